@@ -1,0 +1,32 @@
+"""The kernel that every score rests on. It is pure, and imports nothing else from the project."""
+
+from .faults import Fault
+from .forms import FORMS, Form
+from .relations import RELATIONS, Link, Relation, diagram_of, makes_true, relation_between
+from .solver import Solution, Step, World, solve
+from .statements import MOODS, Mood, Statement, terms_of
+from .verifier import check_diagram, check_individuals, check_trace, realise
+
+__all__ = [
+    "FORMS",
+    "MOODS",
+    "RELATIONS",
+    "Fault",
+    "Form",
+    "Link",
+    "Mood",
+    "Relation",
+    "Solution",
+    "Statement",
+    "Step",
+    "World",
+    "check_diagram",
+    "check_individuals",
+    "check_trace",
+    "diagram_of",
+    "makes_true",
+    "realise",
+    "relation_between",
+    "solve",
+    "terms_of",
+]
