@@ -4,7 +4,7 @@ from .faults import Fault
 from .forms import FORMS, Form
 from .relations import RELATIONS, Link, Relation, diagram_of, makes_true, relation_between
 from .solver import Solution, Step, World, solve
-from .statements import MOODS, Mood, Statement, terms_of
+from .statements import MOODS, Mood, Statement, term_key, terms_of
 from .verifier import check_diagram, check_individuals, check_trace, realise
 
 __all__ = [
@@ -28,5 +28,6 @@ __all__ = [
     "realise",
     "relation_between",
     "solve",
+    "term_key",
     "terms_of",
 ]

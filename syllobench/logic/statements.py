@@ -33,3 +33,8 @@ class Statement(NamedTuple):
 def terms_of(statements: Iterable[Statement]) -> tuple[str, ...]:
     """Each term once, in order of first mention."""
     return tuple({term: None for _, subject, predicate in statements for term in (subject, predicate)})
+
+
+def term_key(term: str) -> str:
+    """Terms are the same when they differ only in case, spaces and underscores."""
+    return "".join(term.casefold().replace("_", " ").split())
