@@ -1,0 +1,119 @@
+"""Reads a run folder. Only raw replies are stored; every score is derived from them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from ..errors import UsageError
+from ..items.item import Item
+from ..logic import Mood, Statement
+from ..subjects.protocol import Reply
+from .manifest import FORMAT, Manifest, digest_of
+
+MANIFEST, ITEMS, REPLIES = "run.json", "items.jsonl", "replies.jsonl"
+
+
+class _StoredItem(TypedDict, total=False):
+    id: str
+    surface: str
+    form: str
+    logic: list[tuple[Mood, str, str]]
+    repeat: int
+    length: int
+    belief: str
+
+
+MANIFEST_FORMAT = TypeAdapter(Manifest)
+_ITEM = TypeAdapter(_StoredItem)
+_REPLY = TypeAdapter(Reply)
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            stored = json.loads((folder / MANIFEST).read_bytes())
+            if stored["format"] > FORMAT:
+                raise UsageError(f"{folder} was written by a newer syllobench. Upgrade to read it.")
+            self.manifest = MANIFEST_FORMAT.validate_python(stored)
+        except FileNotFoundError:
+            raise UsageError(f"{folder} is not a run: it has no {MANIFEST}.") from None
+        except OSError as error:
+            raise UsageError(f"Cannot read {folder / MANIFEST}: {error.strerror}.") from None
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise self._damaged(f"{MANIFEST} cannot be read") from None
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    def items(self) -> list[Item]:
+        rules, items = self.manifest.rules, []
+        for number, line in self._lines(ITEMS):
+            try:
+                stored = _ITEM.validate_json(line)
+                statements = tuple([Statement(*statement) for statement in stored["logic"]])
+                tags = stored["repeat"], stored.get("length"), stored.get("belief")
+                items.append(Item(stored["id"], stored["surface"], stored["form"], statements, rules, *tags))
+            except (ValidationError, KeyError):
+                raise self._damaged(f"line {number} of {ITEMS} cannot be read") from None
+        if digest_of(items) != self.manifest.digest:
+            raise self._damaged(f"{ITEMS} does not hold the {self.manifest.items} items that were planned")
+        return items
+
+    def replies(self) -> Iterator[Reply]:
+        """The log in order. A last line that a crash tore, or that is still being written, is left out."""
+        torn = None
+        for number, line in self._lines(REPLIES):
+            if torn:
+                raise self._damaged(f"line {torn} of {REPLIES} cannot be read")
+            if reply := parse_reply(line):
+                yield reply
+            else:
+                torn = number
+
+    def _lines(self, name: str) -> Iterator[tuple[int, bytes]]:
+        try:
+            with (self.folder / name).open("rb") as file:
+                yield from ((number, line) for number, line in enumerate(file, 1) if not line.isspace())
+        except OSError as error:
+            raise self._damaged(f"{name}: {error.strerror}") from None
+
+    def _damaged(self, how: str) -> UsageError:
+        return UsageError(f"{self.folder} is damaged: {how}.")
+
+
+def parse_reply(line: bytes) -> Reply | None:
+    try:
+        return _REPLY.validate_json(line)
+    except ValidationError:
+        pass
+    try:  # Pydantic's own JSON parser refuses the lone surrogates that models can send.
+        return _REPLY.validate_python(json.loads(line))
+    except (ValueError, RecursionError):
+        return None
+
+
+def item_line(item: Item) -> str:
+    stored: dict[str, Any] = {**item.export(), "repeat": item.repeat, "logic": item.statements}
+    return json.dumps(stored) + "\n"
+
+
+def find_runs(paths: Sequence[Path]) -> list[Path]:
+    """Each path that is a run, and the runs under each that is not. A damaged run is still found."""
+
+    def under(folder: Path) -> list[Path]:
+        if any((folder / name).exists() for name in (MANIFEST, ITEMS)):
+            return [folder]
+        children = sorted(child for child in folder.iterdir() if child.is_dir() and not child.is_symlink())
+        return [run for child in children for run in under(child)]
+
+    found: dict[Path, Path] = {}
+    for path in paths:
+        for run in (under(path) if path.is_dir() else []) or [path]:
+            found.setdefault(run.resolve(), run)
+    return list(found.values())

@@ -1,0 +1,1 @@
+"""Who answers: items in, raw replies out."""

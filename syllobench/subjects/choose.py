@@ -1,0 +1,26 @@
+"""From a model's name to the subject that answers for it."""
+
+from pathlib import Path
+
+from ..errors import UsageError
+from ..options import require_choice
+from .builtin import BUILTINS, euler_net
+from .protocol import Subject
+from .settings import Access, Sampling
+
+
+def is_remote(model: str) -> bool:
+    return not model.startswith(("builtin/", "euler/"))
+
+
+def choose_subject(model: str, sampling: Sampling, access: Access) -> Subject:
+    if not model.strip():
+        raise UsageError("--model is empty.")
+    if is_remote(model):
+        from .endpoint.subject import EndpointSubject
+
+        return EndpointSubject(model, sampling, access)
+    if model.startswith("euler/"):
+        return euler_net(Path(model.removeprefix("euler/")))
+    require_choice("built-in model", model, BUILTINS)
+    return BUILTINS[model]

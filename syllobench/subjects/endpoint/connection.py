@@ -1,0 +1,185 @@
+"""The SDK client, with a deadline, one layer of retries, and no secret in anything it hands on."""
+
+import asyncio
+import json
+import logging
+import os
+import re
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from difflib import get_close_matches
+from random import uniform
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlsplit
+
+import aiohttp
+import httpx2
+import openai
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
+
+from ...errors import UsageError
+from ..protocol import Desk, Halt
+from ..settings import MAX_CONCURRENCY, Access
+from .faults import Kind, RequestFault, classify
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+
+_NEEDS_KEY = re.compile(r"(^|\.)(openai\.com|openai\.azure\.com|openrouter\.ai)$")
+# Before the first reply, a fault is more likely a mistake than an outage, and nothing is at stake yet.
+_TRIES_BEFORE_FIRST_REPLY = {Kind.UNREACHABLE: 3, Kind.PASSING: 7}
+# A request that timed out may have been billed.
+_MOST_TIMEOUTS = 5
+
+
+def api_key(access: Access) -> str | None:
+    key = os.environ.get("OPENAI_API_KEY", "").strip()
+    if not re.fullmatch(r"[!-~]*", key):
+        raise UsageError("OPENAI_API_KEY holds a space or a character that no key has. Copy it again.")
+    host = urlsplit(access.url()).hostname or ""
+    if not key and _NEEDS_KEY.search(host) and not {"Authorization", "Api-Key"} & set(access.extra_headers()):
+        raise UsageError(
+            f"{host} needs a key: set OPENAI_API_KEY. For a local server pass --base-url; "
+            "to try syllobench with neither, pass --model builtin/copy."
+        )
+    return key or None
+
+
+class Connection:
+    def __init__(self, access: Access, desk: Desk) -> None:
+        self._access = access
+        self._desk = desk
+        self._noticed = 0.0
+        self.answered = False
+        url, headers, key = urlsplit(access.url()), access.extra_headers(), api_key(access)
+        query = dict(parse_qsl(url.query))
+        secrets = [
+            key,
+            url.password,
+            *query.values(),
+            *(value.rpartition(" ")[2] for value in headers.values()),
+        ]
+        self._secrets = [secret for secret in secrets if secret and len(secret) >= 4]
+        # A short placeholder key could be an ordinary word of a reply.
+        self._key = key if key and len(key) >= 16 else None
+        limits = httpx2.Limits(max_connections=MAX_CONCURRENCY, max_keepalive_connections=MAX_CONCURRENCY)
+        self.client = openai.AsyncOpenAI(
+            api_key=key or "none",
+            base_url=url._replace(query="").geturl(),
+            default_headers=headers,
+            default_query=query,
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=10),
+            # A redirect would carry the user's headers to another host. Plain HTTP needs no certificates loaded.
+            http_client=openai.DefaultAioHttpClient(
+                limits=limits, follow_redirects=False, verify=url.scheme == "https"
+            ),
+        )
+
+    async def post(self, path: str, body: dict[str, Any]) -> Any:
+        """The response's JSON, or its text. Typed conversion would cost more than all our own work."""
+        content = await self.guarded(self.client.post(path, cast_to=bytes, content=json.dumps(body).encode()))
+        return self.decode(content)
+
+    def decode(self, content: bytes) -> Any:
+        text = content.decode(errors="replace")
+        return _json_or_text(text.replace(self._key, "[hidden]") if self._key else text)
+
+    async def guarded(self, call: Awaitable[T]) -> T:
+        """One SDK call under the deadline, with whatever goes wrong raised as a RequestFault."""
+        try:
+            async with asyncio.timeout(self._access.timeout):
+                return await call
+        except TimeoutError:
+            raise RequestFault(
+                Kind.TIMED_OUT, f"No reply within --timeout {self._access.timeout:g} s."
+            ) from None
+        except openai.APIStatusError as error:
+            response = error.response
+            raise classify(
+                response.status_code, _json_or_text(self.hide(response.text)), response.headers
+            ) from None
+        except (
+            openai.APIError,
+            httpx2.HTTPError,
+            aiohttp.ClientError,
+            OSError,
+            json.JSONDecodeError,
+        ) as error:
+            causes: list[BaseException] = [error]
+            while cause := causes[-1].__cause__:
+                causes.append(cause)
+            detail = self.hide(str(causes[-1]) or type(causes[-1]).__name__)[:200]
+            if any(
+                isinstance(c, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError) for c in causes
+            ):
+                message = f"Cannot reach {self._access.public_url()} ({detail}). Is the server running?"
+                raise RequestFault(Kind.UNREACHABLE, message) from None
+            raise RequestFault(Kind.PASSING, f"The connection broke ({detail}).") from None
+
+    def hide(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[hidden]")
+        return text
+
+    async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Repeats an attempt through passing faults. Raises the last one if they last, or the run stops."""
+        faults: list[RequestFault] = []
+
+        def keep(error: BaseException) -> bool:
+            if isinstance(error, RequestFault) and error.passing:
+                faults.append(error)
+                return not self._hopeless(faults)
+            return False
+
+        def delay(state: RetryCallState) -> float:
+            backoff = min(15.0, 0.125 * 2 ** min(state.attempt_number, 10)) * uniform(0.5, 1)
+            return max(backoff, faults[-1].retry_after * uniform(1, 1.2))
+
+        async def sleep(seconds: float) -> None:
+            self._notice(faults[-1], seconds)
+            if await self.pause(seconds):
+                raise faults[-1]
+
+        return await AsyncRetrying(retry=retry_if_exception(keep), wait=delay, sleep=sleep)(attempt)
+
+    def _hopeless(self, faults: list[RequestFault]) -> bool:
+        tries = self._access.retries + 1
+        if not self.answered:
+            tries = min(tries, _TRIES_BEFORE_FIRST_REPLY.get(faults[-1].kind, tries))
+        return len(faults) >= tries or sum(fault.kind is Kind.TIMED_OUT for fault in faults) >= _MOST_TIMEOUTS
+
+    def _notice(self, fault: RequestFault, seconds: float) -> None:
+        self._desk.retries += 1
+        # A server that was never reached gets one message, when the run gives up.
+        if time.monotonic() > self._noticed + 5 and (self.answered or fault.kind is not Kind.UNREACHABLE):
+            self._noticed = time.monotonic()
+            _log.warning("%s Retrying in %.1f s (retry %d of this run).", fault, seconds, self._desk.retries)
+
+    async def pause(self, seconds: float) -> bool:
+        """Waits, unless the run is stopping, and says whether it is."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._desk.stopping.wait(), seconds)
+        return self._desk.stopping.is_set()
+
+    async def explain(self, fault: RequestFault, model: str) -> Halt:
+        """Why the run stops. An unknown model gets the nearest names that the endpoint lists."""
+        halt = fault.halt()
+        if fault.kind is Kind.NOT_FOUND:
+            with suppress(RequestFault, TimeoutError, LookupError, TypeError):
+                listing = await asyncio.wait_for(self.guarded(self.client.get("/models", cast_to=bytes)), 5)
+                names = [str(entry["id"]) for entry in self.decode(listing)["data"]]
+                if names and model not in names:
+                    nearest = ", ".join(get_close_matches(model, names, n=5, cutoff=0))
+                    return halt._replace(
+                        reason=f"The server has no model {model!r}. The nearest it lists: {nearest}."
+                    )
+        return halt
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text

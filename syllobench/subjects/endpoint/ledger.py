@@ -1,0 +1,52 @@
+"""The batches that a run has submitted and not yet collected."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from ...errors import UsageError
+from ...files import write_atomically
+
+
+@dataclass
+class Entry:
+    tag: str
+    file_id: str
+    keys: list[str]
+    tokens: int
+    tried: bool = False
+    batch_id: str | None = None
+
+
+def has_open_batch(folder: Path) -> bool:
+    return (folder / "batches.json").exists()
+
+
+class Ledger:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "batches.json"
+        self._format = TypeAdapter(list[Entry])
+        try:
+            self.entries = (
+                self._format.validate_json(self._path.read_bytes()) if has_open_batch(folder) else []
+            )
+        except ValidationError:
+            raise UsageError(f"{self._path} is damaged. Delete it to submit its questions again.") from None
+
+    def tokens(self) -> int:
+        return sum(entry.tokens for entry in self.entries)
+
+    def add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        self.save()
+
+    def remove(self, entry: Entry) -> None:
+        self.entries.remove(entry)
+        self.save()
+
+    def save(self) -> None:
+        if self.entries:
+            write_atomically(self._path, [self._format.dump_json(self.entries).decode()])
+        else:
+            self._path.unlink(missing_ok=True)

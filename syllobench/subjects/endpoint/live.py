@@ -1,0 +1,140 @@
+"""Asks one request at a time, many at once."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..protocol import Desk, Halt, Question, Reply
+from .connection import Connection
+from .faults import Kind, RequestFault
+from .pacing import Pacer
+from .prices import Prices
+from .wire import CAP_FIELDS, Wire
+
+# The first few requests go ahead of the rest, so that a wrong key costs a handful and not a wave.
+_SCOUTS, _HEAD_START = 4, 0.25
+_REJECTED_IN_A_ROW = 10
+_FAILED_IN_A_ROW = 4
+
+
+class Live:
+    def __init__(self, connection: Connection, wire: Wire, prices: Prices, pacer: Pacer, desk: Desk) -> None:
+        self._connection = connection
+        self._wire = wire
+        self._prices = prices
+        self._pacer = pacer
+        self._desk = desk
+        self._in_flight = 0
+        self._first_tries = 0
+        self._ended = asyncio.Event()
+        self._rejected: set[int] = set()
+        self._failed = 0
+        self._refused_caps: set[str] = set()
+
+    async def answer(self, questions: Sequence[Question]) -> None:
+        async with asyncio.TaskGroup() as group:
+            for ticket, question in enumerate(questions):
+                if ticket == _SCOUTS and not self._connection.answered:
+                    await self._wait_for_scouts()
+                while not self._may_begin():
+                    self._ended.clear()
+                    await self._ended.wait()
+                if self._desk.stopping.is_set():
+                    break
+                self._in_flight += 1
+                group.create_task(self._ask(ticket, question))
+
+    def _may_begin(self) -> bool:
+        room = self._in_flight < self._pacer.limit and self._desk.affordable(self._in_flight) > 0
+        return room or self._desk.stopping.is_set()
+
+    async def _wait_for_scouts(self) -> None:
+        """Loading the price list takes about as long as the head start, so it is done here."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_HEAD_START):
+                await asyncio.gather(self._ended.wait(), asyncio.to_thread(self._prices.known))
+
+    async def _ask(self, ticket: int, question: Question) -> None:
+        tries = 0
+
+        async def attempt() -> Reply:
+            nonlocal tries
+            first = tries == 0
+            tries += 1
+            self._first_tries += first
+            try:
+                return await self._request(question)
+            finally:
+                self._first_tries -= first
+
+        try:
+            reply = await self._connection.retrying(attempt)
+            self._connection.answered, self._failed = True, 0
+        except RequestFault as fault:
+            reply = fault.reply(question)
+            if self._is_general(ticket, fault) and not self._desk.stopping.is_set():
+                self._desk.stopping.set()
+                self._desk.stop(await self._connection.explain(fault, self._wire.model))
+        self._desk.deliver(question, reply)
+        self._in_flight -= 1
+        self._ended.set()
+
+    async def _request(self, question: Question) -> Reply:
+        wire, cap_fields = self._wire, self._wire.cap_fields
+        epoch, began = self._pacer.begin(), time.monotonic()
+        try:
+            reply = wire.reply(question, await self._connection.post(wire.path, wire.request(question)))
+        except RequestFault as fault:
+            if fault.kind in (Kind.THROTTLED, Kind.TIMED_OUT):
+                self._pacer.overloaded(epoch)
+            elif fault.kind in (Kind.REJECTED, Kind.MISCONFIGURED) and self._drop_cap_field(
+                cap_fields, str(fault)
+            ):
+                return await self._request(question)
+            raise
+        latency = time.monotonic() - began
+        self._pacer.answered(epoch, latency)
+        reply.latency, reply.cost = round(latency, 3), self._prices.cost(reply, batch=False)
+        return await self._within_cap(question, reply, cap_fields)
+
+    def _drop_cap_field(self, sent: tuple[str, ...], complaint: str) -> bool:
+        """Switches to the other name for the cap if the server objects to one. It names the culprit first."""
+        named = [field for field in sent if field in complaint]
+        if not named or not self._wire.sampling.max_tokens or self._wire.sampling.api != "chat":
+            return False
+        self._refused_caps.add(min(named, key=complaint.index))
+        others = tuple(field for field in CAP_FIELDS if field not in self._refused_caps)
+        self._wire.cap_fields = others or sent
+        return bool(others)
+
+    async def _within_cap(self, question: Question, reply: Reply, sent: tuple[str, ...]) -> Reply:
+        """A reply that ran past the cap is kept and paid for, but it is not a reply under these settings."""
+        cap = self._wire.sampling.max_tokens
+        # Servers count an end marker or two that the cap does not.
+        if not cap or (reply.output_tokens or 0) - (reply.reasoning_tokens or 0) <= cap + 8:
+            return reply
+        reply.error = f"The server ignores --max-tokens {cap}: it sent {reply.output_tokens} tokens."
+        usable = tuple(field for field in CAP_FIELDS if field not in self._refused_caps)
+        if sent == usable or self._wire.sampling.api != "chat":
+            self._desk.stop(Halt(reply.error, misconfigured=True))
+            return reply
+        self._desk.deliver(question, reply)
+        self._wire.cap_fields = usable
+        return await self._request(question)
+
+    def _is_general(self, ticket: int, fault: RequestFault) -> bool:
+        """Tells a bad item from a fault that every item would meet."""
+        if fault.kind is Kind.REJECTED:
+            # Rejections come back sooner than replies, so a streak is counted in order of sending.
+            self._rejected.add(ticket)
+            first = last = ticket
+            while first - 1 in self._rejected:
+                first -= 1
+            while last + 1 in self._rejected:
+                last += 1
+            return last - first + 1 >= _REJECTED_IN_A_ROW
+        if fault.kind is Kind.CUT_OFF:
+            return False
+        self._failed += 1
+        return fault.halts or (self._failed >= _FAILED_IN_A_ROW and not self._first_tries)

@@ -1,0 +1,80 @@
+"""What a subject is given, and what it gives back."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+from ..items.item import Item
+
+
+class Question(NamedTuple):
+    item: Item
+    history: tuple[tuple[str, str], ...] = ()
+    """Each earlier reply with the feedback on it."""
+
+    @property
+    def round(self) -> int:
+        return len(self.history)
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        messages = self.item.messages
+        for reply, feedback in self.history:
+            messages += [{"role": "assistant", "content": reply}, {"role": "user", "content": feedback}]
+        return messages
+
+
+Finish = Literal["stop", "length", "refusal"]
+
+
+@dataclass(slots=True, kw_only=True)
+class Reply:
+    """One line of a run's log. With an `error` it records a failure, which is never scored."""
+
+    id: str
+    round: int = 0
+    text: str = ""
+    reasoning: str | None = None
+    finish: Finish = "stop"
+    model: str | None = None
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    latency: float | None = None
+    error: str | None = None
+    rejected: bool = False
+    """The server refuses this prompt, so asking again would not help."""
+
+
+class Halt(NamedTuple):
+    """Why a run stops early."""
+
+    reason: str
+    misconfigured: bool = False
+
+
+class Desk(Protocol):
+    """The run, as a subject sees it."""
+
+    folder: Path
+    stopping: asyncio.Event
+    """Once set, start nothing new, deliver what is in flight, and return."""
+    retries: int
+
+    def deliver(self, question: Question, reply: Reply) -> None: ...
+
+    def stop(self, halt: Halt) -> None: ...
+
+    def affordable(self, in_flight: int) -> int:
+        """How many more questions the budget allows. Stops the run if none ever will be."""
+        ...
+
+
+class Subject(Protocol):
+    async def answer(self, questions: Sequence[Question], desk: Desk) -> None:
+        """Delivers one reply or failure for each question, in any order, unless the run stops."""
+        ...
