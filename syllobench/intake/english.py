@@ -19,9 +19,7 @@ _QUANTIFIERS: dict[Mood, str] = {
 }
 _ANY_QUANTIFIER = "|".join(_QUANTIFIERS.values())
 _NAMED_QUANTIFIER = "|".join(f"(?P<{mood}>{words})" for mood, words in _QUANTIFIERS.items())
-_LEAD_IN = (
-    r"(?:\(?\d{1,4}[.):]|[-*•∴]|(?:premise|p) ?\d{0,4} ?:|conclusion ?:|(?:therefore|hence|thus|so)\b,?)"
-)
+_LEAD_IN = r"(?:\(?\d{1,4}[.):]|[-*•∴]|(?:premise|p) ?\d{1,4}[.):]|premise ?:|conclusion ?:|(?:therefore|hence|thus|so)\b,?)"
 _VERB = r"(?P<verb>is|are)(?P<negated>n't| not)?(?: also)? (?P<predicate>.+)"
 
 _LEAD = re.compile(rf"(?:{_LEAD_IN} ?){{0,2}}", re.I)
@@ -31,7 +29,7 @@ _THERE_IS = re.compile(
     rf"(?:that|who|which) {_VERB}",
     re.I,
 )
-_BREAK = re.compile(rf"(?<!\b\d)(?<!\b\d\d)[.,] ?(?={_LEAD_IN}|(?:{_ANY_QUANTIFIER}|there) )|[;|]", re.I)
+_BREAK = re.compile(rf"[.,](?: ?(?=(?:{_ANY_QUANTIFIER}|there) )| (?={_LEAD_IN}))|[;|]", re.I)
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011", "'''\"\"--")
 
 
@@ -51,8 +49,9 @@ def read_statements(sentences: Sequence[str]) -> tuple[Statement, ...]:
 
 def split_sentences(text: str) -> list[str]:
     """Cuts only where a statement can begin, so "St. Bernards" stays whole. The rest fails when read."""
-    pieces = (piece for line in text.splitlines() for piece in _BREAK.split(" ".join(line.split())))
-    return [piece.strip() for piece in pieces if piece.strip()]
+    pieces = (piece.strip() for line in text.splitlines() for piece in _BREAK.split(" ".join(line.split())))
+    # "2. All ..." and "Therefore, all ..." are cut too, which leaves their lead-in on its own.
+    return [piece for piece in pieces if piece and not _LEAD.fullmatch(piece + ("." * piece[-1].isdigit()))]
 
 
 def _parse(sentence: str) -> tuple[Mood, Mention, Mention]:
@@ -60,12 +59,11 @@ def _parse(sentence: str) -> tuple[Mood, Mention, Mention]:
     match = _QUANTIFIED.fullmatch(text) or _THERE_IS.fullmatch(text)
     if not match:
         raise UsageError(_why_no_statement(text))
-    mood = next((mood for mood in _QUANTIFIERS if match.groupdict().get(mood)), "I")
+    mood: Mood = next((mood for mood in _QUANTIFIERS if match.groupdict().get(mood)), "I")
     singular = match["verb"].lower() == "is"
     subject, predicate = match["subject"], match["predicate"]
-    if singular:
-        predicate = re.sub(r"^an? ", "", predicate, flags=re.I)
-    elif text.lower().startswith("one "):
+    predicate = re.sub(r"^an? ", "", predicate, flags=re.I if singular else re.NOFLAG)
+    if not singular and text.lower().startswith("one "):
         raise UsageError('it counts, and a statement says only "all", "no" or "some".')
     check_term(subject)
     check_term(predicate)

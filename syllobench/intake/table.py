@@ -55,7 +55,7 @@ def read_table(path: Path, text: str, layout: Layout) -> Iterator[Record]:
 
 
 def _record(line: int, cells: Iterable[tuple[str, Any]], layout: Layout) -> Record:
-    by_role = {}
+    by_role: dict[str, Any] = {}
     for name, value in cells:
         if role := layout.role(column_key(name)):
             if role in by_role:

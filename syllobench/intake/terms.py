@@ -25,7 +25,7 @@ _LOGICAL_WORDS = {
     }.items()
     for word in words.split()
 }
-_PRONOUNS = {"it", "one", "ones", "them", "these", "this", "those", "us", "you", "a lot", "the", "of"}
+_PRONOUNS = {"it", "one", "ones", "them", "these", "this", "those", "us", "you"}
 _PREPOSITIONS = {"of", "in", "on", "at", "from", "with", "without", "for", "to", "by", "inside", "under"}
 _ABBREVIATION = re.compile(r"\b(?:St|Dr|Mr|Mrs|Ms|Mt|(?:[A-Z]\.)+[A-Z])\. ")
 
@@ -84,6 +84,8 @@ def check_term(term: str) -> None:
         raise UsageError("a term must begin with a letter or a digit.")
     if ". " in _ABBREVIATION.sub("", term):
         raise UsageError("it is more than one sentence.")
+    if term.startswith(("a ", "an ")) or words[0] in ("of", "also"):
+        raise UsageError(f"a term cannot begin with {quoted(words[0])}.")
     if term.lower() in _PRONOUNS or words[0] == "the":
         raise UsageError(f"{quoted(term)} points at something, and a term names a kind of thing.")
 
@@ -109,7 +111,7 @@ def name_terms(mentions: Sequence[Mention]) -> dict[str, str]:
                     "Spell each term one way."
                 )
             # "As" is the plural of "A" in "All As are Bs. Some A is a C", but beside "All A are" who knows?
-            if _is_symbol(text) and (key in after_are or plural not in after_are):
+            if is_symbol(text) and (key in after_are or plural not in after_are):
                 raise UsageError(
                     f"{quoted(text)} and {quoted(spelling[plural])} may be one term or two. "
                     "Spell one term one way, or rename one of the two."
@@ -128,10 +130,10 @@ def plural_keys(term: str) -> Iterator[str]:
         plurals.append(f"{head}'s")
     elif head.endswith(("s", "x", "z", "ch", "sh", "o")):
         plurals.append(f"{head}es")
-    if not _is_symbol(head) or head == "ox":
+    if not is_symbol(head) or head == "ox":
         plurals += [head.removesuffix(old) + new for old, new in _ENDINGS.items() if head.endswith(old)]
     return (term_key(plural + rest) for plural in plurals)
 
 
-def _is_symbol(term: str) -> bool:
+def is_symbol(term: str) -> bool:
     return (len(term) <= 2 and term.lower() != "ox") or term[-1].isdigit()

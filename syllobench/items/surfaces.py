@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..errors import UsageError
 from ..logic import terms_of
 from .draw import Draw
+from .meaningful import BELIEFS, meaningful_names
 from .problem import Problem
 
 _ALPHANUMERIC = ascii_letters + digits
@@ -65,6 +66,7 @@ SURFACES = {
     "double-words": Surface(_double_words),
     "symbols": Surface(_symbols),
     "random": Surface(_random),
+    "meaningful": Surface(meaningful_names, beliefs=BELIEFS),
     "own": Surface(lambda request: request.terms),
     # No other surface makes a name of this shape, so no training prompt is a benchmark prompt.
     "training": Surface(lambda request: [f"{name}{request.draw.below(10)}" for name in _random(request, 5)]),

@@ -1,0 +1,62 @@
+"""Which column of a dataset holds what."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from ..errors import UsageError
+from .table import Layout, column_key
+from .terms import quoted
+
+_ROLE = re.compile(r"id|label|conclusion|premises|statements|(?:premise|statement)[1-9][0-9]{0,2}")
+_ALIASES = {"premise": "premises", "majorpremise": "premise1", "minorpremise": "premise2"}
+_ROLES = "premise1, premise2, ... or premises, with conclusion; statement1, ... or statements; id; label"
+
+
+def layout_for(columns: Sequence[str]) -> Layout:
+    """The usual names, but for those that `--column ROLE=NAME` replaces. An empty NAME drops the role."""
+    named: dict[str, str] = {}
+    for option in columns:
+        left, equals, name = option.partition("=")
+        role = _usual_role(column_key(left))
+        if not equals or not role:
+            raise UsageError(f"--column {quoted(option)} must be ROLE=NAME. The roles are: {_ROLES}.")
+        if role in named or (column_key(name) and column_key(name) in named.values()):
+            raise UsageError(f"--column {quoted(option)} repeats a role or a column.")
+        named[role] = column_key(name)
+    role_of = {key: role for role, key in named.items() if key}
+    premises_named = any(role.startswith(("premise", "statement")) for role in role_of.values())
+
+    def role_for(key: str) -> str | None:
+        usual = _usual_role(key)
+        replaced = usual in named or (premises_named and usual in ("premises", "statements"))
+        return role_of.get(key, None if replaced else usual)
+
+    def complete(roles: Collection[str]) -> bool:
+        argument = "conclusion" in roles and any(role.startswith("premise") for role in roles)
+        listed = any(role.startswith("statement") for role in roles)
+        return (argument or listed) and all(role in roles for role in role_of.values())
+
+    asked = f"--column asks for {', '.join(columns)}. " if columns else ""
+    return Layout(
+        role_for,
+        complete,
+        f"{asked}A dataset needs premise1, premise2, ... (or premises) and conclusion. "
+        "Map other names, as in --column conclusion=hypothesis.",
+    )
+
+
+def statement_roles(roles: Collection[str]) -> list[str]:
+    """The roles that hold statements, in the order of the argument."""
+    numbered = [role for role in roles if role[-1].isdigit()]
+    numbered.sort(key=lambda role: int(re.sub(r"\D", "", role)))
+    ordered = [*(role for role in ("premises", "statements") if role in roles), *numbered]
+    if len({re.sub(r"\d", "", role) for role in ordered}) > 1:
+        raise UsageError(
+            f"its statements are given twice, in {', '.join(ordered)}. "
+            f"Drop a column with --column {ordered[0]}= (no name)."
+        )
+    return [*ordered, "conclusion"] if "conclusion" in roles else ordered
+
+
+def _usual_role(key: str) -> str | None:
+    return key if _ROLE.fullmatch(key) else _ALIASES.get(key)
