@@ -14,6 +14,7 @@ from .problem import Problem
 from .prompts import rules_for
 from .spec import MAX_ITEMS, ItemSpec
 from .surfaces import SURFACES, Request
+from .tasks import TASKS
 
 _MAX_STATEMENTS = 10_000_000
 
@@ -21,15 +22,7 @@ _MAX_STATEMENTS = 10_000_000
 def generate(spec: ItemSpec) -> list[Item]:
     rules = rules_for(spec)
     nouns = read_words(spec.words or DATASETS / "nouns.txt")
-    if spec.dataset:
-        rows = read_dataset(
-            spec.dataset, spec.columns, empty_terms=spec.empty_terms, skip=spec.skip_unreadable
-        )
-        problems: Sequence[Problem] = [Problem(row.id, row.statements) for row in rows]
-    else:
-        problems = rules.task.problems(spec)
-
-    versions = [(surface, belief) for surface in spec.surfaces for belief in SURFACES[surface].beliefs]
+    problems, versions = _problems(spec), _versions(spec)
     copies = spec.repeats * len(versions)
     if (
         copies * len(problems) > MAX_ITEMS
@@ -46,6 +39,22 @@ def generate(spec: ItemSpec) -> list[Item]:
         _item(spec, rules, nouns, problem, surface, belief, repeat)
         for repeat, (surface, belief), problem in cells
     ]
+
+
+def count_items(spec: ItemSpec) -> int:
+    """In one repeat, before any limit."""
+    return len(_problems(spec)) * len(_versions(spec))
+
+
+def _problems(spec: ItemSpec) -> Sequence[Problem]:
+    if not spec.dataset:
+        return TASKS[spec.task].problems(spec)
+    rows = read_dataset(spec.dataset, spec.columns, empty_terms=spec.empty_terms, skip=spec.skip_unreadable)
+    return [Problem(row.id, row.statements) for row in rows]
+
+
+def _versions(spec: ItemSpec) -> list[tuple[str, str | None]]:
+    return [(surface, belief) for surface in spec.surfaces for belief in SURFACES[surface].beliefs]
 
 
 def _item(
@@ -72,4 +81,4 @@ def _item(
     # A template of the user's may word two sets of rules alike, so the rules go into the digest too.
     asked = f"{spec.task} {spec.explain} {spec.empty_terms} {rules.prompt(statements)}"
     digest = sha256(asked.encode(errors="surrogatepass")).hexdigest()[:10]
-    return Item(f"{place}.{digest}", surface, problem.form, statements, rules, problem.length, belief)
+    return Item(f"{place}.{digest}", surface, problem.form, statements, rules, repeat, problem.length, belief)

@@ -25,6 +25,7 @@ class Item(NamedTuple):
     form: str
     statements: tuple[Statement, ...]
     rules: Rules
+    repeat: int = 0
     length: int | None = None
     belief: str | None = None
 

@@ -52,7 +52,7 @@ class ItemSpec:
         self._fill_in()
         require_choice("--task", self.task, TASKS)
         require_choice("--explain", self.explain, ("diagram", "individuals"))
-        require_range("--repeats", self.repeats, 1, 1000)
+        require_range("--repeats", self.repeats, 1, 10_000)
         require_range("--limit", self.limit, 1, MAX_ITEMS)
         require_range("--distractors", self.distractors, 0, 100)
         for length in self.lengths:

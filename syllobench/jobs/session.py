@@ -11,13 +11,15 @@ from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.protocol import Halt, Question, Reply, Subject
 
+INTERRUPTED = Halt("Interrupted.")
+
 
 class Session:
     """The desk that a subject works at."""
 
-    def __init__(self, writer: Writer, items: Sequence[Item], budget: float | None) -> None:
+    def __init__(self, writer: Writer, items: Sequence[Item]) -> None:
         self._writer = writer
-        self._budget = budget
+        self.budget: float | None = None
         self._failed: set[tuple[str, int]] = set()
         self.card = Scorecard(writer.run, items)
         self.folder = writer.run.folder
@@ -52,7 +54,7 @@ class Session:
 
     def affordable(self, in_flight: int) -> int:
         """Each open request is reckoned as dear as the dearest so far, and trust grows with the replies seen."""
-        card, budget = self.card, self._budget
+        card, budget = self.card, self.budget
         if budget is None:
             return sys.maxsize
         if card.unpriced:

@@ -38,7 +38,7 @@ class Manifest:
     def describe(
         cls, model: str, base_url: str | None, spec: ItemSpec, sampling: Sampling, items: Sequence[Item]
     ) -> "Manifest":
-        body = _without_secrets(sampling.extra_fields())
+        body = without_secrets(sampling.extra_fields())
         # Run folders get published, so they name the user's files without saying where they live.
         files: dict[str, Any] = {
             name: Path(path.name) for name, path in vars(spec).items() if isinstance(path, Path)
@@ -89,10 +89,10 @@ def _differing(one: Any, other: Any) -> list[str]:
     return [flag_of(field) for field in fields(one) if getattr(one, field.name) != getattr(other, field.name)]
 
 
-def _without_secrets(value: Any) -> Any:
+def without_secrets(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {
-        name: "[hidden]" if _SECRET_NAME.search(name) else _without_secrets(part)
+        name: "[hidden]" if _SECRET_NAME.search(name) else without_secrets(part)
         for name, part in value.items()
     }

@@ -63,6 +63,7 @@ class Writer:
 
     def append(self, reply: Reply) -> None:
         """Unbuffered, so a killed process loses nothing; synced each second against a power cut."""
+        reply.at = int(time.time())
         stored = {name: value for name, default in _DEFAULTS if (value := getattr(reply, name)) != default}
         line = json.dumps(stored).encode() + b"\n"
         written = 0

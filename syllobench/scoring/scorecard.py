@@ -25,6 +25,7 @@ class Scorecard:
         self.answered = self.right = self.explained = 0
         self.replies = self.unpriced = self.input_tokens = self.output_tokens = 0
         self.spent = self.dearest = 0.0
+        self.last_reply_at = run.manifest.created.timestamp()
         self.versions: dict[str, int] = {}
         for reply in run.replies():
             if reply.id not in self._items:
@@ -52,9 +53,9 @@ class Scorecard:
         return None if self.unpriced else self.spent
 
     @property
-    def awaiting_feedback(self) -> set[str]:
-        """Items with a further try still to come."""
-        return set(self._retry)
+    def awaiting_feedback(self) -> dict[str, int]:
+        """The round that each item with a further try to come is waiting for."""
+        return {key: question.round for key, question in self._retry.items()}
 
     def questions(self) -> list[Question]:
         """What is still to be asked. A rejection costs nothing, so while a run is open those are tried again."""
@@ -108,6 +109,7 @@ class Scorecard:
         if reply.error and reply.output_tokens is None:
             return
         self.replies += 1
+        self.last_reply_at = reply.at or self.last_reply_at
         self.input_tokens += reply.input_tokens or 0
         self.output_tokens += reply.output_tokens or 0
         self.unpriced += reply.cost is None

@@ -45,6 +45,8 @@ class Reply:
     reasoning_tokens: int | None = None
     cost: float | None = None
     latency: float | None = None
+    at: int | None = None
+    """When it was logged, in seconds since 1970."""
     error: str | None = None
     rejected: bool = False
     """The server refuses this prompt, so asking again would not help."""

@@ -1,0 +1,71 @@
+"""The command line: a thin layer over the jobs. Heavy imports wait until a command needs them."""
+
+import logging
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from ..errors import UsageError
+from . import check, compare, euler, items, report, run, score, show, verify
+from .output import BAD_USAGE, INCOMPLETE, Notices, complain
+
+# Plain help: drawing it with Rich would double the time that --help takes.
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    run.run,
+    report.report,
+    show.show,
+    compare.compare,
+    check.check,
+    items.items,
+    score.score,
+    verify.verify,
+):
+    app.command()(command)
+app.add_typer(euler.app, name="euler")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"syllobench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Benchmark language models on syllogisms, and check their explanations with logic.
+
+    Try: syllobench run --model builtin/copy
+
+    Exit codes: 0 fine, 1 regression, 2 bad usage or input, 3 incomplete run.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logger = logging.getLogger("syllobench")
+    logger.handlers, logger.propagate = [Notices()], False
+    try:
+        app(arguments, prog_name="syllobench")
+    except UsageError as error:
+        complain(str(error))
+        sys.exit(BAD_USAGE)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        sys.exit(BAD_USAGE)
+    except SystemExit as stop:
+        sys.exit(INCOMPLETE if stop.code == 130 else stop.code)
+    except Exception:
+        # Python's own exit code for a crash is 1, which cron would read as a regression.
+        traceback.print_exc()
+        sys.exit(INCOMPLETE)

@@ -1,0 +1,45 @@
+"""Results go to stdout; notices and errors go to stderr."""
+
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ..reporting.escaping import printable
+
+if TYPE_CHECKING:
+    from ..reporting.blocks import Block
+
+BAD_USAGE, INCOMPLETE = 2, 3
+
+
+class Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+def notice(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    notice(f"Error: {message}")
+
+
+def emit(pieces: Iterable[str]) -> None:
+    """Writes UTF-8 whatever cron's locale is. A reader that stops early, as `head` does, is no error."""
+    try:
+        sys.stdout.buffer.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def emit_blocks(blocks: Sequence["Block"]) -> None:
+    from ..reporting.blocks import to_terminal
+
+    terminal = sys.stdout.isatty()
+    width = min(110, shutil.get_terminal_size().columns) if terminal else 80
+    emit([to_terminal(blocks, colour=terminal, width=width)])

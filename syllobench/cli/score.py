@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..items.spec import ItemSpec
+from ..jobs.settings import Settings
+from .options import with_settings
+from .output import INCOMPLETE, emit_blocks
+
+
+@with_settings(ItemSpec)
+def score(
+    settings: Settings,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help='Lines of {"id": ..., "reply": "text"}.')],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder.")] = None,
+    model: Annotated[str, typer.Option(metavar="NAME", help="Who gave the replies.")] = "imported",
+) -> None:
+    """Import another runner's replies as a run.
+
+    Give it the options that `items` was given.
+    """
+    from ..jobs.importing import import_replies
+    from ..reporting.layout import layout
+    from ..reporting.report import Report
+
+    card = import_replies(file, model, settings.get(ItemSpec), out)
+    emit_blocks(layout(Report([card])))
+    if card.missing:
+        raise typer.Exit(INCOMPLETE)

@@ -1,0 +1,2 @@
+def show() -> None:
+    """Show one item."""

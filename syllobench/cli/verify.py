@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..intake.files import read_text
+from ..items.item import Item
+from ..items.typed import typed_item
+from ..reporting.escaping import printable
+from ..reporting.narration import narrate
+from .output import emit
+
+
+def verify(
+    statements: Annotated[
+        list[str], typer.Argument(metavar="STATEMENT...", help='As in "All cats are animals".')
+    ],
+    task: Annotated[
+        str,
+        typer.Option(
+            metavar="TASK", help="satisfiability, or validity: the last statement is the conclusion."
+        ),
+    ] = "satisfiability",
+    empty_terms: Annotated[bool, typer.Option("--empty-terms", help="Let terms be empty.")] = False,
+    explain: Annotated[
+        str, typer.Option(metavar="KIND", help="What a reply gives: diagram or individuals.")
+    ] = "",
+    reply: Annotated[Path | None, typer.Option(metavar="FILE", help="Judge the reply in this file.")] = None,
+) -> None:
+    """Decide statements typed by hand, and show why."""
+    item = typed_item(statements, task=task, explain=explain, empty_terms=empty_terms)
+    judged = list(_judge(item, read_text(reply))) if reply else []
+    emit(f"{printable(line)}\n" for line in [*narrate(item), *judged])
+
+
+def _judge(item: Item, reply: str) -> Iterator[str]:
+    from ..scoring.judge import judge
+
+    verdict = judge(item, reply)
+    yield f"\nThe reply is scored as {verdict.outcome}."
+    if verdict.outcome != "unreadable":
+        decision, explanation = (
+            "correct" if ok else "wrong" for ok in (verdict.decision_correct, verdict.explanation_correct)
+        )
+        yield f"Its decision is {decision}, and its explanation is {explanation}."
+    if verdict.fault:
+        yield f"{verdict.reason} ({verdict.fault})"

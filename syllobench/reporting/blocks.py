@@ -1,0 +1,111 @@
+"""Headings, tables and notes, and how each text format draws them."""
+
+from collections.abc import Iterator, Sequence
+from io import StringIO
+from typing import NamedTuple
+
+from ..scoring.statistics import Estimate
+from . import escaping
+
+Cell = str | int | float | Estimate | None
+"""An int is a count; a float or an estimate is a share, shown as a percentage."""
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+Block = Heading | Table | str
+
+
+def show(cell: Cell, dash: str = "-") -> str:
+    if isinstance(cell, Estimate):
+        low, high = (f"{100 * bound:.1f}".replace("100.0", "100") for bound in (cell.low, cell.high))
+        return f"{100 * cell.value:.1f} ({low}{' to ' if cell.low < 0 else dash}{high})"
+    if isinstance(cell, float):
+        return f"{100 * cell:.1f}"
+    return "-" if cell is None else str(cell)
+
+
+def _is_text(table: Table, column: int) -> bool:
+    return column == 0 or all(isinstance(row[column], str | None) for row in table.rows)
+
+
+def to_terminal(blocks: Sequence[Block], *, colour: bool = False, width: int = 80) -> str:
+    from rich import box, console, table, text
+
+    screen = console.Console(file=StringIO(), width=width, force_terminal=colour, highlight=False)
+    for block in blocks:
+        if isinstance(block, Heading):
+            screen.print(text.Text(f"\n{escaping.one_line(block.text)}", style="bold"))
+        elif isinstance(block, Table):
+            grid = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=0)
+            for column, name in enumerate(block.header):
+                counts = all(isinstance(row[column], int | None) for row in block.rows)
+                grid.add_column(
+                    text.Text(escaping.printable(name)),
+                    justify="right" if counts and column else "left",
+                    overflow="fold",
+                    no_wrap=not _is_text(block, column),
+                )
+            for row in block.rows:
+                cells = [text.Text(escaping.one_line(show(cell))) for cell in row]
+                for cell, shown in zip(row, cells, strict=True):
+                    if isinstance(cell, Estimate):
+                        shown.highlight_regex(r"\(.*", "dim")
+                grid.add_row(*cells)
+            screen.print("", grid, "", sep="\n")
+        else:
+            screen.print(text.Text(escaping.one_line(block)))
+    lines = [line.rstrip() for line in screen.file.getvalue().strip("\n").split("\n")]  # type: ignore[attr-defined]
+    return "".join(f"{line}\n" for line, before in zip(lines, ["", *lines], strict=False) if line or before)
+
+
+def to_markdown(blocks: Sequence[Block]) -> str:
+    def line(cells: Sequence[Cell]) -> str:
+        return f"| {' | '.join(escaping.markdown(show(cell)) for cell in cells)} |"
+
+    def draw(block: Block) -> str:
+        if isinstance(block, Heading):
+            return f"## {escaping.markdown(block.text)}"
+        if isinstance(block, Table):
+            rule = "|" + "".join(
+                "---|" if _is_text(block, column) else "--:|" for column in range(len(block.header))
+            )
+            return "\n".join([line(block.header), rule, *map(line, block.rows)])
+        return escaping.markdown(block)
+
+    return "\n\n".join(map(draw, blocks)) + "\n"
+
+
+def to_latex(blocks: Sequence[Block]) -> str:
+    """Tables for the booktabs package. Headings and notes stay visible, since some qualify the numbers."""
+
+    def line(cells: Sequence[Cell]) -> str:
+        return " & ".join(escaping.latex(show(cell, dash="--")) for cell in cells) + r" \\"
+
+    def draw(block: Block) -> Iterator[str]:
+        if isinstance(block, Heading):
+            yield rf"\noindent\textbf{{{escaping.latex(block.text)}}}\par"
+        elif isinstance(block, Table):
+            columns = "".join("l" if _is_text(block, column) else "r" for column in range(len(block.header)))
+            header = [rf"\shortstack{{{_stacked(name)}}}" for name in block.header]
+            yield rf"\begin{{center}}\footnotesize\begin{{tabular}}{{{columns}}}"
+            yield from (r"\toprule", " & ".join(header) + r" \\", r"\midrule", *map(line, block.rows))
+            yield from (r"\bottomrule", r"\end{tabular}\end{center}")
+        else:
+            yield rf"\noindent{{\footnotesize {escaping.latex(block)}\par}}"
+
+    return (
+        "\n".join([r"% Needs \usepackage{booktabs}.", *(text for block in blocks for text in draw(block))])
+        + "\n"
+    )
+
+
+def _stacked(name: str) -> str:
+    return r"\\".join(map(escaping.latex, name.split("\n")))

@@ -1,0 +1,5 @@
+from ..report import Report
+
+
+def render(report: Report) -> str:
+    raise NotImplementedError

@@ -1,0 +1,139 @@
+"""Lays a report out as blocks, for the formats that people read."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..scoring.judge import Verdict
+from ..scoring.measures import Scores, baselines, resemblances, score
+from ..scoring.scorecard import Scorecard
+from . import paper
+from .blocks import Block, Cell, Heading, Table
+from .notes import cautions, findings, usage
+from .report import Report, Standing, grouped, leaderboards
+
+_LEGEND = (
+    "Percent, with 95% intervals. Simple: the decision is right. Explained: so is the explanation. "
+    "Gap: right, for a wrong reason. Hard: explained, on the items that copying the statements does not explain."
+)
+_COUNTS = (
+    "right\nexplained",
+    "right\nunexpl.",
+    "wrong\nexplained",
+    "wrong\nunexpl.",
+    "unreadable",
+    "missing",
+)
+
+
+def layout(report: Report) -> list[Block]:
+    blocks: list[Block] = []
+    if len(report.cards) > 1 and not (report.by or report.items):
+        for board in leaderboards(report.cards):
+            blocks += _leaderboard(board)
+    else:
+        for card in report.cards:
+            blocks += _one_run(card, report)
+    if not report.items and report.by not in ("fault", "heuristic"):
+        blocks += ["", _LEGEND]
+    if report.paper:
+        table = Table(("model", "surface", "simple", "diagram"), paper.FIGURES)
+        blocks += [Heading(paper.TITLE), table, paper.NOTE]
+    return blocks
+
+
+def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
+    manifest, verdicts = card.manifest, card.verdicts
+    overall = score(verdicts)
+    yield Heading(f"{manifest.model}: {manifest.spec.task}, {manifest.items:,} items")
+    versions = [version for version in card.versions if version != manifest.model]
+    yield f"Run {card.run.folder}" + (
+        f", answered by {versions[0]}" if len(card.versions) == len(versions) == 1 else ""
+    )
+    if manifest.settings:
+        yield f"Settings: {manifest.settings}"
+    if report.items:
+        yield Table(("item", "outcome", "reason"), [(v.item.id, v.outcome, v.reason) for v in verdicts])
+    elif report.by == "fault":
+        faults = Counter(verdict.fault for verdict in verdicts if verdict.fault).most_common()
+        yield Table(("fault", "items", "percent"), [(fault, n, n / len(verdicts)) for fault, n in faults])
+    elif report.by == "heuristic":
+        header = (
+            "heuristic",
+            "model's\nerrors",
+            "heuristic's\nerrors",
+            "shared\nerrors",
+            "correlation\n(phi)",
+        )
+        found = resemblances(verdicts)
+        yield Table(
+            header,
+            [(*one[:4], None if one.correlation is None else f"{one.correlation:.2f}") for one in found],
+        )
+    else:
+        by = report.by or "surface"
+        groups = {str(key or "-"): score(group) for key, group in grouped(verdicts, by).items()}
+        yield from _tables(by, [*groups.items(), *([("all", overall)] if len(groups) > 1 else [])], verdicts)
+        if not report.by and len(manifest.spec.lengths) > 1:
+            yield _length_plot(verdicts)
+        yield from findings(card, overall)
+        yield from filter(None, [usage(card)])
+    yield from cautions(card, overall)
+
+
+def _leaderboard(board: Sequence[Standing]) -> Iterator[Block]:
+    manifest = board[0].card.manifest
+    yield Heading(
+        f"{manifest.spec.task}, {manifest.items:,} items ({manifest.digest[:6]}) {manifest.settings}"
+    )
+    runs_of = Counter(card.manifest.model for _, card in board)
+    names = [card.manifest.model if runs_of[card.manifest.model] == 1 else card.name for _, card in board]
+    scores = [score(card.verdicts) for _, card in board]
+    labels = [
+        f"{rank}. {name}" if rank else f"-  {name}" for (rank, _), name in zip(board, names, strict=True)
+    ]
+    yield from _tables("rank, model", list(zip(labels, scores, strict=True)), board[0].card.verdicts)
+    for (_, card), name, overall in zip(board, names, scores, strict=True):
+        if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card)])]:
+            yield f"{name}: {' '.join(notes)}"
+        yield from cautions(card, overall)
+
+
+def _tables(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Iterator[Table]:
+    yield Table((label, *_COUNTS), [(name, *scores.counts.values()) for name, scores in rows])
+    naive = baselines(verdicts)
+    none_hard = 0.0 if naive.copy_explained < 1 else None
+    accuracies: list[Sequence[Cell]] = [
+        (
+            name + "*" * bool(scores.counts["missing"]),
+            scores.simple,
+            scores.explained,
+            scores.gap,
+            scores.hard,
+        )
+        for name, scores in rows
+    ]
+    accuracies += [
+        ("constant answer", naive.constant, 0.0, naive.constant, none_hard),
+        (
+            "copy baseline",
+            naive.copy_simple,
+            naive.copy_explained,
+            naive.copy_simple - naive.copy_explained,
+            none_hard,
+        ),
+    ]
+    starred = any(scores.counts["missing"] for _, scores in rows)
+    yield Table(
+        (f"{label}\n*incomplete" if starred else label, "simple", "explained", "gap", "hard"), accuracies
+    )
+
+
+def _length_plot(verdicts: Sequence[Verdict]) -> Table:
+    rows: list[Sequence[Cell]] = []
+    for length, group in grouped(verdicts, "length").items():
+        scores = score(group)
+        simple, explained = (round(36 * one.value) if one else 0 for one in (scores.simple, scores.explained))
+        rows.append(
+            (length, scores.simple, scores.explained, ("#" * explained).ljust(simple, "+").ljust(36, "."))
+        )
+    return Table(("length", "simple", "explained", "# explained, + only decided"), rows)
