@@ -16,7 +16,7 @@ from ..logic import Statement
 from .columns import layout_for, statement_roles
 from .english import read_statements, split_sentences
 from .files import read_text
-from .labels import Verdict, read_label, verdict_on
+from .labels import read_label, verdict_on
 from .table import Layout, Record, read_table
 from .terms import is_symbol, quoted
 
@@ -37,8 +37,9 @@ class Row(NamedTuple):
 
 class _Checked(NamedTuple):
     row: Row
-    label: str | None
-    verdict: Verdict
+    agrees: bool | None
+    """With the file's label; None without one that is understood."""
+    notices: list[str]
 
 
 def read_dataset(
@@ -76,14 +77,10 @@ def read_dataset(
 def _report(path: Path, read: list[tuple[str, _Checked]], unreadable: list[str]) -> None:
     for problem in unreadable:
         _log.warning("Skipped %s", problem)
-    agreements: Counter[bool | None] = Counter()
-    for place, (row, label, verdict) in read:
-        agreements[verdict.agrees(label) if label else None] += 1
-        if label and not verdict.agrees(label):
-            said = " ".join(map(str, row.statements))
-            _log.warning("%s: the file says %s, but the solver finds it %s: %s", place, label, verdict, said)
-        if lone := _lone_terms(row.statements):
-            _log.warning("%s: %s Each is taken as a term of its own.", place, _only_once(lone))
+    for place, checked in read:
+        for notice in checked.notices:
+            _log.warning("%s: %s", place, notice)
+    agreements = Counter(checked.agrees for _, checked in read)
     if unreadable or agreements[True] or agreements[False]:
         _log.warning(
             f"{path}: {len(read) + len(unreadable):,} rows: {agreements[True]:,} agree with their label, "
@@ -108,11 +105,23 @@ def _check(name: str, record: Record, layout: Layout, empty_terms: bool, task: s
     if not layout.complete({*record.cells, "id", "label"}):
         raise UsageError("it lacks its premises or its conclusion.")
     statements = read_statements(_sentences(record.cells))
-    label = read_label(record.cells.get("label"), task)
     verdict = verdict_on(statements, empty_terms)
+    written = "" if record.cells.get("label") is None else str(record.cells["label"]).strip()
+    label = read_label(written, task)
+    agrees = verdict.agrees(label) if label else None
+
+    notices = []
+    if written and not label:
+        notices.append(
+            f"the label {quoted(written)} is not one such as valid or invalid, so it is not checked."
+        )
+    if agrees is False:
+        said = " ".join(map(str, statements))
+        notices.append(f"the file says {quoted(written)}, but the solver finds it {verdict}: {said}")
     if lone := _lone_terms(statements):
-        _check_lone_terms(lone, confirmed=verdict.agrees(label) if label else verdict.valid)
-    return _Checked(Row(name, statements), label, verdict)
+        _check_lone_terms(lone, confirmed=verdict.valid if agrees is None else agrees)
+        notices.append(f"{_only_once(lone)} Each is taken as a term of its own.")
+    return _Checked(Row(name, statements), agrees, notices)
 
 
 def _sentences(cells: dict[str, Any]) -> list[str]:
@@ -155,12 +164,13 @@ def _check_lone_terms(lone: list[str], confirmed: bool) -> None:
     Some arguments do mean it (a fallacy of four terms, a needless premise), so the row stands when its
     answer is `confirmed` or the terms are mere symbols, unless two of them look like one.
     """
-    for a, b in combinations(lone[:_MAX_LONE_TERMS_COMPARED], 2):
-        if _look_alike(a, b):
-            raise UsageError(
-                f"{quoted(a)} and {quoted(b)} occur once each and look like one term. "
-                "Spell it one way, or give two terms clearly different names."
-            )
+    pairs = [(_likeness(a, b), a, b) for a, b in combinations(lone[:_MAX_LONE_TERMS_COMPARED], 2)]
+    likeness, a, b = max(pairs, default=(0.0, "", ""))
+    if likeness:
+        raise UsageError(
+            f"{quoted(a)} and {quoted(b)} occur once each and look like one term. "
+            "Spell it one way, or give two terms clearly different names."
+        )
     if not confirmed and not all(map(is_symbol, lone)):
         raise UsageError(
             f"{_only_once(lone)} A synonym or a typo would change the answer. "
@@ -168,10 +178,13 @@ def _check_lone_terms(lone: list[str], confirmed: bool) -> None:
         )
 
 
-def _look_alike(a: str, b: str) -> bool:
-    """Nearly the same letters, or a word in common: "Taro's friends" and "friends of Taro"."""
+def _likeness(a: str, b: str) -> float:
+    """0 unless they have nearly the same letters, or words in common: "Taro's friends", "friends of Taro"."""
     a_words, b_words = ({*re.findall(r"\w{4,}", term.casefold())} for term in (a, b))
-    return bool(a_words & b_words) or SequenceMatcher(None, a.casefold(), b.casefold()).ratio() > 0.8
+    if a_words & b_words:
+        return len(a_words & b_words) / len(a_words | b_words)
+    letters = SequenceMatcher(None, a.casefold(), b.casefold()).ratio()
+    return letters if letters > 0.75 else 0
 
 
 def _only_once(lone: list[str]) -> str:

@@ -19,7 +19,8 @@ _QUANTIFIERS: dict[Mood, str] = {
 }
 _ANY_QUANTIFIER = "|".join(_QUANTIFIERS.values())
 _NAMED_QUANTIFIER = "|".join(f"(?P<{mood}>{words})" for mood, words in _QUANTIFIERS.items())
-_LEAD_IN = r"(?:\(?\d{1,4}[.):]|[-*•∴]|(?:premise|p) ?\d{1,4}[.):]|premise ?:|conclusion ?:|(?:therefore|hence|thus|so)\b,?)"
+_NUMBERING = r"\(?\d{1,4}[.):]|(?:premise|p) ?\d{1,4}[.):]|(?:premise|conclusion) ?:"
+_LEAD_IN = rf"(?:{_NUMBERING}|[-*•∴]|(?:therefore|hence|thus|so)\b,?)"
 _VERB = r"(?P<verb>is|are)(?P<negated>n't| not)?(?: also)? (?P<predicate>.+)"
 
 _LEAD = re.compile(rf"(?:{_LEAD_IN} ?){{0,2}}", re.I)

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..errors import UsageError
 from ..logic import Statement, solve
 from .table import column_key
-from .terms import quoted
 
 _YES = ("true", "yes", "1", "1.0")
 _NO = ("false", "no", "0", "0.0")
@@ -45,17 +43,10 @@ def verdict_on(statements: Sequence[Statement], empty_terms: bool) -> Verdict:
     return Verdict(not counter_example.satisfiable, solve(statements, empty_terms=empty_terms).satisfiable)
 
 
-def read_label(value: object, task: str) -> str | None:
-    """One of the five labels, or None for an empty cell. A bare yes or no answers the task's question."""
-    text = "" if value is None else str(value).strip().lower()
-    if not text:
-        return None
-    if text.rstrip(".") in _YES + _NO:
+def read_label(text: str, task: str) -> str | None:
+    """One of the five labels, or None if it is none of them. A bare yes or no answers the task's question."""
+    bare = text.lower().rstrip(".")
+    if bare in _YES + _NO:
         yes, no = ("valid", "invalid") if task == "validity" else ("satisfiable", "unsatisfiable")
-        return yes if text.rstrip(".") in _YES else no
-    if label := _MEANING.get(column_key(text)):
-        return label
-    raise UsageError(
-        f"the label {quoted(str(value))} is not valid, invalid, satisfiable, unsatisfiable, entailment, "
-        "contradiction, neutral, true, false, yes, no, 1 or 0. To ignore labels, add --column label= (no name)."
-    )
+        return yes if bare in _YES else no
+    return _MEANING.get(column_key(text))

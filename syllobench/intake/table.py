@@ -155,8 +155,7 @@ def _json_values(path: Path, text: str, inner_list: int | None) -> Iterator[tupl
         try:
             value, end = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
-            why = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else error
-            value = UsageError(f"it is not valid JSON ({why}).")
+            value = UsageError(f"it is not valid JSON ({_json_fault(text, error)}).")
             end = text.find("\n", position) + 1 or len(text)
             broken += 1
             # Only with one record a line is it clear where the next one starts.
@@ -168,6 +167,16 @@ def _json_values(path: Path, text: str, inner_list: int | None) -> Iterator[tupl
         position = end
     if in_array:
         raise UsageError(f'{path} is cut off: its list has no closing "]".')
+
+
+def _json_fault(text: str, error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    if not isinstance(error, json.JSONDecodeError):
+        return str(error)
+    if text[error.pos : error.pos + 1] in ("}", "]") and text[: error.pos].rstrip().endswith(","):
+        return "remove the comma before the closing bracket"
+    return error.msg.removesuffix(" at").removesuffix(" starting")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -100,8 +100,6 @@ def name_terms(mentions: Sequence[Mention]) -> dict[str, str]:
     name = dict(spelling)
     singular_of: dict[str, str] = {}
     for key, text in spelling.items():
-        if re.match("non[- _]", text, re.I) and (opposite := spelling.get(term_key(text[4:]))):
-            raise UsageError(f"{quoted(text)} negates {quoted(opposite)}. Use only one of them as a term.")
         plurals = [plural for plural in plural_keys(text) if plural in spelling]
         for plural in plurals:
             other = singular_of.setdefault(plural, text)
@@ -117,7 +115,24 @@ def name_terms(mentions: Sequence[Mention]) -> dict[str, str]:
                     "Spell one term one way, or rename one of the two."
                 )
             name[key] = name[plural] = spelling[plurals[0]]
+    _refuse_complements(spelling)
     return {mention.text: name[term_key(mention.text)] for mention in mentions}
+
+
+def _refuse_complements(spelling: dict[str, str]) -> None:
+    """The solver would take "cats" and "non-cats" for unrelated terms."""
+    negated = {
+        key: text
+        for text in spelling.values()
+        if re.match(r"non[- _]\w", text, re.I)
+        for key in (term_key(text[4:]), *plural_keys(text[4:]))
+    }
+    for text in spelling.values() if negated else ():
+        for key in (term_key(text), *plural_keys(text)):
+            if key in negated:
+                raise UsageError(
+                    f"{quoted(negated[key])} negates {quoted(text)}. Use only one of them as a term."
+                )
 
 
 def plural_keys(term: str) -> Iterator[str]:

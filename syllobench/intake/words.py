@@ -66,15 +66,23 @@ def _entries(path: Path, text: str) -> list[tuple[str, object]]:
     (first_number, first), *rest = lines
     if not rest:
         return [(f"line {first_number}", cell) for cell in _SEPARATOR.split(first) if cell.strip()]
-    if first.startswith(("{", "[")) or any(column_key(cell) in _HEADERS for cell in _SEPARATOR.split(first)):
-        return _column(path, text)
     apart = rest[0][0] > first_number + 1
+    # A header is first, or under a title, or has several cells. Elsewhere "words" is a word like any other.
+    candidates = [line for _, line in lines[: 2 if apart else 1]] + [
+        line for _, line in rest if _SEPARATOR.search(line)
+    ]
+    if first.startswith(("{", "[")) or any(map(_is_header, candidates)):
+        return _column(path, text)
     if apart and len(first.split()) > max(len(line.split()) for _, line in rest):
         raise UsageError(
             f"{path}, line {first_number}: {quoted(first)} may be a title or a word. "
             "Begin a title with #, or remove the empty line after a word."
         )
     return [(f"line {number}", line) for number, line in lines]
+
+
+def _is_header(line: str) -> bool:
+    return any(column_key(cell) in _HEADERS for cell in _SEPARATOR.split(line))
 
 
 def _column(path: Path, text: str) -> list[tuple[str, object]]:
@@ -84,6 +92,8 @@ def _column(path: Path, text: str) -> list[tuple[str, object]]:
             raise UsageError(f"{path}, line {line}: {problem}")
         if not str(cells.get("word")).startswith("#"):
             entries.append((f"line {line}", cells.get("word")))
+    if entries and column_key(str(entries[-1][1])) == "total":
+        _log.warning("%s, %s: left out as a row of totals.", path, entries.pop()[0])
     return entries
 
 
@@ -97,6 +107,8 @@ def _word(place: str, entry: object) -> str:
             raise UsageError(f"it is over the limit of {MAX_WORD_CHARACTERS} characters.")
         if _SEPARATOR.search(entry.strip()):
             raise UsageError('give one word a line, or name the column of words "word".')
+        if word.isdigit():
+            raise UsageError("it is a number.")
         check_term(word)
     except UsageError as reason:
         raise UsageError(f"{place}: {quoted(word)} cannot be a term: {reason}") from None

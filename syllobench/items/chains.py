@@ -46,7 +46,8 @@ def chain_problems(length: int, distractors: int, draw: Draw) -> list[Problem]:
 def _chain(length: int, strands: int, satisfiable: bool, draw: Draw) -> list[Statement]:
     ends = 2 * strands
     in_tails = min(max(ends, length // _TAIL_SHARE), length - _SHORTEST_CLASH)
-    tails = _shares(in_tails, ends, draw)
+    # The shortest tail gives away most, so they are as even as can be.
+    tails = draw.shuffled([(in_tails + end) // ends for end in range(ends)])
     # There are as many ties as strands. The statements left over lie between the ties.
     spans = _shares(length - strands - in_tails, strands, draw)
     turned = draw.choice([strand for strand, span in enumerate(spans) if span])
