@@ -1,0 +1,43 @@
+// Builds elements. Strings only ever become text nodes, so nothing that a model wrote is parsed as markup.
+
+const byId = (id) => document.getElementById(id);
+const readBlock = (id) => JSON.parse(byId(id).textContent);
+const PAGE = readBlock("data-page");
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
+  return element;
+}
+
+function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function button(attributes, action, ...children) {
+  const element = html("button", { type: "button", ...attributes }, children);
+  element.addEventListener("click", action);
+  return element;
+}
+
+function replace(element, ...children) {
+  element.replaceChildren();
+  filled(element, {}, children);
+}
+
+/** The pieces of a wording such as "All {0} are {1}.", with the values in their places. */
+function worded(wording, ...values) {
+  return wording.split(/\{(\d)\}/).map((piece, place) => (place % 2 ? values[piece] : piece));
+}
+
+function clipped(text, most) {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
+
+function outcomeTag(outcome) {
+  return html("span", { class: "outcome" }, html("i", { class: `swatch ${outcome}` }), PAGE.outcomes[outcome]);
+}

@@ -1,0 +1,113 @@
+// The dialog that shows one item, and steps through a list of them.
+
+const FIRST_CHARACTERS = 20000;
+let browsing = { items: [], place: 0 };
+
+function statementsOf(item) {
+  return item.statements.map(([mood, a, b]) => worded(PAGE.statements[mood], item.terms[a], item.terms[b]).join(""));
+}
+
+function promptOf(item) {
+  const listed = statementsOf(item).map((statement, place) => `${place + 1}. ${statement}`);
+  return item.set.template.split("{statements}").join(listed.join("\n"));
+}
+
+/** Laying out a megabyte of text takes seconds, so the end of a long one waits to be asked for. */
+function rawText(title, name, text, open) {
+  const block = html("pre", { class: name, tabindex: 0 }, text.slice(0, FIRST_CHARACTERS));
+  const showAll = (event) => {
+    block.textContent = text;
+    block.focus();
+    event.target.remove();
+  };
+  return html(
+    "details",
+    open ? { open: "" } : {},
+    html("summary", {}, title, !text && " (empty)"),
+    block,
+    text.length > FIRST_CHARACTERS && button({}, showAll, `Show all ${text.length.toLocaleString("en")} characters`),
+  );
+}
+
+function verdictView({ outcome, fault, reason }) {
+  return html(
+    "div",
+    { class: `verdict ${outcome}` },
+    html("p", {}, outcomeTag(outcome), fault && html("code", {}, fault)),
+    html("p", { class: "reason" }, clipped(reason ?? "The decision and the explanation are both correct.", 20000)),
+  );
+}
+
+function claimedView(item, attempt) {
+  const claims = (attempt.claims ?? []).map(([place, aside]) => {
+    const explanation = item.run.explanations[place];
+    return [
+      attempt.claims.length > 1 && html("h4", {}, `Its ${explanation.kind}`),
+      explanationView(item, explanation),
+      aside && html("p", { class: "quiet" }, clipped(aside, 2000)),
+    ];
+  });
+  const nothing = attempt.outcome === "missing" ? "There is no reply." : "No explanation could be read.";
+  return html(
+    "section",
+    { class: "claimed" },
+    html("h3", {}, "The model claimed", attempt.decision && html("b", {}, attempt.decision)),
+    claims.length ? claims : html("p", { class: "quiet" }, nothing),
+  );
+}
+
+function correctView(item) {
+  return html(
+    "section",
+    { class: "correct" },
+    html("h3", {}, "A correct answer", html("b", {}, item.set.decisions[item.satisfiable])),
+    explanationView(item, item.set.explanations[item.correct]),
+  );
+}
+
+function attemptView(item, attempt, round) {
+  return html(
+    "div",
+    { class: "attempt" },
+    round > 0 && [html("h3", {}, `Feedback round ${round}`), rawText("Feedback", "feedback", attempt.feedback, true)],
+    verdictView(attempt),
+    html("div", { class: "beside" }, claimedView(item, attempt), correctView(item)),
+    attempt.reasoning && rawText("Reasoning", "reasoning", attempt.reasoning, false),
+    "text" in attempt && rawText("Raw reply", "reply", attempt.text, true),
+  );
+}
+
+function openItem(items, place) {
+  browsing = { items, place };
+  const item = items[place];
+  const statements = item.statements.map(([mood, a, b]) =>
+    html("li", {}, worded(PAGE.statements[mood], termChip(item, a), termChip(item, b))),
+  );
+  replace(byId("item-title"), clipped(item.id, 200), html("small", {}, item.run.model));
+  byId("position").textContent = `${place + 1} of ${items.length}`;
+  replace(
+    byId("item-body"),
+    html("ol", { class: "statements", ...(statements.length > 9 && { tabindex: 0 }) }, statements),
+    item.supposition && html("p", { class: "quiet" }, clipped(item.supposition, 400)),
+    item.attempts.map((attempt, round) => attemptView(item, attempt, round)),
+    rawText("Prompt", "prompt", promptOf(item), false),
+  );
+  if (!byId("item").open) byId("item").showModal();
+  byId("item").scrollTop = 0;
+  // Stepping with the keys can remove the element that had the focus.
+  if (!byId("item").contains(document.activeElement)) byId("close").focus();
+}
+
+function stepItem(by) {
+  const { items, place } = browsing;
+  openItem(items, (place + by + items.length) % items.length);
+}
+
+byId("previous").addEventListener("click", () => stepItem(-1));
+byId("next").addEventListener("click", () => stepItem(1));
+byId("close").addEventListener("click", () => byId("item").close());
+byId("item").addEventListener("click", (event) => event.target === byId("item") && byId("item").close());
+byId("item").addEventListener("keydown", (event) => {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (by && !event.altKey && !event.shiftKey && !event.metaKey) stepItem(by);
+});

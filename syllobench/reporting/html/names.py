@@ -1,0 +1,43 @@
+"""Names fit for a page that gets published: short, printable, and silent about where files live."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from copy import copy
+
+from ...scoring.scorecard import Scorecard
+from ..escaping import one_line
+
+_ABSOLUTE = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]")
+_FOLDERS = re.compile(r"""(?<![^\s"'=(\[,])(?:~|[A-Za-z]:)?[/\\]{1,2}+(?:[\w.@+~-]++[/\\]{1,2}+)++""")
+
+
+def label(text: str, most: int = 120) -> str:
+    """A local server may name its model by the path of its weights; only the last part is kept."""
+    if _ABSOLUTE.match(text):
+        text = re.split(r"[/\\]", text.rstrip("/\\"))[-1]
+    return one_line(text[:most]) + "\u2026" * (len(text) > most)
+
+
+def without_folders(text: str) -> str:
+    """For notes and servers' errors. Prompts and replies are evidence, and stay as they are."""
+    return _FOLDERS.sub("", text)
+
+
+def renamed(cards: Sequence[Scorecard]) -> list[Scorecard]:
+    """Copies whose notes use labels. Runs that share a folder name are numbered, not told apart by path."""
+    copies = [copy(card) for card in cards]
+    for card, name in zip(copies, _numbered([label(card.run.name) for card in cards]), strict=True):
+        card.name = name
+        versions = _numbered([label(version) for version in card.versions])
+        card.versions = dict(zip(versions, card.versions.values(), strict=True))
+    return copies
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    total, seen = Counter(names), Counter[str]()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(f"{name} ({seen[name]})" if total[name] > 1 else name)
+    return numbered

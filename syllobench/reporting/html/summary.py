@@ -1,0 +1,100 @@
+"""The top of the page: each run's scores, charts and notes, under the leaderboard it belongs to."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from ...scoring.judge import Verdict
+from ...scoring.measures import Baselines, Scores, baselines, resemblances, score
+from ...scoring.scorecard import Scorecard
+from ..blocks import Cell, Table
+from ..escaping import one_line
+from ..notes import cautions, findings, usage
+from ..report import GROUPINGS, Standing, grouped
+from .charts import gap_chart, length_chart
+from .names import label, without_folders
+
+
+class Panel(NamedTuple):
+    card: Scorecard
+    rank: int | None
+    model: str
+    scores: Scores
+    baselines: Baselines
+    gap_chart: Markup
+    length_chart: Markup | None
+    cautions: list[str]
+    findings: list[str]
+    tables: dict[str, Table]
+
+
+class Board(NamedTuple):
+    task: str
+    items: int
+    settings: str
+    digest: str
+    panels: list[Panel]
+
+
+def board(standings: Sequence[Standing], by: str | None) -> Board:
+    manifest = standings[0].card.manifest
+    panels = [_panel(card, rank, by if by in GROUPINGS else None) for rank, card in standings]
+    return Board(manifest.spec.task, manifest.items, _note(manifest.settings), manifest.digest[:6], panels)
+
+
+def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:
+    verdicts = card.verdicts
+    overall, naive = score(verdicts), baselines(verdicts)
+    rows = {
+        label(str(surface), 14): (score(group), baselines(group))
+        for surface, group in grouped(verdicts, "surface").items()
+    }
+    scores = {surface: row[0] for surface, row in rows.items()} | ({"all": overall} if len(rows) > 1 else {})
+    lengths = {
+        key: score(group) for key, group in grouped(verdicts, "length").items() if isinstance(key, int)
+    }
+    tables = {"Scores by surface": _scores("surface", scores), "Outcomes": _counts(scores)}
+    if lengths:
+        tables["Scores by length"] = _scores("length", {str(key): one for key, one in lengths.items()})
+    if by and by not in ("surface", "length"):
+        groups = {label(str(key or "-")): score(group) for key, group in grouped(verdicts, by).items()}
+        tables[f"Scores by {by}"] = _scores(by, groups)
+    return Panel(
+        card=card,
+        rank=rank,
+        model=label(card.manifest.model),
+        scores=overall,
+        baselines=naive,
+        gap_chart=gap_chart(rows),
+        length_chart=length_chart(lengths) if lengths and card.answered else None,
+        cautions=[_note(note) for note in cautions(card, overall)],
+        findings=[*findings(card, overall), *filter(None, [usage(card)])],
+        tables=tables | dict(_errors(verdicts)),
+    )
+
+
+def _note(text: str) -> str:
+    return one_line(without_folders(text[:2000]))
+
+
+def _scores(by: str, groups: dict[str, Scores]) -> Table:
+    rows = [(name, one.simple, one.explained, one.gap, one.hard) for name, one in groups.items()]
+    return Table((by, "simple", "explained", "gap", "hard"), rows)
+
+
+def _counts(groups: dict[str, Scores]) -> Table:
+    outcomes = [outcome.replace("_", " ") for outcome in next(iter(groups.values())).counts]
+    return Table(("surface", *outcomes), [(name, *one.counts.values()) for name, one in groups.items()])
+
+
+def _errors(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, Table]]:
+    if faults := Counter(verdict.fault for verdict in verdicts if verdict.fault).most_common():
+        rows: list[Sequence[Cell]] = [(fault, count, count / len(verdicts)) for fault, count in faults]
+        yield "Faults", Table(("fault", "items", "percent"), rows)
+    found = resemblances(verdicts)
+    if found[0].model_errors:
+        header = ("heuristic", "model's errors", "heuristic's errors", "shared errors", "correlation (phi)")
+        rows = [(*one[:4], None if one.correlation is None else f"{one.correlation:.2f}") for one in found]
+        yield "Resemblance of wrong decisions to human heuristics", Table(header, rows)
