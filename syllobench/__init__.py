@@ -1,3 +1,50 @@
 """A syllogism benchmark that verifies the explanation as well as the answer."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+__all__ = [
+    "Item",
+    "Result",
+    "UsageError",
+    "Verdict",
+    "arun",
+    "check",
+    "compare",
+    "make_items",
+    "render",
+    "report",
+    "reward",
+    "run",
+    "score",
+    "training_items",
+    "verify",
+]
+
+if TYPE_CHECKING:
+    from .api import (
+        Result,
+        arun,
+        check,
+        compare,
+        make_items,
+        render,
+        report,
+        reward,
+        run,
+        score,
+        training_items,
+        verify,
+    )
+    from .errors import UsageError
+    from .items.item import Item
+    from .scoring.judge import Verdict
+else:
+
+    def __getattr__(name: str) -> object:
+        """The API is imported when first used, so that the command line starts quickly."""
+        if name not in __all__:
+            raise AttributeError(f"module 'syllobench' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(".api", __name__), name)
+        return value

@@ -6,7 +6,7 @@ import typer
 from ..items.spec import ItemSpec
 from ..jobs.settings import Settings
 from .options import with_settings
-from .output import INCOMPLETE, emit_blocks
+from .output import INCOMPLETE, emit_blocks, notice
 
 
 @with_settings(ItemSpec)
@@ -27,4 +27,5 @@ def score(
     card = import_replies(file, model, settings.get(ItemSpec), out)
     emit_blocks(layout(Report([card])))
     if card.missing:
+        notice(f"{card.missing} items have no reply. Import the rest with --out {card.run.folder}.")
         raise typer.Exit(INCOMPLETE)

@@ -53,6 +53,8 @@ class Item(NamedTuple):
             "task": self.rules.task.name,
             "surface": self.surface,
             "form": self.form,
+            "explain": self.rules.explain,
+            "empty_terms": self.rules.empty_terms,
             **{name: value for name, value in tags.items() if value is not None},
             "statements": [str(statement) for statement in self.statements],
             "messages": self.messages,

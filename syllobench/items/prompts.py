@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 from jinja2 import StrictUndefined, Template
 
@@ -35,7 +36,9 @@ def _wording(name: str) -> str:
 
 
 def _own_template(path: Path) -> str:
-    template = read_text(path).strip()
+    # What an editor changes unseen must not change the items' ids.
+    lines = normalize("NFC", read_text(path)).replace("\xa0", " ").strip().splitlines()
+    template = "\n".join(line.rstrip() for line in lines)
     if len(template) > MAX_TEMPLATE_CHARACTERS:
         raise UsageError(f"{path} is over the limit of {MAX_TEMPLATE_CHARACTERS:,} characters for a prompt.")
     for placeholder in re.findall(r"\{+ *[A-Za-z_]+ *\}+", template):

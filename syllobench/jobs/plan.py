@@ -11,6 +11,7 @@ from ..items.spec import ItemSpec
 from ..options import as_flags
 from ..runs.manifest import Manifest
 from ..subjects.choose import choose_subject, is_remote
+from ..subjects.function import Function, FunctionSubject
 from ..subjects.protocol import Subject
 from ..subjects.settings import Access, Sampling
 from .settings import Settings, Target
@@ -46,3 +47,14 @@ def make_plans(settings: Settings) -> list[Plan]:
         words += as_flags(spec, ItemSpec()) + as_flags(manifest.sampling, Sampling())
         plans.append(Plan(manifest, items, subject, " ".join(words)))
     return plans
+
+
+def plan_for_function(function: Function, name: str, settings: Settings) -> Plan:
+    """Two functions can share a name, so the plan has no command to be resumed by."""
+    spec, sampling, access = settings.get(ItemSpec), settings.get(Sampling), settings.get(Access)
+    unused = as_flags(sampling, Sampling(feedback=sampling.feedback)) + as_flags(access, Access(concurrency=access.concurrency))
+    if unused:
+        raise UsageError(f"{unused[0]} is for an endpoint. A function makes its own requests.")
+    items = generate(spec)
+    manifest = Manifest.describe(name, None, spec, sampling, items)
+    return Plan(manifest, items, FunctionSubject(function, access.concurrency or 1))

@@ -1,5 +1,6 @@
 """One flat set of settings, from the command line, a TOML file or Python, checked the same way."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, fields
 from difflib import get_close_matches
@@ -59,6 +60,7 @@ class Settings:
                 near = "".join(f" Did you mean {match}?" for match in get_close_matches(key, known, n=1))
                 raise UsageError(f"Unknown setting {name!r}.{near}")
             several = get_origin(known[key].type) is tuple
+            value = os.fspath(value) if isinstance(value, os.PathLike) else value
             if value is not None:
                 self.given[known[key].name] = (value,) if several and isinstance(value, str | int) else value
 

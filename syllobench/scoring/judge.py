@@ -59,7 +59,7 @@ def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
         return Verdict(item, truth, "unreadable", unreadable, UNREADABLE[unreadable])
 
     kind, claims = rules.explain if truth.satisfiable else "trace", item.claims
-    flaws = [check_explanation(answer, kind, claims, rules.empty_terms) for answer in answers or [{}]]
+    flaws = [check_explanation(answer, kind, claims, rules.empty_terms) for answer in answers]
     flaw = flaws[0] if len(flaws) == 1 else _flaw_of_several(flaws)
     right = decided == truth.satisfiable
     outcome = _OUTCOMES[right, flaw is None]

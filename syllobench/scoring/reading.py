@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from ..items.tasks import Task
 from ..subjects.protocol import Finish
 
 Unreadable = Literal["refusal", "cut_off", "conflicting_answers", "no_decision"]
+Answer = dict[str, Any] | None
+"""An object that states the decision, in lower case; None for one that is not JSON."""
 
 _THINKING = re.compile(
     r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]|<\|channel\|>(analysis|final)(?=<\|| )"
@@ -18,11 +19,14 @@ _QUOTED = r"'(?:[^'\\\n]|\\.)*+'?"
 # A quote opens a string only where JSON could have one, so an inch mark in the prose does no harm.
 _TOKEN = re.compile(rf"[{{}}]|(?<=[{{\[,:])\s*+(?:{_STRING}|{_QUOTED})|[\"']?\bdecision\b")
 _SLIPS = re.compile(
-    rf"{_STRING}|({_QUOTED})|(//[^\n]*+|,(?=\s*+(?://[^\n]*+\s*+)*+[\]}}]))|\b(none)\b|(\w++)(?=\s*+:)"
+    rf"{_STRING}|(?P<quoted>{_QUOTED})|(?P<key>\b\w++)(?=\s*+:)|(?P<none>\bnone\b)"
+    r"|(?P<blank>//[^\n]*+|,(?=\s*+(?://[^\n]*+\s*+)*+[\]}])|[^\S\x00-\x7f])"
 )
 _WORD = r"((?:not )?(?:un|in)?(?:satisfiable|valid))\b"
-# A reply that echoes "satisfiable" or "unsatisfiable" has not decided.
-_DECISION_KEY = re.compile(rf"[\"']decision[\"']\s*+:\s*+[\"']?{_WORD}(?![\"']?\s*+(?:or\b|[|/]))")
+# The word must be the whole value: a reply that echoes "satisfiable" or "unsatisfiable" has not decided.
+_DECISION_KEY = re.compile(
+    rf"[\"']decision[\"']\s*+:\s*+[\"']?{_WORD}[ .]*+(?:[\"'](?!\s*+(?:or\b|[|/]))|\s*+}})"
+)
 _DECISION_LINE = re.compile(
     rf"^[^\w\n]*+(?:(?:final )?(?:decision|answer)[^\w\n]*+\n?[^\w\n]*+){_WORD}[^\w\n?]*+$", re.M
 )
@@ -35,8 +39,7 @@ _MOST_ANSWERS = 32
 
 class Reading(NamedTuple):
     satisfiable: bool | None
-    answers: list[dict[str, Any] | None]
-    """Each object that states the decision, in lower case; None for one that is not JSON."""
+    answers: list[Answer]
     unreadable: Unreadable | None = None
 
 
@@ -44,49 +47,44 @@ def read_reply(text: str, task: Task, finish: Finish = "stop") -> Reading:
     if finish == "refusal":
         return Reading(None, [], "refusal")
     # Letter case matters nowhere: not in keys, relations or terms.
-    text, unclosed = text.lower(), False
-    whole = _loads(text) if text.count("decision") == 1 else None
-    if isinstance(whole, dict) and "decision" in whole:
-        answers: list[dict[str, Any] | None] = [whole]
-        words = [whole["decision"]]
-    else:
-        text, unclosed = _without_thinking(whole if isinstance(whole, str) else text)
-        spans = list(_objects_with_decision(text))
-        if finish == "length" and not (spans and text[spans[-1][1] :].strip() in ("", "`", "``", "```")):
-            return Reading(None, [], "cut_off")
-        words = _DECISION_KEY.findall(text)
-        stated = list(dict.fromkeys(text[start:end] for start, end in spans[:_MOST_ANSWERS]))
-        answers = [_loads_loosely(part) for part in stated]
-        words += [answer["decision"] for answer in answers if answer]
-        if (
-            len(spans) > _MOST_ANSWERS
-            and len({text[start:end] for start, end in spans if end - start < 10_000}) != 1
-        ):
-            answers = [None]
+    text = text.lower()
+    whole = _loads(text)
+    if isinstance(whole, dict) and text.count('"decision"') == 1:
+        satisfiable = _meaning(whole.get("decision"), task)
+        if satisfiable is not None:
+            return Reading(satisfiable, [whole])
+    return _read_wrapped(whole if isinstance(whole, str) else text, task, cut_off=finish == "length")
+
+
+def _read_wrapped(text: str, task: Task, *, cut_off: bool) -> Reading:
+    text, still_thinking = _without_thinking(text)
+    parts, after = _objects_with_decision(text)
+    # More words after an answer may have been about to take it back.
+    if cut_off and after.strip().strip("`"):
+        return Reading(None, [], "cut_off")
+
+    words: list[object] = [*_DECISION_KEY.findall(text)]
+    answers: list[Answer] = []
+    for part in parts:
+        answer = _loads_loosely(part)
         # An object with no usable decision is an echo of the format, not a second answer.
-        answers = [
-            answer
-            for answer, part in zip(answers, stated, strict=False)
-            if (_meaning(answer["decision"], task) is not None if answer else _DECISION_KEY.search(part))
-        ]
-        if words and not answers:
-            answers = [None]
-        words += _DECISION_LINE.findall(text)
-        if bare := _BARE_DECISION.fullmatch(text):
-            words.append(bare[1])
-        if words and not answers:
-            answers = _explanation_alone(text)
+        if answer and _meaning(answer["decision"], task) is not None:
+            answers.append(answer)
+            words.append(answer["decision"])
+        elif not answer and _DECISION_KEY.search(part):
+            answers.append(None)
+    if words and (not answers or len(parts) > _MOST_ANSWERS):
+        answers = [None]
+    words += _DECISION_LINE.findall(text)
+    if bare := _BARE_DECISION.fullmatch(text):
+        words.append(bare[1])
 
     decisions = {_meaning(word, task) for word in words} - {None}
     if len(decisions) == 1:
-        return Reading(decisions.pop(), answers)
+        return Reading(decisions.pop(), answers or [_explanation_alone(text)])
     if decisions:
         return Reading(None, [], "conflicting_answers")
-    if (
-        unclosed
-        or finish == "length"
-        or (text.count("{") > text.count("}") and '{"' in "".join(text.split()))
-    ):
+    if cut_off or still_thinking or (text.count("{") > text.count("}") and re.search(r'{\s*+"', text)):
         return Reading(None, [], "cut_off")
     return Reading(None, [], "refusal" if _REFUSAL.match(text) else "no_decision")
 
@@ -113,24 +111,28 @@ def _without_thinking(text: str) -> tuple[str, bool]:
     return "\n".join(kept if thinking else [*kept, text[position:]]), thinking
 
 
-def _objects_with_decision(text: str) -> Iterator[tuple[int, int]]:
-    """Where each pair of braces is that has a `decision` key directly inside it."""
+def _objects_with_decision(text: str) -> tuple[list[str], str]:
+    """Each different pair of braces with a `decision` key directly inside it, and the text after the last."""
+    parts: dict[str, None] = {}
     opened: list[int] = []
     deciding: set[int] = set()
+    end = 0
     for token in _TOKEN.finditer(text):
         if token[0] == "{":
             opened.append(token.start())
         elif opened and token[0] == "}":
-            if (start := opened.pop()) in deciding:
-                yield start, token.end()
+            if (start := opened.pop()) in deciding and len(parts) <= _MOST_ANSWERS:
+                end = token.end()
+                parts[text[start:end]] = None
         elif opened and token[0].strip().strip("\"'") == "decision":
             deciding.add(opened[-1])
+    return list(parts), text[end:]
 
 
-def _explanation_alone(text: str) -> list[dict[str, Any] | None]:
+def _explanation_alone(text: str) -> Answer:
     """The JSON of a reply that gives its decision on a line of its own."""
     found = _loads(text[text.find("{") : text.rfind("}") + 1])
-    return [found] if isinstance(found, dict) else []
+    return found if isinstance(found, dict) else {}
 
 
 def _loads(text: str) -> Any:
@@ -140,14 +142,13 @@ def _loads(text: str) -> Any:
         return None
 
 
-def _loads_loosely(text: str) -> dict[str, Any] | None:
+def _loads_loosely(text: str) -> Answer:
     """Allows the slips that have one reading: single quotes, bare keys, comments and trailing commas."""
 
     def mend(slip: re.Match[str]) -> str:
-        quoted, needless, none, key = slip.groups()
-        if quoted or key:
-            return json.dumps(key or quoted[1:-1].replace("\\'", "'"))
-        return "" if needless else "null" if none else slip[0]
+        if slip["quoted"] or slip["key"]:
+            return json.dumps(slip["key"] or slip["quoted"][1:-1].replace("\\'", "'"))
+        return " " if slip["blank"] else "null" if slip["none"] else slip[0]
 
     found = _loads(text) or _loads(_SLIPS.sub(mend, text))
     return found if isinstance(found, dict) and "decision" in found else None

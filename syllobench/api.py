@@ -1,0 +1,166 @@
+"""The Python API. Settings are keywords named as the command line's options are: `surface="random"`."""
+
+import asyncio
+from collections.abc import Coroutine, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .errors import UsageError
+from .items.generate import generate
+from .items.item import Item
+from .items.spec import ItemSpec
+from .items.typed import typed_item
+from .jobs.importing import import_replies
+from .jobs.loading import load_runs
+from .jobs.plan import make_plans, plan_for_function
+from .jobs.runner import run_plans
+from .jobs.settings import CHECK_SETTINGS, RUN_SETTINGS, Settings, Target
+from .options import require_choice
+from .reporting.changes import comparison_record
+from .reporting.formats import FORMATS
+from .reporting.report import Report
+from .reporting.rows import rows
+from .reporting.verdict import check_record
+from .scoring.comparison import compare as compare_cards
+from .scoring.judge import Verdict, judge
+from .scoring.scorecard import Scorecard
+from .subjects.function import Function
+from .subjects.settings import Access
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+T = TypeVar("T")
+Where = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Result:
+    """A run that has just been made. It can be given wherever a run's folder can."""
+
+    _card: Scorecard
+    stopped: str | None = None
+    """Why the run is incomplete, if it is."""
+
+    @property
+    def folder(self) -> Path:
+        return self._card.run.folder
+
+    @property
+    def simple_accuracy(self) -> float | None:
+        return self._card.right / self._card.answered if self._card.answered else None
+
+    @property
+    def explained_accuracy(self) -> float | None:
+        return self._card.explained / self._card.answered if self._card.answered else None
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return FORMATS["table"](Report([self._card])) + (self.stopped or "")
+
+
+def make_items(**settings: object) -> list[Item]:
+    """The items of `syllobench items`."""
+    return generate(Settings(settings, (ItemSpec,)).get(ItemSpec))
+
+
+def training_items(**settings: object) -> list[Item]:
+    """Items whose prompts are in no benchmark run, whatever the seeds. Takes the settings of `make_items`."""
+    if {"surface", "surfaces", "dataset"} & settings.keys():
+        raise UsageError("Training items have terms of their own, so they take no surface and no dataset.")
+    return make_items(surface="training", **settings)
+
+
+def verify(item: Item | Mapping[str, Any] | Sequence[str], reply: str) -> Verdict:
+    """Judges a reply to an item, to an item's `export()`, or to a list of statements that may be satisfiable."""
+    if not isinstance(item, Item):
+        stated = item if isinstance(item, Mapping) else {"statements": [item] if isinstance(item, str) else item}
+        item = typed_item(
+            stated["statements"],
+            task=stated.get("task", "satisfiability"),
+            explain=stated.get("explain", ""),
+            empty_terms=stated.get("empty_terms", False),
+        )
+    return judge(item, reply)
+
+
+def reward(item: Item | Mapping[str, Any], reply: str) -> float:
+    """1 for a right decision with a correct explanation, else 0. A bare decision would pay for guessing."""
+    return float(verify(item, reply).explained)
+
+
+async def arun(model: str | Function, *, name: str | None = None, **settings: object) -> Result:
+    """`run`, on the caller's event loop."""
+    if isinstance(model, str):
+        given = Settings({**settings, "model": model}, RUN_SETTINGS)
+        plans = make_plans(given)
+    else:
+        given = Settings(settings, RUN_SETTINGS)
+        plans = [plan_for_function(model, name or getattr(model, "__name__", type(model).__name__), given)]
+    ((card, halt, _),) = await run_plans(plans, out=given.get(Target).out, budget=given.get(Access).budget)
+    if halt and halt.misconfigured:
+        raise UsageError(halt.reason)
+    return Result(card, halt and halt.reason)
+
+
+def run(model: str | Function, *, name: str | None = None, **settings: object) -> Result:
+    """Runs or resumes a model by name, or a function from a prompt to a reply, which `name` labels."""
+    return _wait_for(arun(model, name=name, **settings))
+
+
+def score(file: Where, *, out: Where | None = None, model: str = "imported", **settings: object) -> Result:
+    """Imports a file of replies, as `syllobench score` does."""
+    card = import_replies(Path(file), model, Settings(settings, (ItemSpec,)).get(ItemSpec), Path(out) if out else None)
+    return Result(card, "Some replies are missing." if card.missing else None)
+
+
+def report(*runs: Where, by: str | None = None, items: bool = False) -> "DataFrame":
+    """The rows of `syllobench report --format json`. With no runs, of everything under `reports/`."""
+    from pandas import DataFrame
+
+    return DataFrame(rows(Report(_load(runs), by, items)))
+
+
+def render(*runs: Where, format: str, by: str | None = None, items: bool = False, paper: bool = False) -> str:
+    """A report in any of the command line's formats."""
+    require_choice("format", format, FORMATS)
+    return FORMATS[format](Report(_load(runs), by, items, paper))
+
+
+def compare(old: Where, new: Where) -> dict[str, Any]:
+    """The record of `syllobench compare --format json`."""
+    return comparison_record(compare_cards(Scorecard.load(Path(old)), Scorecard.load(Path(new))))
+
+
+def check(model: str, **settings: object) -> dict[str, Any]:
+    """The record of `syllobench check --format json`, for one model."""
+    from .jobs.check import check_models
+
+    (result,) = _wait_for(check_models(Settings({**settings, "model": model}, CHECK_SETTINGS)))
+    return check_record(result)
+
+
+def _load(runs: Sequence[Where]) -> list[Scorecard]:
+    cards, problems = load_runs([Path(run) for run in runs])
+    if problems:
+        raise UsageError(" ".join(problems))
+    return cards
+
+
+def _wait_for(job: Coroutine[Any, Any, T]) -> T:
+    """On a loop of its own, in another thread, since a notebook's loop is already running in this one."""
+    with ThreadPoolExecutor(1) as thread:
+        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        loop = runner.get_loop()
+        task = loop.create_task(job)
+        try:
+            return thread.submit(loop.run_until_complete, task).result()
+        finally:
+            # After an interrupt this stops the requests and frees the folder for the next try.
+            loop.call_soon_threadsafe(task.cancel)
+            thread.submit(runner.close).result()

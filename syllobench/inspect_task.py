@@ -1,0 +1,44 @@
+"""The benchmark as an Inspect task: `inspect eval syllobench/syllogisms -T surface=random`."""
+
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import TaskState, generate
+
+from syllobench.api import make_items
+from syllobench.items.item import Item, Rules
+from syllobench.items.tasks import TASKS
+from syllobench.logic import Statement
+from syllobench.scoring.judge import judge
+from syllobench.subjects.protocol import Finish
+
+_FINISHES: dict[str, Finish] = {"max_tokens": "length", "model_length": "length", "content_filter": "refusal"}
+
+
+@task
+def syllogisms(**settings: Any) -> Task:
+    """Takes the settings of `syllobench items`."""
+    samples = [
+        Sample(id=item.id, input=item.prompt, metadata={**item.export(), "messages": None, "logic": item.statements})
+        for item in make_items(**settings)
+    ]
+    return Task(dataset=samples, solver=generate(), scorer=verifier())
+
+
+@scorer(metrics={name: [mean(), stderr(cluster="form")] for name in ("simple_accuracy", "explained_accuracy")})
+def verifier() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        stored = state.metadata
+        rules = Rules(TASKS[stored["task"]], stored["explain"], stored["empty_terms"])
+        statements = tuple(Statement(*statement) for statement in stored["logic"])
+        item = Item(stored["id"], stored["surface"], stored["form"], statements, rules)
+        verdict = judge(item, state.output.completion, _FINISHES.get(state.output.stop_reason, "stop"))
+        return Score(
+            value={"simple_accuracy": int(verdict.decision_correct), "explained_accuracy": int(verdict.explained)},
+            explanation=verdict.reason,
+            metadata={"outcome": verdict.outcome, "fault": verdict.fault},
+        )
+
+    return score
