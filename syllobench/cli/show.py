@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _WIDTH = 80
 _FIRST_CHARACTERS = 20_000
 _MOST_LISTED = 40
+_MOST_ENTRIES = 400
 
 
 def show(
@@ -84,7 +85,10 @@ def _near_matches(wanted: str, ids: Sequence[str]) -> str:
     # Each id is cut to as many parts as were typed, so that a mistyped form is compared with forms.
     starts = (".".join(one.split(".")[: wanted.count(".") + 1]) for one in ids)
     spelling = {start[:100].lower(): start for start in starts}
-    near = get_close_matches(wanted[:100].lower(), spelling, n=5, cutoff=0.5)
+    typed = wanted[:100].lower()
+    near = get_close_matches(typed, spelling, n=20, cutoff=0.5)
+    # Many forms are equally near, so those that start like the typed one come first.
+    near = sorted(near, key=lambda one: [a != b for a, b in zip_longest(one, typed)])[:5]
     if near:
         return " Near matches:" + "".join(f"\n  {one_line(spelling[one][:200])}" for one in near)
     return f" An id looks like {one_line(ids[0][:200])}" if ids else ""
@@ -162,10 +166,12 @@ def _explanation(item: Item, explanation: "Explanation") -> Paragraphs:
     if explanation.remark:
         yield _INDENTED, explanation.remark
     marked = set(explanation.marked)
-    for place, entry in enumerate(entries):
+    for place, entry in enumerate(entries[:_MOST_ENTRIES]):
         yield _INDENTED, entry + "  <- at fault" * (place in marked)
+    if len(entries) > _MOST_ENTRIES:
+        yield _INDENTED, f"{len(entries) - _MOST_ENTRIES:,} more entries are in the raw reply."
     if explanation.picture and explanation.diagram:
-        yield _PLAIN, ""
+        yield _INDENTED, "Laid flat, with a bar for each circle:"
         yield from ((_INDENTED, bar) for bar in _bars(item, explanation.picture))
 
 

@@ -79,7 +79,8 @@ def correct_explanation(item: Item) -> Explanation:
     claims = item.claims
     satisfiable, world, trace = solve(claims, empty_terms=item.rules.empty_terms)
     if not satisfiable:
-        remark = "The statements cannot all be true, so no diagram is correct. A trace shows why."
+        clashing = "premises and a false conclusion" if item.rules.task.negates_last else "statements"
+        remark = f"The {clashing} cannot hold together, so there is nothing to draw. This trace shows why."
         return Explanation("trace", trace=trace, remark=remark)
     if item.rules.explain == "individuals":
         return _individuals(item, world)
@@ -154,17 +155,21 @@ def _numbered(pattern: str, reason: str) -> tuple[int, ...]:
 
 
 def _links_named(links: Sequence[Link], reason: str) -> tuple[int, ...]:
-    """The reason may word a link from either end."""
-    named = set(re.split(r"[;,.:] |\.$|\b(?:If|but|says that) ", reason))
+    """The reason may word a link from either end. One term may also end with another, so whole clauses count."""
+
+    def named(link: Link) -> bool:
+        said = str(link)
+        return said in reason and any(
+            f"{before} {said}{after}" in reason
+            for before in ("If", "that", "but", ":", ";")
+            for after in ",;."
+        )
+
     return tuple(
         place
-        for place, link in enumerate(links)
-        if reason and not named.isdisjoint(map(str, _both_ways(link)))
+        for place, (a, b, relation) in enumerate(links if reason else ())
+        if named(Link(a, b, relation)) or named(Link(b, a, converse(relation)))
     )
-
-
-def _both_ways(link: Link) -> tuple[Link, Link]:
-    return link, Link(link.b, link.a, converse(link.relation))
 
 
 def _diagram(item: Item, links: Sequence[Link]) -> Explanation:

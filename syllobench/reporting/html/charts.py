@@ -22,7 +22,7 @@ def gap_chart(rows: Mapping[str, tuple[Scores, Baselines]]) -> Markup:
     chart = leather.Chart()
     chart.add_x_scale(0, 100)
     chart.add_x_axis(ticks=[0, 25, 50, 75, 100], tick_formatter=_percent)
-    chart.set_y_scale(leather.Ordinal(list(reversed(rows))))
+    chart.set_y_scale(leather.Ordinal(list(rows)[::-1]))
     chart.add_series(leather.Series([(0, label, *row) for label, row in rows.items()]), _Gaps())
     return _svg(chart, _ROW * len(rows) + _FRAME, "Simple and explained accuracy, by surface", _GAP_COLUMN)
 

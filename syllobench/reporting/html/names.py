@@ -27,11 +27,20 @@ def without_folders(text: str) -> str:
 def renamed(cards: Sequence[Scorecard]) -> list[Scorecard]:
     """Copies whose notes use labels. Runs that share a folder name are numbered, not told apart by path."""
     copies = [copy(card) for card in cards]
-    for card, name in zip(copies, _numbered([label(card.run.name) for card in cards]), strict=True):
+    for card, name in zip(copies, _numbered([_run_name(card) for card in cards]), strict=True):
         card.name = name
         versions = _numbered([label(version) for version in card.versions])
         card.versions = dict(zip(versions, card.versions.values(), strict=True))
     return copies
+
+
+def _run_name(card: Scorecard) -> str:
+    """A run's folder is named after its model by default, so it can spell out that path too."""
+    model, name = card.manifest.model, card.run.name
+    path, folder = (re.sub("[^A-Za-z0-9]", "", text) for text in (model, name))
+    if _ABSOLUTE.match(model) and folder.startswith(path[:40]):
+        return f"{label(model)}-{card.manifest.created:%Y%m%d-%H%M%S}"
+    return label(name)
 
 
 def _numbered(names: Sequence[str]) -> list[str]:

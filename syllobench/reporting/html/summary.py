@@ -16,6 +16,9 @@ from ..report import GROUPINGS, Standing, grouped
 from .charts import gap_chart, length_chart
 from .names import label, without_folders
 
+# More runs than this do not fit on a screen, so they get a table first.
+_FEW_RUNS = 3
+
 
 class Panel(NamedTuple):
     card: Scorecard
@@ -36,12 +39,23 @@ class Board(NamedTuple):
     settings: str
     digest: str
     panels: list[Panel]
+    ranking: Table | None
 
 
 def board(standings: Sequence[Standing], by: str | None) -> Board:
     manifest = standings[0].card.manifest
     panels = [_panel(card, rank, by if by in GROUPINGS else None) for rank, card in standings]
-    return Board(manifest.spec.task, manifest.items, _note(manifest.settings), manifest.digest[:6], panels)
+    ranking = _ranking(panels) if len(panels) > _FEW_RUNS else None
+    settings = _note(manifest.settings)
+    return Board(manifest.spec.task, manifest.items, settings, manifest.digest[:6], panels, ranking)
+
+
+def _ranking(panels: Sequence[Panel]) -> Table:
+    runs_of, rows = Counter(panel.model for panel in panels), {}
+    for panel in panels:
+        name = panel.model if runs_of[panel.model] == 1 else f"{panel.model}: {panel.card.name}"
+        rows[f"{panel.rank}. {name}" if panel.rank else f"{name} (not ranked)"] = panel.scores
+    return _scores("model", rows)
 
 
 def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:

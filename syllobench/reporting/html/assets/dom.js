@@ -1,4 +1,5 @@
 // Builds elements. Strings only ever become text nodes, so nothing that a model wrote is parsed as markup.
+// The scripts are joined into one module, this one first, so they share their top-level names.
 
 const byId = (id) => document.getElementById(id);
 const readBlock = (id) => JSON.parse(byId(id).textContent);

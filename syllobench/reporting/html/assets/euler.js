@@ -5,7 +5,8 @@ const MOST_ENTRIES = 400;
 const TAG_RADIUS = 10;
 
 function tone(item, term, otherwise = "none") {
-  return `tone-${typeof term === "number" && item.terms.length <= 3 ? term : otherwise}`;
+  if (typeof term !== "number") return "tone-none";
+  return `tone-${item.terms.length <= 3 ? term : otherwise}`;
 }
 
 function termName(item, term) {
@@ -116,7 +117,7 @@ function explanationView(item, { kind, entries, circles, remark, marked }) {
   return [
     remark && html("p", { class: "quiet" }, remark),
     circles && wholePicture(item, circles),
-    listed.length > 0 && html("ol", { class: `entries ${layout}`, ...(listed.length > 9 && { tabindex: 0 }) }, listed),
+    listed.length > 0 && html("ol", { class: `entries ${layout}`, ...(listed.length > 4 && { tabindex: 0 }) }, listed),
     left > 0 && html("p", { class: "quiet" }, `${left.toLocaleString("en")} more entries are in the raw reply.`),
   ];
 }

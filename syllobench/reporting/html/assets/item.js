@@ -85,15 +85,19 @@ function openItem(items, place) {
   );
   replace(byId("item-title"), clipped(item.id, 200), html("small", {}, item.run.model));
   byId("position").textContent = `${place + 1} of ${items.length}`;
+  byId("previous").disabled = byId("next").disabled = items.length === 1;
   replace(
     byId("item-body"),
-    html("ol", { class: "statements", ...(statements.length > 9 && { tabindex: 0 }) }, statements),
+    html("ol", statements.length > 6 ? { class: "statements many", tabindex: 0 } : { class: "statements" }, statements),
     item.supposition && html("p", { class: "quiet" }, clipped(item.supposition, 400)),
     item.attempts.map((attempt, round) => attemptView(item, attempt, round)),
     rawText("Prompt", "prompt", promptOf(item), false),
   );
   if (!byId("item").open) byId("item").showModal();
   byId("item").scrollTop = 0;
+  for (const list of document.querySelectorAll(".entries:has(.faulty)")) {
+    list.scrollTop = list.querySelector(".faulty").offsetTop - list.clientHeight / 3;
+  }
   // Stepping with the keys can remove the element that had the focus.
   if (!byId("item").contains(document.activeElement)) byId("close").focus();
 }

@@ -68,6 +68,7 @@ function figurePanels(shown) {
 function listPanels(shown, items) {
   const firsts = items.slice(0, MOST_CELLS);
   return [...groupBy(firsts, "length")].map(([length, group]) => {
+    group.sort((a, b) => b.satisfiable - a.satisfiable);
     const cells = group.map(({ form }) => formCell(form, shown.get(form)));
     return mapPanel(length ? `${length} statements` : "Rows", "", "flowing", cells);
   });
