@@ -79,7 +79,9 @@ def training_items(**settings: object) -> list[Item]:
 def verify(item: Item | Mapping[str, Any] | Sequence[str], reply: str) -> Verdict:
     """Judges a reply to an item, to an item's `export()`, or to a list of statements that may be satisfiable."""
     if not isinstance(item, Item):
-        stated = item if isinstance(item, Mapping) else {"statements": [item] if isinstance(item, str) else item}
+        stated: Mapping[str, Any] = (
+            item if isinstance(item, Mapping) else {"statements": [item] if isinstance(item, str) else item}
+        )
         item = typed_item(
             stated["statements"],
             task=stated.get("task", "satisfiability"),
@@ -115,7 +117,9 @@ def run(model: str | Function, *, name: str | None = None, **settings: object) -
 
 def score(file: Where, *, out: Where | None = None, model: str = "imported", **settings: object) -> Result:
     """Imports a file of replies, as `syllobench score` does."""
-    card = import_replies(Path(file), model, Settings(settings, (ItemSpec,)).get(ItemSpec), Path(out) if out else None)
+    card = import_replies(
+        Path(file), model, Settings(settings, (ItemSpec,)).get(ItemSpec), Path(out) if out else None
+    )
     return Result(card, "Some replies are missing." if card.missing else None)
 
 

@@ -21,13 +21,19 @@ _FINISHES: dict[str, Finish] = {"max_tokens": "length", "model_length": "length"
 def syllogisms(**settings: Any) -> Task:
     """Takes the settings of `syllobench items`."""
     samples = [
-        Sample(id=item.id, input=item.prompt, metadata={**item.export(), "messages": None, "logic": item.statements})
+        Sample(
+            id=item.id,
+            input=item.prompt,
+            metadata={**item.export(), "messages": None, "logic": item.statements},
+        )
         for item in make_items(**settings)
     ]
     return Task(dataset=samples, solver=generate(), scorer=verifier())
 
 
-@scorer(metrics={name: [mean(), stderr(cluster="form")] for name in ("simple_accuracy", "explained_accuracy")})
+@scorer(
+    metrics={name: [mean(), stderr(cluster="form")] for name in ("simple_accuracy", "explained_accuracy")}
+)
 def verifier() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         stored = state.metadata
@@ -36,7 +42,10 @@ def verifier() -> Scorer:
         item = Item(stored["id"], stored["surface"], stored["form"], statements, rules)
         verdict = judge(item, state.output.completion, _FINISHES.get(state.output.stop_reason, "stop"))
         return Score(
-            value={"simple_accuracy": int(verdict.decision_correct), "explained_accuracy": int(verdict.explained)},
+            value={
+                "simple_accuracy": int(verdict.decision_correct),
+                "explained_accuracy": int(verdict.explained),
+            },
             explanation=verdict.reason,
             metadata={"outcome": verdict.outcome, "fault": verdict.fault},
         )

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -87,7 +88,7 @@ def imported(cli):
 
     def make(out, reply, *options, model="m"):
         items = cli("items", *options).lines
-        with open(f"{os.path.basename(out)}.jsonl", "w") as file:
+        with Path(f"{Path(out).name}.jsonl").open("w") as file:
             file.writelines(json.dumps({"id": item["id"], "reply": reply(item)}) + "\n" for item in items)
         result = cli("score", file.name, "--out", out, "--model", model, *options)
         assert result.code in (0, 3), result.err

@@ -49,7 +49,9 @@ def count_items(spec: ItemSpec) -> int:
 def _problems(spec: ItemSpec) -> Sequence[Problem]:
     if not spec.dataset:
         return TASKS[spec.task].problems(spec)
-    rows = read_dataset(spec.dataset, spec.columns, empty_terms=spec.empty_terms, skip=spec.skip_unreadable, task=spec.task)
+    rows = read_dataset(
+        spec.dataset, spec.columns, empty_terms=spec.empty_terms, skip=spec.skip_unreadable, task=spec.task
+    )
     return [Problem(row.id, row.statements) for row in rows]
 
 

@@ -52,7 +52,9 @@ def make_plans(settings: Settings) -> list[Plan]:
 def plan_for_function(function: Function, name: str, settings: Settings) -> Plan:
     """Two functions can share a name, so the plan has no command to be resumed by."""
     spec, sampling, access = settings.get(ItemSpec), settings.get(Sampling), settings.get(Access)
-    unused = as_flags(sampling, Sampling(feedback=sampling.feedback)) + as_flags(access, Access(concurrency=access.concurrency))
+    unused = as_flags(sampling, Sampling(feedback=sampling.feedback)) + as_flags(
+        access, Access(concurrency=access.concurrency)
+    )
     if unused:
         raise UsageError(f"{unused[0]} is for an endpoint. A function makes its own requests.")
     items = generate(spec)

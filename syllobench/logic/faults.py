@@ -23,3 +23,5 @@ class Fault(NamedTuple):
 
     code: FaultCode
     reason: str
+    at: tuple[int, ...] = ()
+    """The entries of the explanation that are at fault, counted from 0."""

@@ -22,7 +22,8 @@ def check_diagram(statements: Sequence[Statement], diagram: Sequence[Link]) -> F
         a, b, relation = link
         earlier = stated.setdefault((a, b), relation)
         if earlier != relation:
-            return Fault("conflicting_pair", f"The diagram says that {link}, but {Link(a, b, earlier)}.")
+            reason = f"The diagram says that {link}, but {Link(a, b, earlier)}."
+            return Fault("conflicting_pair", reason, _about(diagram, a, b))
         stated[b, a] = converse(relation)
 
     for number, statement in enumerate(statements, 1):
@@ -32,15 +33,21 @@ def check_diagram(statements: Sequence[Statement], diagram: Sequence[Link]) -> F
                 "missing_pair", f"The diagram does not relate {a} and {b}, as statement {number} does."
             )
         if not makes_true(stated[a, b], mood):
-            link = Link(a, b, stated[a, b])
-            return Fault("false_statement", f'If {link}, statement {number} ("{statement}") is false.')
+            reason = f'If {Link(a, b, stated[a, b])}, statement {number} ("{statement}") is false.'
+            return Fault("false_statement", reason, _about(diagram, a, b))
 
     # Numbering the terms lets diagrams of one shape share one call to the solver.
     place = {term: str(index) for index, term in enumerate(terms)}
     if clashing := _clashing_links(tuple([(place[a], place[b], relation) for a, b, relation in diagram])):
         listed = "; ".join(str(diagram[index]) for index in clashing)
-        return Fault("impossible_diagram", f"No sets can have all these relations at once: {listed}.")
+        return Fault(
+            "impossible_diagram", f"No sets can have all these relations at once: {listed}.", clashing
+        )
     return None
+
+
+def _about(diagram: Sequence[Link], a: str, b: str) -> tuple[int, ...]:
+    return tuple(index for index, link in enumerate(diagram) if {link.a, link.b} == {a, b})
 
 
 def realise(diagram: Iterable[Link]) -> World | None:
@@ -76,7 +83,8 @@ def check_individuals(statements: Sequence[Statement], world: World, *, empty_te
             found, where = members[a] & members[b], f"in both {a} and {b}"
         if bool(found) == statement.universal:
             who = f"individual {min(found)}" if found else "no individual"
-            return Fault("false_statement", f'Statement {number} ("{statement}") is false: {who} is {where}.')
+            reason = f'Statement {number} ("{statement}") is false: {who} is {where}.'
+            return Fault("false_statement", reason, (min(found) - 1,) if found else ())
     return None
 
 
@@ -91,10 +99,13 @@ def check_trace(statements: Sequence[Statement], trace: Sequence[Step], *, empty
     origin = None
     for number, step in enumerate(trace, 1):
         term, member, by = step
+        at = (number - 1,)
         if not 0 <= by <= len(statements):
-            return Fault("unknown_statement", f"Step {number} cites statement {by}, and there is none.")
+            return Fault("unknown_statement", f"Step {number} cites statement {by}, and there is none.", at)
         if by == 0 and empty_terms:
-            return Fault("assumed_member", f"Step {number} assumes a member of {term}, which may be empty.")
+            return Fault(
+                "assumed_member", f"Step {number} assumes a member of {term}, which may be empty.", at
+            )
 
         if by == 0:
             sound, source = member, f"{term} having a member"
@@ -106,6 +117,7 @@ def check_trace(statements: Sequence[Statement], trace: Sequence[Step], *, empty
             return Fault(
                 "unsound_step",
                 f"Step {number} says the individual is {fact}. That does not follow from {grounds}.",
+                at,
             )
 
         if by == 0 or not statements[by - 1].universal:
@@ -114,6 +126,7 @@ def check_trace(statements: Sequence[Statement], trace: Sequence[Step], *, empty
                     "second_origin",
                     f"The individual comes from {origin}. Step {number} uses {source}, "
                     "which may be about someone else.",
+                    at,
                 )
             origin = source
         known.add((term, member))

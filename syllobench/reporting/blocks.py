@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from io import StringIO
+from itertools import pairwise
+from math import ceil, floor
 from typing import NamedTuple
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
 
 from ..scoring.statistics import Estimate
 from . import escaping
@@ -37,33 +44,41 @@ def _is_text(table: Table, column: int) -> bool:
 
 
 def to_terminal(blocks: Sequence[Block], *, colour: bool = False, width: int = 80) -> str:
-    from rich import box, console, table, text
-
-    screen = console.Console(file=StringIO(), width=width, force_terminal=colour, highlight=False)
+    page = StringIO()
+    screen = Console(file=page, width=width, force_terminal=colour, highlight=False)
     for block in blocks:
         if isinstance(block, Heading):
-            screen.print(text.Text(f"\n{escaping.one_line(block.text)}", style="bold"))
+            screen.print(Text(f"\n{escaping.one_line(block.text)}", style="bold"))
         elif isinstance(block, Table):
-            grid = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=0)
-            for column, name in enumerate(block.header):
-                counts = all(isinstance(row[column], int | None) for row in block.rows)
-                grid.add_column(
-                    text.Text(escaping.printable(name)),
-                    justify="right" if counts and column else "left",
-                    overflow="fold",
-                    no_wrap=not _is_text(block, column),
-                )
-            for row in block.rows:
-                cells = [text.Text(escaping.one_line(show(cell))) for cell in row]
-                for cell, shown in zip(row, cells, strict=True):
-                    if isinstance(cell, Estimate):
-                        shown.highlight_regex(r"\(.*", "dim")
-                grid.add_row(*cells)
-            screen.print("", grid, "", sep="\n")
+            screen.print("", _grid(block), "", sep="\n")
         else:
-            screen.print(text.Text(escaping.one_line(block)))
-    lines = [line.rstrip() for line in screen.file.getvalue().strip("\n").split("\n")]  # type: ignore[attr-defined]
-    return "".join(f"{line}\n" for line, before in zip(lines, ["", *lines], strict=False) if line or before)
+            screen.print(Text(escaping.one_line(block)))
+    lines = [line.rstrip() for line in page.getvalue().strip("\n").split("\n")]
+    return "".join(f"{line}\n" for before, line in pairwise(["", *lines]) if line or before)
+
+
+def _grid(table: Table) -> Grid:
+    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1))
+    for column, name in enumerate(table.header):
+        counts = column > 0 and all(isinstance(row[column], int | None) for row in table.rows)
+        grid.add_column(
+            Text(escaping.printable(name)),
+            justify="right" if counts else "left",
+            overflow="fold",
+            no_wrap=not _is_text(table, column),
+        )
+    # Several intervals fit on a line only in whole points, rounded outwards.
+    crowded = any(sum(isinstance(cell, Estimate) for cell in row) > 2 for row in table.rows)
+
+    def draw(cell: Cell) -> Text:
+        if crowded and isinstance(cell, Estimate):
+            interval = f" ({floor(100 * cell.low)}-{ceil(100 * cell.high)})"
+            return Text.assemble(show(cell.value), (interval, "dim"))
+        return Text(escaping.one_line(show(cell)))
+
+    for row in table.rows:
+        grid.add_row(*map(draw, row))
+    return grid
 
 
 def to_markdown(blocks: Sequence[Block]) -> str:

@@ -1,6 +1,5 @@
 """What one item shows, on the page and in the terminal: each reply, what it claims, and a correct answer."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
@@ -12,7 +11,6 @@ from pydantic import ValidationError
 from ..items.item import Item
 from ..items.prompts import feedback_prompt
 from ..logic import Link, Relation, Step, World, diagram_of, realise, solve, terms_of
-from ..logic.relations import converse
 from ..scoring.explanations import Terms, check_explanation, read_diagram, read_individuals, read_trace
 from ..scoring.judge import Outcome, Verdict, judge
 from ..scoring.reading import read_reply
@@ -124,52 +122,24 @@ def _claims(verdict: Verdict, decided: bool, answers: Sequence[dict[str, Any]]) 
         offered = [one for one in answers if one.get(kind) or (may_be_empty and one.get(kind) == [])]
         if not offered:
             continue
-        answer, reason, aside = offered[0], verdict.reason or "", ""
-        if kind != scored or len(offered) > 1:
-            # Of several explanations, the one to show is the one that fails.
-            flaws = [(one, check_explanation(one, kind, item.claims, rules.empty_terms)) for one in offered]
-            answer, reason = next(((one, flaw.reason) for one, flaw in flaws if flaw), (answer, ""))
-        if kind != scored:
-            aside = f'Not scored, since the true answer calls for "{scored}". {reason}'
-        yield Claim(_read(item, kind, answer[kind], reason), aside)
+        flaws = [(one, check_explanation(one, kind, item.claims, rules.empty_terms)) for one in offered]
+        # Of several explanations, the one to show is the one that fails.
+        answer, flaw = next((pair for pair in flaws if pair[1]), flaws[0])
+        aside = f'Not scored, since the true answer calls for "{scored}". {flaw.reason if flaw else ""}'
+        explanation = _read(item, kind, answer[kind])._replace(marked=flaw.at if flaw else ())
+        yield Claim(explanation, aside if kind != scored else "")
 
 
-def _read(item: Item, kind: str, part: object, reason: str) -> Explanation:
+def _read(item: Item, kind: str, part: object) -> Explanation:
     terms = Terms(item.statements)
     try:
         if kind == "diagram":
-            links = read_diagram(part, terms)
-            return _diagram(item, links)._replace(marked=_links_named(links, reason))
+            return _diagram(item, read_diagram(part, terms))
         if kind == "individuals":
-            world = read_individuals(part, terms)
-            named = _numbered(r"is false: individual (\d+) is", reason)
-            return _individuals(item, world)._replace(marked=named)
-        return Explanation(kind, trace=read_trace(part, terms), marked=_numbered(r"\bStep (\d+) ", reason))
+            return _individuals(item, read_individuals(part, terms))
+        return Explanation(kind, trace=read_trace(part, terms))
     except ValidationError:
         return Explanation(kind, remark="It is not in the form that was asked for. See the raw reply.")
-
-
-def _numbered(pattern: str, reason: str) -> tuple[int, ...]:
-    found = re.search(pattern, reason)
-    return (int(found[1]) - 1,) if found else ()
-
-
-def _links_named(links: Sequence[Link], reason: str) -> tuple[int, ...]:
-    """The reason may word a link from either end. One term may also end with another, so whole clauses count."""
-
-    def named(link: Link) -> bool:
-        said = str(link)
-        return said in reason and any(
-            f"{before} {said}{after}" in reason
-            for before in ("If", "that", "but", ":", ";")
-            for after in ",;."
-        )
-
-    return tuple(
-        place
-        for place, (a, b, relation) in enumerate(links if reason else ())
-        if named(Link(a, b, relation)) or named(Link(b, a, converse(relation)))
-    )
 
 
 def _diagram(item: Item, links: Sequence[Link]) -> Explanation:

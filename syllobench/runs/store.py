@@ -37,15 +37,16 @@ class Run:
         self.folder = folder
         try:
             stored = json.loads((folder / MANIFEST).read_bytes())
-            if stored["format"] > FORMAT:
-                raise UsageError(f"{folder} was written by a newer syllobench. Upgrade to read it.")
-            self.manifest = MANIFEST_FORMAT.validate_python(stored)
+            if not (newer := stored["format"] > FORMAT):
+                self.manifest = MANIFEST_FORMAT.validate_python(stored)
         except FileNotFoundError:
             raise UsageError(f"{folder} is not a run: it has no {MANIFEST}.") from None
         except OSError as error:
             raise UsageError(f"Cannot read {folder / MANIFEST}: {error.strerror}.") from None
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except (ValueError, LookupError, TypeError, RecursionError, UsageError):
             raise self._damaged(f"{MANIFEST} cannot be read") from None
+        if newer:
+            raise UsageError(f"{folder} was written by a newer syllobench. Upgrade to read it.")
 
     @property
     def name(self) -> str:

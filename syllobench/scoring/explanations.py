@@ -45,6 +45,7 @@ class Flaw(NamedTuple):
 
     code: str
     reason: str
+    at: tuple[int, ...] = ()
 
 
 class Terms(dict[str, str]):

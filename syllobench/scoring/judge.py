@@ -64,7 +64,7 @@ def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
     right = decided == truth.satisfiable
     outcome = _OUTCOMES[right, flaw is None]
     if right:
-        return Verdict(item, truth, outcome, *(flaw or (None, None)))
+        return Verdict(item, truth, outcome, flaw and flaw.code, flaw and flaw.reason)
     reason = f'The decision "{rules.task.decision(not truth.satisfiable)}" is wrong.'
     if flaw:
         return Verdict(item, truth, outcome, flaw.code, f"{reason} {flaw.reason}")

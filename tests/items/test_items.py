@@ -17,9 +17,16 @@ def terms(item):
 
 def test_all_forms_in_four_surfaces(cli):
     items = cli("items").lines
-    assert Counter(item["surface"] for item in items) == dict.fromkeys(["words", "double-words", "symbols", "random"], 256)
+    assert Counter(item["surface"] for item in items) == dict.fromkeys(
+        ["words", "double-words", "symbols", "random"], 256
+    )
     assert len({item["id"] for item in items}) == 1024
-    shapes = {"words": r"[A-Z][a-z]+", "double-words": r"[A-Z][a-z]+_[A-Z][a-z]+", "symbols": "[SMP]", "random": r"[A-Z]\w{11}"}
+    shapes = {
+        "words": r"[A-Z][a-z]+",
+        "double-words": r"[A-Z][a-z]+_[A-Z][a-z]+",
+        "symbols": "[SMP]",
+        "random": r"[A-Z]\w{11}",
+    }
     for item in items:
         assert len({term_key(term) for term in terms(item)}) == 3
         assert all(re.fullmatch(shapes[item["surface"]], term) for term in terms(item))
@@ -27,11 +34,22 @@ def test_all_forms_in_four_surfaces(cli):
         assert item["messages"][0]["content"].endswith(listed)
 
 
-@pytest.mark.parametrize("options", [[], ["--task", "validity", "--empty-terms"], ["--task", "chain", "--length", "5"]])
+@pytest.mark.parametrize(
+    "options", [[], ["--task", "validity", "--empty-terms"], ["--task", "chain", "--length", "5"]]
+)
 def test_nothing_but_the_statements_depends_on_the_item(cli, options):
     items = cli("items", *options).lines
     assert len({NUMBERED.sub("", item["messages"][0]["content"]) for item in items}) == 1
-    assert set(items[0]) - {"length"} == {"id", "task", "surface", "form", "explain", "empty_terms", "statements", "messages"}
+    assert set(items[0]) - {"length"} == {
+        "id",
+        "task",
+        "surface",
+        "form",
+        "explain",
+        "empty_terms",
+        "statements",
+        "messages",
+    }
 
 
 def test_a_seed_gives_the_same_items_everywhere(cli):

@@ -8,7 +8,9 @@ TERMS = ("S", "M", "P")
 PAIRS = (("M", "P"), ("S", "M"), ("S", "P"))
 CELLS = [cell for size in (1, 2, 3) for cell in combinations(TERMS, size)]
 # Every world of three terms, up to duplicate individuals: which of the seven cells have someone in them.
-WORLDS = [tuple(cell for cell, used in zip(CELLS, uses, strict=True) if used) for uses in product((0, 1), repeat=7)]
+WORLDS = [
+    tuple(cell for cell, used in zip(CELLS, uses, strict=True) if used) for uses in product((0, 1), repeat=7)
+]
 
 
 def members(world, term):

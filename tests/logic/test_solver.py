@@ -51,7 +51,11 @@ def test_figures_and_wording():
         "No m are s.",
         "Some s are not p.",
     ]
-    assert [str(one) for one in FORMS["IAA-1"].statements()] == ["Some M are P.", "All S are M.", "All S are P."]
+    assert [str(one) for one in FORMS["IAA-1"].statements()] == [
+        "Some M are P.",
+        "All S are M.",
+        "All S are P.",
+    ]
     assert terms_of(FORMS["AAA-2"].statements()) == ("P", "M", "S")
     assert term_key(" Big_Cat s") == "bigcats"
 
@@ -71,7 +75,9 @@ def test_solver_agrees_with_z3_and_shows_why(empty_terms):
         else:
             assert check_trace(statements, trace, empty_terms=empty_terms) is None
             for needless in range(len(trace)):
-                assert check_trace(statements, trace[:needless] + trace[needless + 1 :], empty_terms=empty_terms)
+                assert check_trace(
+                    statements, trace[:needless] + trace[needless + 1 :], empty_terms=empty_terms
+                )
         verdicts.append(satisfiable)
     assert 150 < sum(verdicts[256:]) < 600
 
@@ -88,7 +94,9 @@ def test_a_trace_starts_at_its_origin():
 @pytest.mark.skipif(not PUBLISHED.exists(), reason="the published syllogisms are not beside the checkout")
 def test_solver_agrees_with_published_labels():
     def read(sentence):
-        word, a, negated, b = re.fullmatch(r"(all|no|some) (.+) are (not )?(.+?)\.?", sentence.lower()).groups()
+        word, a, negated, b = re.fullmatch(
+            r"(all|no|some) (.+) are (not )?(.+?)\.?", sentence.lower()
+        ).groups()
         return Statement({"all": "A", "no": "E", "some": "O" if negated else "I"}[word], a, b)
 
     arguments, forms = 0, set()
@@ -101,6 +109,8 @@ def test_solver_agrees_with_published_labels():
             arguments += 1
             name = {conclusion.subject: "S", conclusion.predicate: "P"}
             for order in permutations(premises):
-                shape = tuple((mood, name.get(a, "M"), name.get(b, "M")) for mood, a, b in (*order, conclusion))
+                shape = tuple(
+                    (mood, name.get(a, "M"), name.get(b, "M")) for mood, a, b in (*order, conclusion)
+                )
                 forms.add(shapes.get(shape))
     assert (arguments, len(forms - {None})) == (5120, 256)

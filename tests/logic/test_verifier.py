@@ -22,7 +22,8 @@ from tests import z3_oracle
 from tests.logic.sets import PAIRS, TERMS, WORLDS, inhabited, random_statements, relation, true_of
 
 DIAGRAMS = [
-    tuple(Link(a, b, one) for (a, b), one in zip(PAIRS, triple, strict=True)) for triple in product(RELATIONS, repeat=3)
+    tuple(Link(a, b, one) for (a, b), one in zip(PAIRS, triple, strict=True))
+    for triple in product(RELATIONS, repeat=3)
 ]
 PICTURED = {
     tuple(Link(a, b, relation(world, a, b)) for a, b in PAIRS): world for world in WORLDS if inhabited(world)
@@ -61,7 +62,9 @@ def test_every_world_of_every_form():
         statements = form.statements()
         holds = all(true_of(world, one) for one in statements)
         assert (check_individuals(statements, world, empty_terms=True) is None) == holds
-        assert (check_individuals(statements, world, empty_terms=False) is None) == (holds and inhabited(world))
+        assert (check_individuals(statements, world, empty_terms=False) is None) == (
+            holds and inhabited(world)
+        )
         models += holds and inhabited(world)
     assert models == 3488
 
@@ -72,7 +75,13 @@ def test_copying_explains_210_forms():
 
 
 def test_large_diagrams_agree_with_z3():
-    meaning = {"inside": "Aab Oba", "contains": "Aba Oab", "overlaps": "Iab Oab Oba", "disjoint": "Eab", "equal": "Aab Aba"}
+    meaning = {
+        "inside": "Aab Oba",
+        "contains": "Aba Oab",
+        "overlaps": "Iab Oab Oba",
+        "disjoint": "Eab",
+        "equal": "Aab Aba",
+    }
     random, verdicts = Random(2), []
     while len(verdicts) < 400:
         statements = random_statements(random, 7)
@@ -83,7 +92,11 @@ def test_large_diagrams_agree_with_z3():
         diagram = list(diagram_of(solution.world, pairs))
         changed = random.randrange(len(diagram))
         diagram[changed] = diagram[changed]._replace(relation=random.choice(RELATIONS))
-        said = [(m, getattr(link, x), getattr(link, y)) for link in diagram for m, x, y in meaning[link.relation].split()]
+        said = [
+            (m, getattr(link, x), getattr(link, y))
+            for link in diagram
+            for m, x, y in meaning[link.relation].split()
+        ]
         verdicts.append(z3_oracle.satisfiable([*said, *statements]))
         assert (check_diagram(statements, diagram) is None) == verdicts[-1], (statements, diagram)
     assert 60 < sum(verdicts) < 340
@@ -96,8 +109,16 @@ def test_large_diagrams_agree_with_z3():
         ([*GOOD, Link("S", "Q", "inside")], "unknown_term", '"Q" is not a term of the statements.'),
         ([Link("Q" * 99, "S", "inside")], "unknown_term", f'"{"Q" * 80}" is not a term of the statements.'),
         (GOOD[:2], "missing_pair", "The diagram does not relate S and P, as statement 3 does."),
-        ([*GOOD, Link("P", "M", "inside")], "conflicting_pair", "The diagram says that P is inside M, but P contains M."),
-        ([*GOOD, Link("S", "S", "disjoint")], "conflicting_pair", "The diagram says that S is disjoint from S, but S equals S."),
+        (
+            [*GOOD, Link("P", "M", "inside")],
+            "conflicting_pair",
+            "The diagram says that P is inside M, but P contains M.",
+        ),
+        (
+            [*GOOD, Link("S", "S", "disjoint")],
+            "conflicting_pair",
+            "The diagram says that S is disjoint from S, but S equals S.",
+        ),
         (
             [Link("M", "P", "overlaps"), *GOOD[1:]],
             "false_statement",
@@ -111,13 +132,20 @@ def test_large_diagrams_agree_with_z3():
     ],
 )
 def test_a_wrong_diagram_is_told_why(diagram, code, reason):
-    assert check_diagram(AAA, diagram) == (code, reason)
+    assert check_diagram(AAA, diagram)[:2] == (code, reason)
 
 
 def test_only_the_clashing_relations_are_named():
-    diagram = [Link("a", "b", "inside"), Link("b", "c", "inside"), Link("a", "c", "disjoint"), Link("c", "d", "equal")]
+    diagram = [
+        Link("a", "b", "inside"),
+        Link("b", "c", "inside"),
+        Link("a", "c", "disjoint"),
+        Link("c", "d", "equal"),
+    ]
     statements = [Statement("A", "a", "b"), Statement("A", "b", "c"), Statement("A", "c", "d")]
-    assert check_diagram(statements, diagram).reason.endswith(": a is inside b; b is inside c; a is disjoint from c.")
+    assert check_diagram(statements, diagram).reason.endswith(
+        ": a is inside b; b is inside c; a is disjoint from c."
+    )
 
 
 def test_harmless_extras_in_a_diagram():
@@ -130,13 +158,28 @@ def test_harmless_extras_in_a_diagram():
     [
         ("AAA-1", [("S", "Q")], "unknown_term", '"Q" is not a term of the statements.'),
         ("AAA-1", [("M", "P")], "empty_term", "No individual is in S, but every term must have a member."),
-        ("AAA-1", [TERMS, ("M",), ("M",)], "false_statement", 'Statement 1 ("All M are P.") is false: individual 2 is in M and not in P.'),
-        ("AAE-1", [TERMS], "false_statement", 'Statement 3 ("No S are P.") is false: individual 1 is in both S and P.'),
-        ("AOA-1", [TERMS], "false_statement", 'Statement 2 ("Some S are not M.") is false: no individual is in S and not in M.'),
+        (
+            "AAA-1",
+            [TERMS, ("M",), ("M",)],
+            "false_statement",
+            'Statement 1 ("All M are P.") is false: individual 2 is in M and not in P.',
+        ),
+        (
+            "AAE-1",
+            [TERMS],
+            "false_statement",
+            'Statement 3 ("No S are P.") is false: individual 1 is in both S and P.',
+        ),
+        (
+            "AOA-1",
+            [TERMS],
+            "false_statement",
+            'Statement 2 ("Some S are not M.") is false: no individual is in S and not in M.',
+        ),
     ],
 )
 def test_a_wrong_world_is_told_why(form, world, code, reason):
-    assert check_individuals(FORMS[form].statements(), world, empty_terms=False) == (code, reason)
+    assert check_individuals(FORMS[form].statements(), world, empty_terms=False)[:2] == (code, reason)
 
 
 def steps(text):
@@ -166,19 +209,31 @@ def test_every_sound_route_to_a_clash_is_accepted(form, trace):
         ("AAE-1", "Q+0", "unknown_term", '"Q" is not a term of the statements.'),
         ("AAE-1", "S+0 M+4", "unknown_statement", "Step 2 cites statement 4, and there is none."),
         ("AAE-1", "S+0 P--1", "unknown_statement", "Step 2 cites statement -1, and there is none."),
-        ("AAE-1", "S+0 M+2 P+1", "no_clash", "The trace ends without the individual being both in and not in one term."),
-        ("AAE-1", "S+0 S-0", "unsound_step", "Step 2 says the individual is not in S. That does not follow from S having a member."),
+        (
+            "AAE-1",
+            "S+0 M+2 P+1",
+            "no_clash",
+            "The trace ends without the individual being both in and not in one term.",
+        ),
+        (
+            "AAE-1",
+            "S+0 S-0",
+            "unsound_step",
+            "Step 2 says the individual is not in S. That does not follow from S having a member.",
+        ),
         (
             "AAE-1",
             "M+0 S+2",
             "unsound_step",
-            'Step 2 says the individual is in S. That does not follow from statement 2 ("All S are M.") and the steps before it.',
+            'Step 2 says the individual is in S. That does not follow from statement 2 ("All S are M.") '
+            "and the steps before it.",
         ),
         (
             "AAE-1",
             "S+0 P-3 P+0",
             "second_origin",
-            "The individual comes from S having a member. Step 3 uses P having a member, which may be about someone else.",
+            "The individual comes from S having a member. "
+            "Step 3 uses P having a member, which may be about someone else.",
         ),
         (
             "IAO-1",
@@ -189,7 +244,16 @@ def test_every_sound_route_to_a_clash_is_accepted(form, trace):
     ],
 )
 def test_a_wrong_trace_is_told_why(form, trace, code, reason):
-    assert check_trace(FORMS[form].statements(), steps(trace), empty_terms=False) == (code, reason)
+    assert check_trace(FORMS[form].statements(), steps(trace), empty_terms=False)[:2] == (code, reason)
+
+
+def test_a_fault_points_at_its_entries():
+    assert check_diagram(AAA, [*GOOD, Link("P", "M", "inside")]).at == (0, 3)
+    assert check_diagram(AAE, GOOD).at == (2,)
+    assert check_diagram(AAA, [Link("S", "S", "equal"), *GOOD[:2], Link("S", "P", "equal")]).at == (1, 2, 3)
+    assert check_individuals(AAA, [TERMS, ("M",), ("M",)], empty_terms=False).at == (1,)
+    for trace in ("S+0 M+4", "S+0 S-0", "S+0 P+0"):
+        assert check_trace(AAE, steps(trace), empty_terms=False).at == (1,)
 
 
 def test_one_unsound_step_after_the_clash_fails_the_trace():
@@ -198,7 +262,7 @@ def test_one_unsound_step_after_the_clash_fails_the_trace():
 
 def test_no_member_may_be_assumed_when_terms_may_be_empty():
     fault = check_trace(AAE, steps("S+0 M+2 P+1 P-3"), empty_terms=True)
-    assert fault == ("assumed_member", "Step 1 assumes a member of S, which may be empty.")
+    assert fault == ("assumed_member", "Step 1 assumes a member of S, which may be empty.", (0,))
 
 
 ALL_STEPS = [Step(*step) for step in product(TERMS, (True, False), range(4))]
@@ -209,7 +273,9 @@ def sound(statements, known, origin, step):
     fact, cited = (step.term, step.member), statements[step.by - 1]
     if step.by == 0 or cited.mood in "IO":
         source = step.by or step.term
-        given = [(cited.subject, True), (cited.predicate, cited.mood == "I")] if step.by else [(step.term, True)]
+        given = (
+            [(cited.subject, True), (cited.predicate, cited.mood == "I")] if step.by else [(step.term, True)]
+        )
         return source if fact in given and origin in (None, source) else None
     kinds = [dict(zip(TERMS, values, strict=True)) for values in product((True, False), repeat=3)]
     allowed = [kind for kind in kinds if true_of([[term for term in TERMS if kind[term]]], cited)]

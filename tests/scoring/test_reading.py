@@ -21,7 +21,7 @@ WRAPPINGS = [
     "```json\n{}\n```",
     "\ufeff \n{}\n",
     "Here is my decision: see below.\n{}\nHope that helps!",
-    'Let S = {{1, 2}} and a 5" nail {{ be given. It\'s easy.\n{}',
+    "Let S = {{1, 2}} and a 5\" nail {{ be given. It's easy.\n{}",
     '<think>Maybe {{"decision": "unsatisfiable"}} or {{"decision": "satisfiable"}}?</think>{}',
     'It could be {{"decision": "unsatisfiable"}}, or {{"decision": "satisfiable"}}.</think>\n{}',
     '{}<thinking>{{"decision": "unsatisfiable"}} {{"decision": "satisfiable"}}</thinking>',
@@ -58,7 +58,9 @@ def test_wrapping_changes_nothing(wrapping):
         GOOD.replace('"', "'"),
         GOOD.replace("}]", "},]").replace('"trace": [],', '"trace": [], // none needed\n'),
         GOOD.replace('"relation"', "relation").replace('"decision"', "decision"),
-        GOOD.replace('"M"', '"circle M"').replace('"S"', "\"'s'\"").replace('"P"', '"the \u201cP\u201d circle"'),
+        GOOD.replace('"M"', '"circle M"')
+        .replace('"S"', "\"'s'\"")
+        .replace('"P"', '"the \u201cP\u201d circle"'),
         GOOD.replace('"M"', '"Set of M"').replace('"satisfiable"', '" Satisfiable. "'),
         GOOD.replace('"trace": []', '"trace": "nonsense", "note": "my decision { <think>"'),
         GOOD.replace('"trace": []', "'trace': None, 'note': 'it\\'s {'"),
@@ -119,7 +121,10 @@ def test_what_is_wrong_is_told_apart(reply, outcome, fault):
 
 
 def test_the_judged_part_is_the_one_that_the_true_answer_calls_for():
-    assert scored(UNSAT, PROOF.replace("unsatisfiable", "satisfiable")) == ("wrong_explained", "wrong_decision")
+    assert scored(UNSAT, PROOF.replace("unsatisfiable", "satisfiable")) == (
+        "wrong_explained",
+        "wrong_decision",
+    )
     assert scored(UNSAT, GOOD) == ("wrong_unexplained", "no_explanation")
     assert scored(SAT, PROOF) == ("wrong_unexplained", "no_explanation")
 
@@ -129,8 +134,14 @@ def test_an_empty_world_explains_and_an_absent_one_does_not():
     assert scored(item, '{"individuals": [], "decision": "satisfiable"}') == ("right_explained", None)
     assert scored(item, '{"decision": "satisfiable"}') == ("right_unexplained", "no_explanation")
     item = {"statements": SAT, "explain": "individuals"}
-    assert scored(item, '{"individuals": [], "decision": "satisfiable"}') == ("right_unexplained", "no_explanation")
-    assert scored(item, '{"individuals": [["s", "m", "P"], []], "decision": "satisfiable"}')[0] == "right_explained"
+    assert scored(item, '{"individuals": [], "decision": "satisfiable"}') == (
+        "right_unexplained",
+        "no_explanation",
+    )
+    assert (
+        scored(item, '{"individuals": [["s", "m", "P"], []], "decision": "satisfiable"}')[0]
+        == "right_explained"
+    )
 
 
 def test_for_validity_the_conclusion_stands_for_its_negation():
@@ -144,7 +155,13 @@ def test_a_cut_off_reply_counts_only_if_it_ends_with_its_answer():
     item = verify(SAT, "").item
     for ending in ("", "\n\n  ", "\n```"):
         assert judge(item, f"```json\n{GOOD}{ending}", "length").explained
-    for text in (f"{GOOD} But wait, actually", GOOD[:-1], "", "Decision: satisfiable", '{"decision": "maybe"}'):
+    for text in (
+        f"{GOOD} But wait, actually",
+        GOOD[:-1],
+        "",
+        "Decision: satisfiable",
+        '{"decision": "maybe"}',
+    ):
         assert judge(item, text, "length").fault == "cut_off"
     assert judge(item, GOOD, "refusal").fault == "refusal"
 
@@ -160,7 +177,18 @@ def test_any_correct_reply_survives_any_wrapping():
 
 def test_damaged_replies_never_crash_and_never_prove_a_falsehood():
     random = Random(4)
-    pieces = [*'{}[]",:\\\n\'', "null", "1e999", "9" * 5000, "<think>", "</think>", '"decision":', "\udc00", NO, TRACE]
+    pieces = [
+        *"{}[]\",:\\\n'",
+        "null",
+        "1e999",
+        "9" * 5000,
+        "<think>",
+        "</think>",
+        '"decision":',
+        "\udc00",
+        NO,
+        TRACE,
+    ]
     item = verify(["All M are P.", "All S are M.", "Some S are not P."], "").item
     for _ in range(6000):
         text = random.choice([GOOD, PROOF])
@@ -173,7 +201,26 @@ def test_damaged_replies_never_crash_and_never_prove_a_falsehood():
 
 @pytest.mark.parametrize(
     "unit",
-    ["{", "}", "[", '{"', '"\\', ",'", " ", "\n", "-\n", ", ", "//", ",//\n", "a", "<think>", '{"a":', '{"decision":', NO, "decision "],
+    [
+        "{",
+        "}",
+        "[",
+        '{"',
+        '"\\',
+        ",'",
+        " ",
+        "\n",
+        "-\n",
+        ", ",
+        "//",
+        ",//\n",
+        "a",
+        "<think>",
+        '{"a":',
+        '{"decision":',
+        NO,
+        "decision ",
+    ],
 )
 @pytest.mark.parametrize("frame", ["{}", '{{"decision": "satisfiable", "diagram": {} x}}'])
 def test_a_megabyte_of_junk(unit, frame):

@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from openai.types import Batch
 
-from ..protocol import Desk, Question
+from ..protocol import Desk, Halt, Question
 from .connection import Connection
 from .faults import Kind, RequestFault, classify
 from .ledger import Entry, Ledger
@@ -186,6 +186,8 @@ class Batches:
             return
         reply.cost = self._prices.cost(reply, batch=True)
         self._desk.deliver(self._unanswered.pop(key), reply)
+        if reply.error:
+            self._desk.stop(Halt(reply.error, misconfigured=True))
 
 
 def _expect_id(resource: Any) -> str:

@@ -96,7 +96,7 @@ class Live:
         latency = time.monotonic() - began
         self._pacer.answered(epoch, latency)
         reply.latency, reply.cost = round(latency, 3), self._prices.cost(reply, batch=False)
-        return await self._within_cap(question, reply, cap_fields)
+        return await self._after_overrun(question, reply, cap_fields) if reply.error else reply
 
     def _drop_cap_field(self, sent: tuple[str, ...], complaint: str) -> bool:
         """Switches to the other name for the cap if the server objects to one. It names the culprit first."""
@@ -108,16 +108,11 @@ class Live:
         self._wire.cap_fields = others or sent
         return bool(others)
 
-    async def _within_cap(self, question: Question, reply: Reply, sent: tuple[str, ...]) -> Reply:
-        """A reply that ran past the cap is kept and paid for, but it is not a reply under these settings."""
-        cap = self._wire.sampling.max_tokens
-        # Servers count an end marker or two that the cap does not.
-        if not cap or (reply.output_tokens or 0) - (reply.reasoning_tokens or 0) <= cap + 8:
-            return reply
-        reply.error = f"The server ignores --max-tokens {cap}: it sent {reply.output_tokens} tokens."
+    async def _after_overrun(self, question: Question, reply: Reply, sent: tuple[str, ...]) -> Reply:
+        """Asks again under the cap's other name too, if that is still untried."""
         usable = tuple(field for field in CAP_FIELDS if field not in self._refused_caps)
         if sent == usable or self._wire.sampling.api != "chat":
-            self._desk.stop(Halt(reply.error, misconfigured=True))
+            self._desk.stop(Halt(str(reply.error), misconfigured=True))
             return reply
         self._desk.deliver(question, reply)
         self._wire.cap_fields = usable

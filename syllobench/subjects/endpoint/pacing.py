@@ -3,7 +3,8 @@
 from statistics import fmean
 
 _FIRST, _MOST = 4, 256
-_QUEUEING = 1.5
+# A queue makes latency at least 1.5 times that at half the limit; this leaves room for noise.
+_QUEUEING = 1.35
 _CALM_EPOCHS = 12
 
 

@@ -119,7 +119,10 @@ class Wire:
         return {name: value for name, value in fields.items() if value is not None} | self._extra
 
     def reply(self, question: Question, body: Any) -> Reply:
-        """Reads a response with status 200, which may yet be a fault."""
+        """Reads a response with status 200, which may yet be a fault.
+
+        A reply that ran past the cap is kept, with an error: it is not a reply under these settings.
+        """
         if not isinstance(body, dict) or body.get("error"):
             raise classify(200, body, {})
         reply = Reply(id=question.item.id, round=question.round, model=str(body.get("model") or "") or None)
@@ -138,6 +141,10 @@ class Wire:
             if hidden > 0:
                 reply.output_tokens += hidden
                 reply.reasoning_tokens = reply.reasoning_tokens or hidden
+        cap = self.sampling.max_tokens
+        # Servers count an end marker or two that the cap does not.
+        if cap and (reply.output_tokens or 0) - (reply.reasoning_tokens or 0) > cap + 8:
+            reply.error = f"The server ignores --max-tokens {cap}: it sent {reply.output_tokens} tokens."
         return reply
 
 

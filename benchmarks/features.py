@@ -1,0 +1,118 @@
+"""Times each feature at its usual size and at ten times that. See docs/performance.md."""
+
+import json
+import shutil
+import sys
+import time
+from pathlib import Path
+from random import Random
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from timing import SYLLOBENCH, endpoint, timed
+
+import syllobench
+from syllobench.subjects.answers import correct_reply
+
+SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 77
+CHAIN = "--task chain --length 10"
+
+
+def command(folder, words, times=3):
+    timings = [timed([SYLLOBENCH, *words.split()], folder) for _ in range(times)]
+    assert timings[0].code in (0, 1), (words, (folder / "output.txt").read_text()[-500:])
+    return median(timing.seconds for timing in timings)
+
+
+def call(function, *arguments, **settings):
+    began = time.perf_counter()
+    function(*arguments, **settings)
+    return time.perf_counter() - began
+
+
+def write_inputs(folder, repeats):
+    """Replies of which a tenth are wrong and a third are wrapped in prose, and a dataset in loose English."""
+    random, items = Random(SEED), syllobench.make_items(seed=SEED, repeats=repeats)
+    with (folder / "replies.jsonl").open("w") as file:
+        for item in items:
+            reply = correct_reply(item if random.random() < 0.9 else random.choice(items))
+            wrapping = random.choice(["{}", "{}", "Here is my answer.\n```json\n{}\n```"])
+            print(json.dumps({"id": item.id, "reply": wrapping.format(reply)}), file=file)
+    with (folder / "dataset.csv").open("w") as file:
+        print("premise1,premise2,conclusion", file=file)
+        for item in syllobench.make_items(seed=SEED, surface="words", repeats=4 * repeats):
+            print(",".join(map(str, item.statements)).lower().replace("are not", "aren't"), file=file)
+
+
+def at_size(folder, repeats):
+    write_inputs(folder, repeats)
+    options, settings = f"--seed {SEED} --repeats {repeats}", {"seed": SEED, "repeats": repeats}
+    yield "items", command(folder, f"items {options}")
+    yield "items --dataset", command(folder, "items --dataset dataset.csv")
+    for task in ("--task satisfiability", "--task validity", CHAIN):
+        yield f"run builtin/solver {task}", command(folder, f"run --model builtin/solver {task} {options}")
+    yield (
+        "run --surface meaningful",
+        command(
+            folder, f"run --model builtin/solver --surface meaningful --seed {SEED} --repeats {2 * repeats}"
+        ),
+    )
+    yield "run builtin/sphere", command(folder, f"run --model builtin/sphere {options}", 1)
+    yield "score", command(folder, f"score replies.jsonl {options} --out mixed", 1)
+    for format in ("table", "json", "csv", "markdown", "latex", "html"):
+        yield f"report --format {format}", command(folder, f"report mixed --format {format}")
+    yield "report --by form", command(folder, "report mixed --by form")
+    yield "report --items --format json", command(folder, "report mixed --items --format json")
+    yield "show", command(folder, "show AAI-1.words.0 mixed")
+    command(folder, f"run --model builtin/copy {options} --out copy", 1)
+    yield "compare", command(folder, "compare mixed copy")
+    yield "check builtin/copy", command(folder, f"check --model builtin/copy {options}")
+    with endpoint(0) as server:
+        run = f"run --model m --base-url {server.url} {options} --out resumed"
+        command(folder, run, 1)
+        log = folder / "resumed" / "replies.jsonl"
+        log.write_text("".join(log.read_text().splitlines(keepends=True)[:-4]))
+        yield "resume, four replies missing", command(folder, run, 1)
+
+    yield "Python: make_items", call(syllobench.make_items, **settings)
+    yield "Python: run a function", call(syllobench.run, str, out=folder / "function", **settings)
+    yield "Python: score", call(syllobench.score, folder / "replies.jsonl", out=folder / "again", **settings)
+    yield "Python: report", call(syllobench.report, folder / "mixed")
+    yield "Python: compare", call(syllobench.compare, folder / "mixed", folder / "copy")
+    yield "Python: check", call(syllobench.check, "builtin/copy", out=folder / "checks", **settings)
+
+
+def once(folder):
+    yield "--help", command(folder, "--help", 9)
+    statements = ["All cats are pets", "No pets are wild", "Some cats are wild"]
+    yield "verify", median(timed([SYLLOBENCH, "verify", *statements], folder).seconds for _ in range(9))
+    for number in range(100):
+        shutil.copytree(folder / "mixed", folder / "many" / f"run-{number}")
+    yield "report of 100 runs", command(folder, "report many", 1)
+
+    pairs = [(item, correct_reply(item)) for item in syllobench.make_items(seed=SEED, repeats=20)]
+    yield (
+        "verify 20,000 three-term replies",
+        call(lambda: [syllobench.verify(*pair) for pair in pairs[:20000]]),
+    )
+    long = {"task": "chain", "length": 100, "surface": "random", "seed": SEED}
+    yield "100-statement item: generate", call(syllobench.make_items, **long) / 256
+    chains = syllobench.make_items(**long)
+    yield "100-statement item: solve", call(lambda: list(map(correct_reply, chains))) / 256
+    pairs = [(item, correct_reply(item)) for item in chains]
+    yield "100-statement item: verify", call(lambda: [syllobench.verify(*pair) for pair in pairs]) / 256
+
+
+def main():
+    import pandas  # noqa: F401  (its import is not what the Python rows measure)
+
+    with TemporaryDirectory() as usual, TemporaryDirectory() as large:
+        print(f"{'seconds':44} {'1,024':>7} {'10,240':>7}")
+        for (name, small), (_, big) in zip(at_size(Path(usual), 1), at_size(Path(large), 10), strict=True):
+            print(f"{name:44} {small:7.2f} {big:7.2f}", flush=True)
+        for name, seconds in once(Path(usual)):
+            print(f"{name:44} {seconds:7.4f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,176 @@
+import json
+import time
+from random import Random
+
+import pytest
+from aiohttp import web
+
+from syllobench.subjects.endpoint import batch
+from tests.server import Server, error
+
+
+class BatchServer(Server):
+    def __init__(self):
+        super().__init__()
+        self.files, self.batches = {}, []
+        self.hold, self.queue_limit, self.most_queued = False, None, 0
+        self.ending = lambda number: ("completed", 1)
+        self.after_create = lambda: None
+        self.app.router.add_post("/v1/files", self._upload)
+        self.app.router.add_get("/v1/files/{id}/content", self._content)
+        self.app.router.add_post("/v1/batches", self._create)
+        self.app.router.add_get("/v1/batches", self._list)
+        self.app.router.add_get("/v1/batches/{id}", self._retrieve)
+
+    def requests(self, job):
+        return self.files[job["input_file_id"]]
+
+    def _store(self, lines):
+        self.files[name := f"file-{len(self.files)}"] = lines
+        return name
+
+    async def _upload(self, request):
+        form = await request.post()
+        assert form["purpose"] == "batch"
+        with form["file"].file as file:
+            return web.json_response({"id": self._store([json.loads(line) for line in file])})
+
+    async def _content(self, request):
+        lines = self.files[request.match_info["id"]]
+        return web.Response(text="\n".join(json.dumps(line, ensure_ascii=False) for line in lines))
+
+    async def _create(self, request):
+        job = {**await request.json(), "id": str(len(self.batches)), "status": "in_progress"}
+        lines = self.requests(job)
+        assert len({line["custom_id"] for line in lines}) == len(lines)
+        assert {line["url"] for line in lines} == {job["endpoint"]} and job["completion_window"] == "24h"
+        self.batches.append(job)
+        queued = sum(len(self.requests(one)) for one in self.batches if one["status"] == "in_progress")
+        if self.queue_limit and queued > self.queue_limit:
+            job |= {"status": "failed", "errors": {"data": [{"code": "token_limit_exceeded"}]}}
+        self.most_queued = max(self.most_queued, queued)
+        response = self.after_create()
+        return web.json_response(job) if response is None else response
+
+    async def _list(self, request):
+        """One to a page, behind somebody else's."""
+        listed = [{"id": "other", "metadata": None}, *self.batches]
+        start = (
+            [job["id"] for job in listed].index(request.query["after"]) + 1 if "after" in request.query else 0
+        )
+        return web.json_response({"data": listed[start : start + 1], "has_more": start + 1 < len(listed)})
+
+    async def _retrieve(self, request):
+        job = self.batches[int(request.match_info["id"])]
+        if job["status"] == "in_progress" and not self.hold:
+            job["status"], share = self.ending(int(job["id"]))
+            lines = Random(0).sample(self.requests(job), len(self.requests(job)))
+            good, bad = [], []
+            for place, line in enumerate(lines):
+                result = {
+                    "custom_id": line["custom_id"],
+                    "response": None,
+                    "error": {"code": "batch_expired"},
+                }
+                if place < share * len(lines):
+                    response = await self.respond(line["body"])
+                    result |= {
+                        "response": {"status_code": response.status, "body": json.loads(response.text)},
+                        "error": None,
+                    }
+                (good if (result["response"] or {}).get("status_code") == 200 else bad).append(result)
+            job |= {"output_file_id": good and self._store(good), "error_file_id": bad and self._store(bad)}
+        return web.json_response({name: value or None for name, value in job.items()})
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with BatchServer() as running:
+        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
+        yield running
+        assert not running.bugs
+
+
+COMMAND = ("run", "--model", "gpt-5", "--surface", "random", "--limit", 60, "--batch")
+
+
+def row(cli):
+    (only,) = cli("report", "--format", "json").json
+    return only
+
+
+def test_a_batch_costs_half(cli, server):
+    assert cli(*COMMAND).code == 0
+    assert len(server.batches) == 1 and not server.headers
+    assert (row(cli)["right_explained"], row(cli)["run_cost"]) == (60, pytest.approx(60 * 0.00225 / 2))
+
+
+@pytest.mark.parametrize(("limit", "value", "batches"), [("_MAX_LINES", 25, 3), ("_MAX_BYTES", 40_000, 4)])
+def test_batches_are_split_at_the_limits(cli, server, monkeypatch, limit, value, batches):
+    monkeypatch.setattr(batch, limit, value)
+    assert cli(*COMMAND).code == 0
+    assert (len(server.batches), len(server.bodies)) == (batches, 60)
+
+
+def test_waves_stay_under_the_queue_cap(cli, server):
+    assert cli(*COMMAND, "--batch-tokens", 14_000).code == 0
+    assert server.most_queued <= 21 and len(server.bodies) == 60
+
+
+def test_a_lower_queue_cap_is_found(cli, server):
+    server.queue_limit = 20
+    assert cli(*COMMAND).code == 0 and len(server.bodies) == 60
+
+
+def test_failed_and_expired_items_are_picked_up(cli, server):
+    server.ending = lambda number: [("expired", 0.5), ("completed", 0), ("completed", 1), ("completed", 1)][
+        number
+    ]
+    server.behave = lambda body: error(500) if len(server.bodies) in (3, 40) else None
+    assert cli(*COMMAND).code == 0
+    assert row(cli)["right_explained"] == 60 and len(server.bodies) == 62
+
+
+def test_a_lost_answer_to_the_submission_does_not_submit_twice(cli, server):
+    server.after_create = lambda: error(504)
+    assert cli(*COMMAND).code == 0 and len(server.batches) == 1
+
+
+@pytest.mark.parametrize("moment", ["submitting", "waiting"])
+def test_a_restart_collects_the_batch_even_without_the_flag(cli, server, spawn, moment):
+    server.hold = True
+    process = spawn(*COMMAND)
+    if moment == "submitting":
+        server.after_create = process.kill
+    else:
+        assert "Batch 0" in process.stderr.readline()
+        process.kill()
+    process.wait()
+    server.hold = False
+    real_time = time.time
+    with pytest.MonkeyPatch.context() as later:
+        later.setattr(time, "time", lambda: real_time() + 20 * 3600)
+        assert cli(*COMMAND[:-1]).code == 0
+    assert (len(server.batches), len(server.bodies), row(cli)["right_explained"]) == (1, 60, 60)
+
+
+def test_a_cancelled_batch_keeps_its_replies_and_is_not_resubmitted(cli, server):
+    server.ending = lambda number: ("cancelled", 0.5)
+    assert cli(*COMMAND).code == 3
+    assert (len(server.batches), row(cli)["right_explained"]) == (1, 30)
+
+
+def test_a_batch_of_rejections_is_a_configuration_error(cli, server):
+    server.behave = lambda body: error(400, "Bad field")
+    result = cli(*COMMAND)
+    assert result.code == 2 and "Bad field" in result.err and len(server.batches) == 1
+
+
+def test_a_budget_holds_in_batches(cli, server):
+    assert cli(*COMMAND, "--budget", 0.03).code == 3
+    assert 0.028 < row(cli)["run_cost"] <= 0.03
+
+
+def test_the_cap_is_enforced_in_batches_too(cli, server):
+    result = cli(*COMMAND, "--max-tokens", 20)
+    assert result.code == 2 and "ignores --max-tokens" in result.err and row(cli)["missing"] == 60

@@ -1,0 +1,243 @@
+import asyncio
+import socket
+import time
+from email.utils import formatdate
+from pathlib import Path
+from random import Random
+
+import pytest
+from aiohttp import web
+
+from syllobench.subjects.endpoint.pacing import Pacer
+from tests.server import error, prompt_of, solved, unexplained
+
+
+@pytest.mark.parametrize(
+    ("response", "code", "said"),
+    [
+        (lambda: error(401, "Incorrect API key"), 2, "Set OPENAI_API_KEY"),
+        (
+            lambda: web.json_response([{"error": {"message": "API key not valid."}}], status=400),
+            2,
+            "Set OPENAI_API_KEY",
+        ),
+        (
+            lambda: error(404, "The model does not exist", code="model_not_found"),
+            2,
+            "nearest it lists: gpt-6,",
+        ),
+        (lambda: error(400, "gpt-7 is not a valid model ID"), 2, "nearest it lists: gpt-6,"),
+        (
+            lambda: error(400, "Unsupported value: 'temperature'", code="unsupported_value"),
+            2,
+            "'temperature'",
+        ),
+        (lambda: error(400, "This response_format type is unavailable"), 2, "without --structured"),
+        (lambda: web.Response(status=307, headers={"Location": "/elsewhere"}), 2, "HTTP 307"),
+        (lambda: error(429, "Out of credit", type="insufficient_quota"), 3, "Out of credit"),
+        (lambda: error(429, "Limit", code="project_spend_limit_exceeded"), 3, "Limit"),
+        (lambda: {"error": {"code": 402, "message": "No credit"}}, 3, "No credit"),
+        (lambda: error(429, headers={"Retry-After": "86400"}), 3, "1,440 minutes"),
+        (
+            lambda: error(503, headers={"Retry-After": formatdate(time.time() + 86400, usegmt=True)}),
+            3,
+            "1,440 minutes",
+        ),
+        (lambda: error(500, "Never again", headers={"x-should-retry": "false"}), 3, "Never again"),
+    ],
+)
+def test_a_fault_that_every_item_would_meet_stops_the_run(cli, server, response, code, said):
+    server.behave, server.models = lambda body: response(), ["whisper", "gpt-6"]
+    result = cli("run", "--model", "gpt-7")
+    assert (result.code, result.out) == (code, "")
+    assert said in result.err and result.err.count("\n") == 1
+    assert len(server.bodies) <= 16 and max(server.asked.values()) == 1
+    assert bool(list(Path("reports").glob("*/run.json"))) == (code == 3)
+
+
+def test_a_wrong_key_costs_a_handful_even_at_high_concurrency(cli, server):
+    server.behave = lambda body: error(401)
+    assert cli("run", "--model", "m", "--concurrency", 200).code == 2
+    assert len(server.bodies) <= 4
+
+
+def test_a_server_that_is_down(cli):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        result = cli("run", "--model", "m", "--base-url", f"http://127.0.0.1:{unused.getsockname()[1]}/v1")
+    assert result.code == 3 and "Cannot reach" in result.err and result.err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--base-url", "localhost:11434"], "must look like"),
+        (["--header", "X: a\r\nY: b"], "on one line"),
+        (["--body", "top_p"], "NAME=VALUE"),
+        (["--body", "x={oops"], "not valid JSON"),
+        (["--body", "stream=true"], "cannot set 'stream'"),
+        (["--concurrency", "0"], "from 1 to 1,024"),
+        (["--timeout", "nan"], "--timeout must be"),
+        (["--api", "soap"], "Unknown --api"),
+        (["--price", "cheap"], "--price takes"),
+        (["--model", "builtin/genius"], "builtin/solver"),
+    ],
+)
+def test_bad_options_send_nothing(cli, server, options, said):
+    result = cli("run", "--model", "m", *options)
+    assert result.code == 2 and said in result.err and not server.bodies
+
+
+@pytest.mark.parametrize("header", [{"Retry-After": "1"}, {"retry-after-ms": "1000", "Retry-After": "99999"}])
+def test_retry_after_is_honoured_and_shown(cli, server, header):
+    times = []
+
+    def behave(body):
+        times.append(time.monotonic())
+        return error(429, "Slow down", headers=header) if len(times) == 1 else None
+
+    server.behave = behave
+    result = cli("run", "--model", "m", "--limit", 1)
+    assert result.code == 0 and "Slow down" in result.err and "Retrying" in result.err
+    assert len(times) == 2 and times[1] - times[0] >= 1
+
+
+def test_retries_happen_in_one_layer(cli, server):
+    server.behave = lambda body: error(500)
+    assert cli("run", "--model", "m", "--limit", 1, "--retries", 2).code == 3
+    assert len(server.bodies) == 3
+
+
+def test_trickled_bytes_do_not_defeat_the_deadline(cli, server):
+    async def blank_lines():
+        while True:
+            yield b"\n"
+            await asyncio.sleep(0.02)
+
+    server.behave = lambda body: web.Response(body=blank_lines())
+    result = cli("run", "--model", "m", "--limit", 1, "--timeout", 0.3, "--retries", 0)
+    assert result.code == 3 and "No reply within --timeout" in result.err
+
+
+def test_bad_items_do_not_stop_the_rest(cli, server):
+    def behave(body):
+        statements = prompt_of(body).rpartition("Statements:")[2]
+        if statements.count("No ") == 3:
+            return error(500)
+        return error(400, "Flagged", code="content_filter") if statements.count("All ") == 3 else None
+
+    server.behave = behave
+    command = ("run", "--model", "m", "--surface", "symbols", "--retries", 1, "--out", "run")
+    assert cli(*command).code == 3
+    (row,) = cli("report", "run", "--format", "json").json
+    assert (row["right_explained"], row["missing"], row["simple_accuracy"]) == (248, 8, 1)
+
+    server.behave = lambda body: (
+        behave(body) if "No " not in prompt_of(body).rpartition("Statements:")[2] else None
+    )
+    assert "rejected 4 of the prompts" in cli(*command).said
+    asked = len(server.bodies)
+    assert "nothing to ask" in cli(*command).err and len(server.bodies) == asked
+
+
+def test_rejections_that_begin_midway_leave_the_run_open(cli, server):
+    server.behave = lambda body: error(400, "Account closed") if len(server.bodies) > 30 else None
+    command = ("run", "--model", "m", "--surface", "symbols", "--concurrency", 4)
+    assert cli(*command).code == 2 and len(server.bodies) < 50
+    server.behave = lambda body: None
+    assert cli(*command).code == 0
+    assert [row["right_explained"] for row in cli("report", "--format", "json").json] == [256]
+
+
+def test_a_faulty_server_and_five_kills_change_no_score(cli, server, spawn):
+    def answer(body):
+        prompt = prompt_of(body)
+        return Random(prompt).choice([solved(prompt), solved(prompt), unexplained(prompt), "No idea."])
+
+    async def stall():
+        await asyncio.sleep(60)
+
+    faults = [
+        lambda: error(429, headers={"retry-after-ms": "10"}),
+        lambda: error(500),
+        lambda: web.Response(status=502, text="<html><h1>Bad gateway</h1></html>", content_type="text/html"),
+        lambda: server.RESET,
+        stall,
+        lambda: {"error": {"message": "Upstream failed"}},
+        lambda: {"choices": []},
+    ]
+    random, served = Random(5), []
+
+    def faulty(body):
+        if random.random() < 0.3:
+            return random.choice(faults)()
+        served.append(body)
+        return answer(body)
+
+    server.behave = answer
+    assert cli("run", "--model", "m", "--out", "clean").code == 0
+
+    server.behave = faulty
+    command = ("run", "--model", "m", "--concurrency", 64, "--timeout", 2)
+    for kill in range(1, 6):
+        process = spawn(*command)
+        while len(served) < 160 * kill:
+            assert process.poll() is None, process.communicate()
+            time.sleep(0.005)
+        process.kill()
+        process.wait()
+    assert spawn(*command).wait() == 0
+
+    def items(run):
+        return [{**row, "run": None} for row in cli("report", run, "--items", "--format", "json").json]
+
+    assert items("reports") == items("clean")
+    assert len(served) <= 1024 + 5 * 64
+
+
+def test_concurrency_is_fixed_on_request_and_grows_by_default(cli, server):
+    async def slowly(body):
+        await asyncio.sleep(0.3)
+
+    server.behave = slowly
+    assert cli("run", "--model", "m", "--limit", 21, "--concurrency", 7).code == 0
+    assert server.most_in_flight == 7
+    assert cli("run", "--model", "m", "--limit", 200).code == 0
+    assert server.most_in_flight >= 16
+
+
+def simulate(slots, *, refuses=False, noise=0.0, spread=0.0, seed=0, items=4000):
+    """A server in simulated time. Gives the share of its capacity used, the mean limit and the refusals."""
+    random, pacer = Random(seed), Pacer(None)
+    free, flying, now, done, refused, work, limits = [0.0] * slots, [], 0.0, 0, 0, 0.0, []
+    while done < items:
+        while len(flying) < pacer.limit:
+            epoch, slot = pacer.begin(), free.index(min(free))
+            if (refuses and free[slot] > now) or random.random() < noise:
+                pacer.overloaded(epoch)
+                flying.append((now + 1, None, None))
+                refused += 1
+            else:
+                took = random.lognormvariate(0, spread)
+                free[slot], work = max(now, free[slot]) + took, work + took
+                flying.append((free[slot], epoch, now))
+        flying.sort(key=lambda request: request[0])
+        now, epoch, began = flying.pop(0)
+        if epoch is not None:
+            pacer.answered(epoch, now - began)
+            done += 1
+            limits.append(pacer.limit)
+    return work / (now * slots), sum(limits) / len(limits), refused / items
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("spread", [0, 0.7])
+def test_the_pacer_suits_each_kind_of_server(seed, spread):
+    used, limit, _ = simulate(1, spread=spread, seed=seed, items=1000)
+    assert used > 0.95 and limit < 8
+    used, limit, _ = simulate(20, spread=spread, seed=seed)
+    assert used > 0.75 and limit < 100
+    used, _, refused = simulate(20, refuses=True, spread=spread, seed=seed)
+    assert used > 0.6 and refused < 0.15
+    _, limit, _ = simulate(300, noise=0.04, spread=spread, seed=seed)
+    assert limit > 150

@@ -1,0 +1,52 @@
+import pytest
+
+from syllobench.logic import FORMS
+from tests.server import solved, unexplained
+
+OPTIONS = ("--surface", "random")
+
+
+def spoiling(count, how=unexplained):
+    spoiled = list(FORMS)[:count]
+    return lambda item: (how if item["form"] in spoiled else solved)(item["messages"][0]["content"])
+
+
+@pytest.mark.parametrize(("count", "code"), [(0, 0), (7, 0), (8, 1)])
+def test_only_a_real_drop_is_a_regression(cli, imported, count, code):
+    imported("old", spoiling(0), *OPTIONS)
+    imported("new", spoiling(count), *OPTIONS)
+    result = cli("compare", "old", "new", "--format", "json")
+    simple, explained = (result.json["accuracies"][name] for name in ("simple", "explained"))
+    assert (result.code, result.json["paired"], simple["regressed"], simple["difference"]) == (
+        code,
+        256,
+        False,
+        0,
+    )
+    assert (explained["old"], explained["new"], explained["difference"]) == (1, 1 - count / 256, -count / 256)
+    assert explained["p_drop"] == pytest.approx(0.5**count)
+    assert (len(explained["broke"]), explained["fixed"]) == (count, [])
+
+    backwards = cli("compare", "new", "old", "--format", "json")
+    assert backwards.code == 0 and backwards.json["accuracies"]["explained"]["fixed"] == explained["broke"]
+    text = cli("compare", "old", "new").out
+    assert all(key in text for key in explained["broke"]) and "Smallest drop" in text
+
+
+def test_runs_that_do_not_pair_are_refused(cli, imported):
+    imported("old", spoiling(0))
+    imported("other", spoiling(0), "--seed", 1)
+    imported("part", spoiling(20), *OPTIONS)
+    result = cli("compare", "old", "other")
+    assert result.code == 2 and "--seed" in result.err
+    assert (cli("compare", "old", "part").code, cli("compare", "part", "old").code) == (1, 0)
+
+
+@pytest.mark.parametrize("missing", [1, 255])
+def test_a_missing_reply_leaves_no_verdict(cli, imported, missing):
+    imported("old", spoiling(0), *OPTIONS)
+    imported("new", spoiling(missing, lambda prompt: None), *OPTIONS)
+    for runs in (("old", "new"), ("new", "old")):
+        result = cli("compare", *runs)
+        assert result.code == 3 and f"no reply to {missing} of" in result.said
+        assert f"{256 - missing} paired items" in result.said

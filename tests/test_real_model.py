@@ -1,0 +1,71 @@
+"""A real language model behind a real server. `.ci/run` shows how to get both."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+
+OLLAMA, WEIGHTS = shutil.which("ollama"), os.environ.get("SYLLOBENCH_TEST_WEIGHTS")
+pytestmark = pytest.mark.skipif(
+    not (OLLAMA and WEIGHTS),
+    reason="no real model: needs ollama on PATH and a model folder in SYLLOBENCH_TEST_WEIGHTS",
+)
+
+
+@pytest.fixture
+def ollama(tmp_path):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{free.getsockname()[1]}"
+    env = os.environ | {
+        "OLLAMA_HOST": host,
+        "OLLAMA_MODELS": str(tmp_path / "models"),
+        "OLLAMA_NO_CLOUD": "1",
+    }
+    env["HOME"] = str(tmp_path)
+    with subprocess.Popen(
+        [OLLAMA, "serve"], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            while not _is_up(host):
+                assert process.poll() is None
+                time.sleep(0.1)
+            # One thread, since Ollama slows to a crawl when other tests share its cores.
+            Path("Modelfile").write_text(f"FROM {Path(WEIGHTS)}\nPARAMETER num_thread 1\n")
+            subprocess.run(
+                [OLLAMA, "create", "small", "-f", "Modelfile"], env=env, check=True, capture_output=True
+            )
+            yield f"http://{host}/v1"
+        finally:
+            process.terminate()
+    shutil.rmtree(tmp_path / "models")
+
+
+def _is_up(host):
+    try:
+        return httpx.get(f"http://{host}/").is_success
+    except httpx.TransportError:
+        return False
+
+
+def test_a_real_model_is_scored(cli, ollama):
+    common = ("run", "--base-url", ollama, "--surface", "symbols", "--body", "seed=1")
+    assert (
+        cli(
+            *common, "--model", "small", "--structured", "--max-tokens", 250, "--limit", 6, "--out", "json"
+        ).code
+        == 0
+    )
+    (row,) = cli("report", "json", "--format", "json").json
+    assert row["missing"] == 0 and row["unreadable"] < 6 and row["run_input_tokens"] > 6 * 400
+
+    assert cli(*common, "--model", "small", "--max-tokens", 3, "--limit", 2, "--out", "cut").code == 0
+    assert cli("report", "cut", "--format", "json").json[0]["run_output_tokens"] <= 6
+
+    unknown = cli(*common, "--model", "smal")
+    assert unknown.code == 2 and "small:latest" in unknown.err
