@@ -73,9 +73,16 @@ def lm_eval(peers, folder, url, items, connections):
         f",num_concurrent={connections}" if connections else ""
     )
     command = [peers / "lmeval/bin/lm_eval", "--model", "local-chat-completions", "--model_args", model]
-    command += (
-        ["--tasks", "syllogisms", "--include_path", ".", "--apply_chat_template", "--log_samples", "--output_path", "out"]
-    )
+    command += [
+        "--tasks",
+        "syllogisms",
+        "--include_path",
+        ".",
+        "--apply_chat_template",
+        "--log_samples",
+        "--output_path",
+        "out",
+    ]
     return command, {"HF_HUB_OFFLINE": "1", "HF_HOME": str(folder)}
 
 

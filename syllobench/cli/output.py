@@ -16,8 +16,16 @@ BAD_USAGE, INCOMPLETE = 2, 3
 
 
 class Notices(logging.Handler):
+    """Says each thing once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        notice(record.getMessage())
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            notice(message)
 
 
 def notice(message: str) -> None:

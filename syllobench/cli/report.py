@@ -36,17 +36,14 @@ def report(
     from ..reporting.formats import FORMATS
     from ..reporting.layout import layout
     from ..reporting.report import Report
+    from ..runs.store import ITEMS, MANIFEST, REPLIES
 
     ending = output.suffix[1:].lower() if output else ""
     format = format or {"md": "markdown", "tex": "latex"}.get(
         ending, ending if ending in FORMATS else "table"
     )
     require_choice("--format", format, FORMATS)
-    if (
-        output
-        and (output.parent / "run.json").exists()
-        and output.name in ("run.json", "items.jsonl", "replies.jsonl")
-    ):
+    if output and (output.parent / MANIFEST).exists() and output.name in (MANIFEST, ITEMS, REPLIES):
         raise UsageError(f"{output} is part of a run. Choose another --output.")
     cards, problems = load_runs(runs or [])
     if cards:

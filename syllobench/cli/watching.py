@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
 from ..jobs.session import INTERRUPTED, Session
-from ..reporting.notes import dollars
+from ..reporting.notes import cost
 from .output import notice
 
 _GRACE_SECONDS = 5
@@ -19,6 +19,7 @@ def watch(session: Session) -> Iterator[None]:
     _allow_many_connections()
     # The modules and items live to the end, so the collector need not walk them again and again.
     gc.freeze()
+    gc.set_threshold(20_000)
     with _stop_on_signal(session), _progress(session) if sys.stderr.isatty() else nullcontext():
         yield
     if session.retries and session.card.replies:
@@ -87,7 +88,9 @@ def _progress(session: Session) -> Iterator[None]:
                 f"explained {card.explained / card.answered:.1%}",
             ]
         if tokens := card.input_tokens + card.output_tokens:
-            parts += [f"{tokens:,} tokens", "cost unknown" if card.cost is None else dollars(card.cost)]
+            parts += [f"{tokens:,} tokens", cost(card)]
+        if card.feedback_due:
+            parts.append(f"{card.feedback_due} to ask again")
         if session.retries:
             parts.append(f"{session.retries} retries")
         return Group(bar.get_renderable(), Text("  ".join(parts) or "waiting for the first reply"))

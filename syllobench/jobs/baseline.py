@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -25,7 +26,9 @@ class Baseline:
     """
 
     def __init__(self, home: Path, manifest: Manifest) -> None:
-        key = sha256(ascii([manifest.model, as_flags(manifest.spec, ItemSpec())]).encode()).hexdigest()[:8]
+        # A dataset's default repeats follow its length, and an edited dataset is no first check either.
+        spec = replace(manifest.spec, repeats=1) if manifest.spec.dataset else manifest.spec
+        key = sha256(ascii([manifest.model, as_flags(spec, ItemSpec())]).encode()).hexdigest()[:8]
         self._home = home
         self._path = home / "baselines" / f"{slug(manifest.model)}-{key}.json"
         self._sampling = " ".join(as_flags(manifest.sampling, Sampling()))

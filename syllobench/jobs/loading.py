@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import UsageError
-from ..runs.store import find_runs
+from ..runs.store import MANIFEST, find_runs
 from ..scoring.scorecard import Scorecard
 from .placement import REPORTS
 
@@ -13,7 +13,7 @@ from .placement import REPORTS
 def run_folders(paths: Sequence[Path]) -> list[Path]:
     """With no path, everything under `reports/`."""
     folders = find_runs(paths or [REPORTS])
-    if not paths and folders == [REPORTS] and not (REPORTS / "run.json").exists():
+    if not paths and folders == [REPORTS] and not (REPORTS / MANIFEST).exists():
         raise UsageError(
             f"There are no runs under {REPORTS}/. Start one with: syllobench run --model builtin/copy"
         )

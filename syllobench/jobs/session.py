@@ -53,14 +53,18 @@ class Session:
         self.stopping.set()
 
     def affordable(self, in_flight: int) -> int:
-        """Each open request is reckoned as dear as the dearest so far, and trust grows with the replies seen."""
+        """An open or unpriced request is reckoned as the dearest so far, and trust grows with each reply."""
         card, budget = self.card, self.budget
         if budget is None:
             return sys.maxsize
-        if card.unpriced:
+        if card.unpriced and not card.dearest:
             self.stop(Halt("--budget cannot be kept: the server does not say what its replies use.", True))
             return 0
-        covered = int((budget - card.spent) / card.dearest) if card.dearest else sys.maxsize * (budget > 0)
+        covered = (
+            int((budget - card.spent - card.unpriced * card.dearest) / card.dearest)
+            if card.dearest
+            else sys.maxsize * (budget > 0)
+        )
         room = min(covered, 1 + 8 * card.replies) - in_flight
         if room <= 0 and not in_flight:
             self.stop(

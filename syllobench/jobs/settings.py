@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import Field, dataclass, fields
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, cast, get_origin
 
 from ..errors import UsageError
 from ..items.spec import ItemSpec
@@ -54,6 +54,7 @@ class Settings:
         known: dict[str, Field[Any]] = {}
         for setting in (setting for group in groups for setting in fields(group)):
             known[setting.name] = known[flag_of(setting)[2:].replace("-", "_")] = setting
+        self._checked: dict[type, object] = {}
         self.given: dict[str, Any] = {}
         for name, value in given.items():
             if (key := name.lower().replace("-", "_")) not in known:
@@ -65,9 +66,14 @@ class Settings:
                 self.given[known[key].name] = (value,) if several and isinstance(value, str | int) else value
 
     def get(self, group: type[T]) -> T:
+        if group not in self._checked:
+            self._checked[group] = self._check(group)
+        return cast(T, self._checked[group])
+
+    def _check(self, group: type) -> object:
         from pydantic import TypeAdapter, ValidationError
 
-        settings = {setting.name: setting for setting in fields(group)}  # type: ignore[arg-type]
+        settings = {setting.name: setting for setting in fields(group)}
         try:
             return TypeAdapter(group).validate_python(
                 {name: self.given[name] for name in settings if name in self.given}

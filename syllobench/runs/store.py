@@ -108,10 +108,11 @@ def find_runs(paths: Sequence[Path]) -> list[Path]:
     """Each path that is a run, and the runs under each that is not. A damaged run is still found."""
 
     def under(folder: Path) -> list[Path]:
-        if any((folder / name).exists() for name in (MANIFEST, ITEMS)):
+        if (folder / MANIFEST).exists():
             return [folder]
         children = sorted(child for child in folder.iterdir() if child.is_dir() and not child.is_symlink())
-        return [run for child in children for run in under(child)]
+        runs = [run for child in children for run in under(child)]
+        return runs or ([folder] if any((folder / name).exists() for name in (ITEMS, REPLIES)) else [])
 
     found: dict[Path, Path] = {}
     for path in paths:

@@ -57,6 +57,10 @@ class Scorecard:
         """The round that each item with a further try to come is waiting for."""
         return {key: question.round for key, question in self._retry.items()}
 
+    @property
+    def feedback_due(self) -> int:
+        return len(self._retry)
+
     def questions(self) -> list[Question]:
         """What is still to be asked. A rejection costs nothing, so while a run is open those are tried again."""
         first = self._first
@@ -68,7 +72,7 @@ class Scorecard:
     @property
     def finished(self) -> bool:
         """Nothing is left but prompts that the server rejects for good."""
-        return self.answered > 0 and self.missing + len(self._retry) == len(self._rejected)
+        return self.answered > 0 and self.missing + self.feedback_due == len(self._rejected)
 
     def add(self, reply: Reply) -> None:
         self._count_usage(reply)

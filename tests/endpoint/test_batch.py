@@ -174,3 +174,21 @@ def test_a_budget_holds_in_batches(cli, server):
 def test_the_cap_is_enforced_in_batches_too(cli, server):
     result = cli(*COMMAND, "--max-tokens", 20)
     assert result.code == 2 and "ignores --max-tokens" in result.err and row(cli)["missing"] == 60
+
+
+def test_a_queue_that_others_have_filled_stops_the_run(cli, server):
+    server.queue_limit = 0.5
+    result = cli(*COMMAND)
+    assert result.code == 3 and "batch queue is full" in result.err and len(server.batches) < 10
+
+
+def test_a_refused_submission_does_not_tie_the_run_to_batches(cli, server):
+    server.after_create = lambda: error(400, "No batches for this model")
+    assert cli(*COMMAND).code == 2
+    assert cli(*COMMAND[:-1]).code == 0 and len(server.headers) == 60
+
+
+def test_a_server_without_batches_says_so(cli):
+    with Server() as plain:
+        result = cli(*COMMAND, "--base-url", plain.url)
+    assert result.code == 2 and "no Batch API" in result.err

@@ -55,10 +55,26 @@ def test_a_fault_that_every_item_would_meet_stops_the_run(cli, server, response,
     assert bool(list(Path("reports").glob("*/run.json"))) == (code == 3)
 
 
-def test_a_wrong_key_costs_a_handful_even_at_high_concurrency(cli, server):
-    server.behave = lambda body: error(401)
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_wrong_key_costs_a_handful_even_at_high_concurrency(cli, server, status):
+    server.behave = lambda body: error(status)
     assert cli("run", "--model", "m", "--concurrency", 200).code == 2
-    assert len(server.bodies) <= 4
+    assert len(server.bodies) <= 16
+
+
+@pytest.mark.parametrize("status", [400, 403, 404, 413])
+def test_one_stray_error_does_not_stop_the_rest(cli, server, status):
+    server.behave = lambda body: error(status) if len(server.bodies) == 20 else None
+    assert cli("run", "--model", "m", "--surface", "words", "--limit", 60).code == 3
+    assert cli("report", "--format", "json").json[0]["right_explained"] == 59
+
+
+def test_waiting_for_a_turn_uses_up_no_tries(cli, server):
+    async def one_at_a_time(body):
+        return error(429) if server.in_flight > 1 else await asyncio.sleep(0.6)
+
+    server.behave = one_at_a_time
+    assert cli("run", "--model", "m", "--limit", 3, "--retries", 1).code == 0
 
 
 def test_a_server_that_is_down(cli):

@@ -67,3 +67,10 @@ def test_a_budget_cannot_be_kept_without_usage(cli, server):
     server.behave = lambda body: chat(solved(prompt_of(body)), usage=None)
     result = cli("run", "--model", "gpt-5", "--budget", 5)
     assert result.code == 2 and "cannot be kept" in result.err and len(server.bodies) == 1
+
+
+def test_one_reply_without_usage_is_reckoned_as_the_dearest(cli, server):
+    server.behave = lambda body: chat("", usage=None) if len(server.bodies) == 5 else None
+    result = cli("run", "--model", "gpt-5", "--budget", 0.1)
+    assert result.code == 3 and "at least $" in result.out and len(server.bodies) == int(0.1 / EACH)
+    assert cost(cli) is None

@@ -129,6 +129,7 @@ def test_a_damaged_run_is_named_and_hides_no_other(cli, name, damage):
     cli("run", "--model", "builtin/copy", "--surface", "words", "--limit", 4, "--out", "reports/good")
     path = Path(shutil.copytree("reports/good", "reports/bad"), name)
     path.write_text(damage(path.read_text())) if damage else path.unlink()
+    Path("reports/items.jsonl").write_text("an export that is no run")
     result = cli("report", "--format", "json")
     assert result.code == 2 and "reports/bad" in result.err
     assert [row["run"] for row in result.json] == ["good"]

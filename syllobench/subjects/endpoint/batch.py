@@ -49,8 +49,10 @@ class Batches:
             while await self._upload_wave():
                 pass
             for entry in list(self._ledger.entries):
+                if self._desk.stopping.is_set():
+                    return
                 batch = await self._connection.retrying(partial(self._look_at, entry))
-                self._connection.answered = True
+                self._connection.replies += 1
                 if batch.status in _ENDED:
                     await self._collect(entry, batch)
                     pause = 0.1
@@ -88,7 +90,14 @@ class Batches:
     async def _upload(self, file: IO[bytes]) -> str:
         file.seek(0)
         upload = self._client.files.create(file=("syllobench.jsonl", file), purpose="batch")
-        return _expect_id(await self._connection.guarded(upload))
+        try:
+            return _expect_id(await self._connection.guarded(upload))
+        except RequestFault as fault:
+            if fault.kind is Kind.NOT_FOUND:
+                raise RequestFault(
+                    Kind.MISCONFIGURED, "This server has no Batch API. Run without --batch."
+                ) from None
+            raise
 
     async def _look_at(self, entry: Entry) -> Batch:
         """The entry's batch. Creating one is not idempotent, so after any earlier try it is searched for."""
@@ -98,17 +107,7 @@ class Batches:
             batch = await guarded(batches.retrieve(entry.batch_id))
         elif entry.tried:
             batch = await guarded(self._find(entry.tag))
-        if batch is None:
-            entry.tried = True
-            self._ledger.save()
-            batch = await guarded(
-                batches.create(
-                    input_file_id=entry.file_id,
-                    endpoint=self._url(),
-                    completion_window="24h",
-                    metadata={"syllobench": entry.tag},
-                )
-            )
+        batch = batch or await self._create(entry)
         if _expect_id(batch) != entry.batch_id:
             entry.batch_id = batch.id
             self._ledger.save()
@@ -116,6 +115,22 @@ class Batches:
                 "Batch %s holds %d requests. It goes on if you stop this command.", batch.id, len(entry.keys)
             )
         return batch
+
+    async def _create(self, entry: Entry) -> Batch:
+        entry.tried = True
+        self._ledger.save()
+        creation = self._client.batches.create(
+            input_file_id=entry.file_id,
+            endpoint=self._url(),
+            completion_window="24h",
+            metadata={"syllobench": entry.tag},
+        )
+        try:
+            return await self._connection.guarded(creation)
+        except RequestFault as fault:
+            if fault.halts or fault.kind is Kind.REJECTED:
+                self._ledger.remove(entry)  # Refused outright, so there is nothing to come back for.
+            raise
 
     async def _find(self, tag: str) -> Batch | None:
         async for batch in self._client.batches.list(limit=100):
@@ -131,7 +146,9 @@ class Batches:
         self._ledger.remove(entry)
 
         errors = batch.errors.data or [] if batch.errors else []
-        if any(error.code == "token_limit_exceeded" for error in errors) and len(left) > 1:
+        if any(error.code == "token_limit_exceeded" for error in errors):
+            if len(left) == 1 and not self._ledger.entries:
+                raise RequestFault(Kind.BLOCKED, "The account's batch queue is full.")
             self._queue_tokens = min(self._queue_tokens, entry.tokens + self._ledger.tokens()) // 2
             _log.warning("The queue is full. Going on with at most %d tokens queued.", self._queue_tokens)
             self._waiting.extend(left)
@@ -139,7 +156,7 @@ class Batches:
         if batch.status == "cancelled" and left:
             raise RequestFault(Kind.BLOCKED, f"Batch {batch.id} was cancelled.")
         ended = RequestFault(Kind.PASSING, f"Batch {batch.id} ended as {batch.status} without this reply.")
-        if errors and errors[0].code != "token_limit_exceeded":
+        if errors:
             ended = classify(400, self._connection.decode(errors[0].to_json().encode()), {})
         for key in left:
             fault = faults.get(key, ended)

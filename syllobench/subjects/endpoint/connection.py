@@ -46,12 +46,19 @@ def api_key(access: Access) -> str | None:
     return key or None
 
 
+class _Client(openai.AsyncOpenAI):
+    def platform_headers(self) -> dict[str, str]:
+        """No server needs these six, and every header is handled several times a request."""
+        return {}
+
+
 class Connection:
     def __init__(self, access: Access, desk: Desk) -> None:
         self._access = access
         self._desk = desk
         self._noticed = 0.0
-        self.answered = False
+        self._open = 0
+        self.replies = 0
         url, headers, key = urlsplit(access.url()), access.extra_headers(), api_key(access)
         query = dict(parse_qsl(url.query))
         secrets = [
@@ -63,23 +70,24 @@ class Connection:
         self._secrets = [secret for secret in secrets if secret and len(secret) >= 4]
         # A short placeholder key could be an ordinary word of a reply.
         self._key = key if key and len(key) >= 16 else None
+        self._base = url._replace(query="").geturl().rstrip("/")
         limits = httpx2.Limits(max_connections=MAX_CONCURRENCY, max_keepalive_connections=MAX_CONCURRENCY)
-        self.client = openai.AsyncOpenAI(
+        self.client = _Client(
             api_key=key or "none",
-            base_url=url._replace(query="").geturl(),
+            base_url=self._base,
             default_headers=headers,
             default_query=query,
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
-            # A redirect would carry the user's headers to another host. Plain HTTP needs no certificates loaded.
-            http_client=openai.DefaultAioHttpClient(
-                limits=limits, follow_redirects=False, verify=url.scheme == "https"
-            ),
+            # A redirect would carry the user's headers to another host.
+            http_client=openai.DefaultAioHttpClient(limits=limits, follow_redirects=False),
         )
 
     async def post(self, path: str, body: dict[str, Any]) -> Any:
         """The response's JSON, or its text. Typed conversion would cost more than all our own work."""
-        content = await self.guarded(self.client.post(path, cast_to=bytes, content=json.dumps(body).encode()))
+        # Given a whole URL, the SDK does not take its base apart again for each request.
+        request = self.client.post(self._base + path, cast_to=bytes, content=json.dumps(body).encode())
+        content = await self.guarded(request)
         return self.decode(content)
 
     def decode(self, content: bytes) -> Any:
@@ -88,6 +96,7 @@ class Connection:
 
     async def guarded(self, call: Awaitable[T]) -> T:
         """One SDK call under the deadline, with whatever goes wrong raised as a RequestFault."""
+        self._open += 1
         try:
             async with asyncio.timeout(self._access.timeout):
                 return await call
@@ -117,6 +126,8 @@ class Connection:
                 message = f"Cannot reach {self._access.public_url()} ({detail}). Is the server running?"
                 raise RequestFault(Kind.UNREACHABLE, message) from None
             raise RequestFault(Kind.PASSING, f"The connection broke ({detail}).") from None
+        finally:
+            self._open -= 1
 
     def hide(self, text: str) -> str:
         for secret in self._secrets:
@@ -125,35 +136,51 @@ class Connection:
 
     async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Repeats an attempt through passing faults. Raises the last one if they last, or the run stops."""
-        faults: list[RequestFault] = []
+        # Most requests succeed at once, and setting up the retries would add a tenth to their cost.
+        try:
+            return await attempt()
+        except RequestFault as first:
+            last = first
+        counted: list[Kind] = []
+        replies = self.replies
 
-        def keep(error: BaseException) -> bool:
-            if isinstance(error, RequestFault) and error.passing:
-                faults.append(error)
-                return not self._hopeless(faults)
-            return False
+        def worth_another(error: BaseException) -> bool:
+            nonlocal last, replies
+            if not (isinstance(error, RequestFault) and error.passing):
+                return False
+            # Being throttled while others are served is waiting for a turn, and uses up no try.
+            waiting = error.kind is Kind.THROTTLED and (self._open > 0 or self.replies > replies)
+            if not (waiting and counted):
+                counted.append(error.kind)
+            last, replies = error, self.replies
+            return not self._hopeless(counted, error.kind)
 
         def delay(state: RetryCallState) -> float:
             backoff = min(15.0, 0.125 * 2 ** min(state.attempt_number, 10)) * uniform(0.5, 1)
-            return max(backoff, faults[-1].retry_after * uniform(1, 1.2))
+            return max(backoff, last.retry_after * uniform(1, 1.2))
 
         async def sleep(seconds: float) -> None:
-            self._notice(faults[-1], seconds)
+            self._notice(last, seconds)
             if await self.pause(seconds):
-                raise faults[-1]
+                raise last
 
-        return await AsyncRetrying(retry=retry_if_exception(keep), wait=delay, sleep=sleep)(attempt)
+        async for turn in AsyncRetrying(retry=retry_if_exception(worth_another), wait=delay, sleep=sleep):
+            with turn:
+                if turn.retry_state.attempt_number == 1:
+                    raise last
+                result = await attempt()
+        return result
 
-    def _hopeless(self, faults: list[RequestFault]) -> bool:
+    def _hopeless(self, counted: list[Kind], latest: Kind) -> bool:
         tries = self._access.retries + 1
-        if not self.answered:
-            tries = min(tries, _TRIES_BEFORE_FIRST_REPLY.get(faults[-1].kind, tries))
-        return len(faults) >= tries or sum(fault.kind is Kind.TIMED_OUT for fault in faults) >= _MOST_TIMEOUTS
+        if not self.replies:
+            tries = min(tries, _TRIES_BEFORE_FIRST_REPLY.get(latest, tries))
+        return len(counted) >= tries or counted.count(Kind.TIMED_OUT) >= _MOST_TIMEOUTS
 
     def _notice(self, fault: RequestFault, seconds: float) -> None:
         self._desk.retries += 1
         # A server that was never reached gets one message, when the run gives up.
-        if time.monotonic() > self._noticed + 5 and (self.answered or fault.kind is not Kind.UNREACHABLE):
+        if time.monotonic() > self._noticed + 5 and (self.replies or fault.kind is not Kind.UNREACHABLE):
             self._noticed = time.monotonic()
             _log.warning("%s Retrying in %.1f s (retry %d of this run).", fault, seconds, self._desk.retries)
 

@@ -31,6 +31,7 @@ class Kind(Enum):
 
 _ADVICE = {
     401: "Set OPENAI_API_KEY to a key that this server accepts.",
+    403: "Check that the key may use this model.",
     404: "Check --model, and that --base-url ends where /chat/completions begins, often in /v1.",
 }
 _NO_CREDIT = re.compile(
@@ -94,7 +95,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> RequestFault
         return RequestFault(
             Kind.BLOCKED, f"{message} The server asks for a wait of {wait / 60:,.0f} minutes."
         )
-    advice = _ADVICE.get(401 if _BAD_KEY.search(clues) else status)
+    advice = None if _ABOUT_PROMPT.search(clues) else _ADVICE.get(401 if _BAD_KEY.search(clues) else status)
     if kind in (Kind.REJECTED, Kind.MISCONFIGURED) and re.search(r"response_format|json_schema", clues):
         advice = "Try without --structured."
     return RequestFault(kind, f"{message} {advice}" if advice else message, wait)
@@ -113,7 +114,7 @@ def _kind(status: int, clues: str, wait: float) -> Kind:
         return Kind.NOT_FOUND
     if _ABOUT_PROMPT.search(clues):
         return Kind.REJECTED
-    if status not in (400, 413, 422) or _BAD_KEY.search(clues) or _BAD_FIELD.search(clues):
+    if status not in (400, 403, 413, 422) or _BAD_KEY.search(clues) or _BAD_FIELD.search(clues):
         return Kind.MISCONFIGURED
     return Kind.REJECTED
 

@@ -29,13 +29,14 @@ class Live:
         self._first_tries = 0
         self._ended = asyncio.Event()
         self._rejected: set[int] = set()
+        self._faulted = False
         self._failed = 0
         self._refused_caps: set[str] = set()
 
     async def answer(self, questions: Sequence[Question]) -> None:
         async with asyncio.TaskGroup() as group:
             for ticket, question in enumerate(questions):
-                if ticket == _SCOUTS and not self._connection.answered:
+                if ticket == _SCOUTS and not self._connection.replies:
                     await self._wait_for_scouts()
                 while not self._may_begin():
                     self._ended.clear()
@@ -46,7 +47,9 @@ class Live:
                 group.create_task(self._ask(ticket, question))
 
     def _may_begin(self) -> bool:
-        room = self._in_flight < self._pacer.limit and self._desk.affordable(self._in_flight) > 0
+        doubtful = self._faulted and not self._connection.replies
+        limit = min(self._pacer.limit, _SCOUTS) if doubtful else self._pacer.limit
+        room = self._in_flight < limit and self._desk.affordable(self._in_flight) > 0
         return room or self._desk.stopping.is_set()
 
     async def _wait_for_scouts(self) -> None:
@@ -70,7 +73,8 @@ class Live:
 
         try:
             reply = await self._connection.retrying(attempt)
-            self._connection.answered, self._failed = True, 0
+            self._connection.replies += 1
+            self._failed = 0
         except RequestFault as fault:
             reply = fault.reply(question)
             if self._is_general(ticket, fault) and not self._desk.stopping.is_set():
@@ -86,6 +90,7 @@ class Live:
         try:
             reply = wire.reply(question, await self._connection.post(wire.path, wire.request(question)))
         except RequestFault as fault:
+            self._faulted = True
             if fault.kind in (Kind.THROTTLED, Kind.TIMED_OUT):
                 self._pacer.overloaded(epoch)
             elif fault.kind in (Kind.REJECTED, Kind.MISCONFIGURED) and self._drop_cap_field(
@@ -132,4 +137,6 @@ class Live:
         if fault.kind is Kind.CUT_OFF:
             return False
         self._failed += 1
-        return fault.halts or (self._failed >= _FAILED_IN_A_ROW and not self._first_tries)
+        # Once the model has answered, a 404 may be one bad node behind a gateway.
+        stray = fault.kind is Kind.NOT_FOUND and self._connection.replies
+        return (fault.halts and not stray) or (self._failed >= _FAILED_IN_A_ROW and not self._first_tries)

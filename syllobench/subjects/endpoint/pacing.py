@@ -22,6 +22,7 @@ class Pacer:
         self._latency_at: dict[int, float] = {}
         self._rising = True
         self._calm = 0
+        self._answered_since_cut = True
         self._epoch = 0
         self._begun = self._refused = 0
         self._latencies: list[float] = []
@@ -36,11 +37,13 @@ class Pacer:
         if self._fixed or epoch != self._epoch:
             return
         self._refused += 1
-        if self._refused >= max(3, self._begun / 5):
-            self._calm = _CALM_EPOCHS
+        # While nothing at all gets through, the server is closed, and a second cut would teach nothing.
+        if self._refused >= max(3, max(self._begun, self.limit) / 5) and self._answered_since_cut:
+            self._calm, self._answered_since_cut = _CALM_EPOCHS, False
             self._move(self.limit // 2)
 
     def answered(self, epoch: int, latency: float) -> None:
+        self._answered_since_cut = True
         if self._fixed or epoch != self._epoch:
             return
         self._latencies.append(latency)
