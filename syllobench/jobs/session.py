@@ -32,7 +32,7 @@ class Session:
 
     async def work(self, subject: Subject) -> None:
         """Each pass asks one round: first tries, then each round of feedback."""
-        while not self.stopping.is_set() and not (self.card.finished and not has_open_batch(self.folder)):
+        while not self.stopping.is_set():
             questions = [ask for ask in self.card.questions() if (ask.item.id, ask.round) not in self._failed]
             if not questions and not has_open_batch(self.folder):
                 break

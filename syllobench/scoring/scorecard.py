@@ -62,17 +62,19 @@ class Scorecard:
         return len(self._retry)
 
     def questions(self) -> list[Question]:
-        """What is still to be asked. A rejection costs nothing, so while a run is open those are tried again."""
-        first = self._first
-        fresh = [
-            Question(item) for key, item in self._items.items() if key not in first or not first[key].answered
-        ]
-        return fresh + list(self._retry.values())
+        """What is still to be asked."""
+        answered = {key for key, verdict in self._first.items() if verdict.answered}
+        due = [Question(item) for key, item in self._items.items() if key not in answered]
+        return [ask for ask in (*due, *self._retry.values()) if not self._is_rejected(ask.item.id)]
+
+    def _is_rejected(self, key: str) -> bool:
+        """Until the model has answered something, a rejection may be the fault of the settings."""
+        return self.answered > 0 and key in self._rejected
 
     @property
     def finished(self) -> bool:
         """Nothing is left but prompts that the server rejects for good."""
-        return self.answered > 0 and self.missing + self.feedback_due == len(self._rejected)
+        return not self.questions()
 
     def add(self, reply: Reply) -> None:
         self._count_usage(reply)

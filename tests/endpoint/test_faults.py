@@ -156,10 +156,20 @@ def test_bad_items_do_not_stop_the_rest(cli, server):
     assert "nothing to ask" in cli(*command).err and len(server.bodies) == asked
 
 
-def test_rejections_that_begin_midway_leave_the_run_open(cli, server):
+def test_many_filtered_prompts_do_not_stop_the_rest(cli, server):
+    server.behave = lambda body: (
+        error(400, code="context_length_exceeded") if 8 < len(server.bodies) <= 48 else None
+    )
+    assert cli("run", "--model", "m", "--surface", "words", "--limit", 60, "--concurrency", 2).code == 3
+    assert cli("report", "--format", "json").json[0]["right_explained"] == 20
+
+
+@pytest.mark.parametrize(("concurrency", "most"), [(4, 50), (256, 256)])
+def test_rejections_that_begin_midway_leave_the_run_open(cli, server, concurrency, most):
     server.behave = lambda body: error(400, "Account closed") if len(server.bodies) > 30 else None
-    command = ("run", "--model", "m", "--surface", "symbols", "--concurrency", 4)
-    assert cli(*command).code == 2 and len(server.bodies) < 50
+    command = ("run", "--model", "m", "--surface", "symbols", "--concurrency", concurrency)
+    assert cli(*command).code == 2 and len(server.bodies) <= most
+    assert cli(*command).code == 2
     server.behave = lambda body: None
     assert cli(*command).code == 0
     assert [row["right_explained"] for row in cli("report", "--format", "json").json] == [256]

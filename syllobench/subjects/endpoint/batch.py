@@ -128,7 +128,7 @@ class Batches:
         try:
             return await self._connection.guarded(creation)
         except RequestFault as fault:
-            if fault.halts or fault.kind is Kind.REJECTED:
+            if fault.halts or fault.rejects:
                 self._ledger.remove(entry)  # Refused outright, so there is nothing to come back for.
             raise
 

@@ -21,7 +21,8 @@ class Kind(Enum):
     UNREACHABLE = auto()
     # About this prompt alone:
     FAILED = auto()
-    REJECTED = auto()
+    FILTERED = auto()
+    REJECTED = auto()  # The server does not say why, so this may yet prove to be about every prompt.
     CUT_OFF = auto()
     # About every prompt:
     BLOCKED = auto()
@@ -58,20 +59,26 @@ class RequestFault(Exception):
         return self.kind in (Kind.PASSING, Kind.THROTTLED, Kind.TIMED_OUT, Kind.UNREACHABLE)
 
     @property
+    def rejects(self) -> bool:
+        return self.kind in (Kind.FILTERED, Kind.REJECTED)
+
+    @property
     def halts(self) -> bool:
         return self.kind in (Kind.BLOCKED, Kind.MISCONFIGURED, Kind.NOT_FOUND)
 
-    def reply(self, question: Question) -> Reply:
+    def reply(self, question: Question, *, for_good: bool = True) -> Reply:
         """What the log records for a question that ended in this fault."""
         reply = Reply(id=question.item.id, round=question.round)
         if self.kind is Kind.CUT_OFF:
             reply.finish = "length"
         else:
-            reply.error, reply.rejected = str(self), self.kind is Kind.REJECTED
+            reply.error, reply.rejected = str(self), self.rejects and for_good
         return reply
 
     def halt(self) -> Halt:
-        return Halt(str(self), misconfigured=self.kind in (Kind.MISCONFIGURED, Kind.NOT_FOUND, Kind.REJECTED))
+        return Halt(
+            str(self), misconfigured=self.rejects or self.kind in (Kind.MISCONFIGURED, Kind.NOT_FOUND)
+        )
 
 
 def classify(status: int, body: Any, headers: Mapping[str, str]) -> RequestFault:
@@ -95,7 +102,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> RequestFault
         return RequestFault(
             Kind.BLOCKED, f"{message} The server asks for a wait of {wait / 60:,.0f} minutes."
         )
-    advice = None if _ABOUT_PROMPT.search(clues) else _ADVICE.get(401 if _BAD_KEY.search(clues) else status)
+    advice = None if kind is Kind.FILTERED else _ADVICE.get(401 if _BAD_KEY.search(clues) else status)
     if kind in (Kind.REJECTED, Kind.MISCONFIGURED) and re.search(r"response_format|json_schema", clues):
         advice = "Try without --structured."
     return RequestFault(kind, f"{message} {advice}" if advice else message, wait)
@@ -113,7 +120,7 @@ def _kind(status: int, clues: str, wait: float) -> Kind:
     if status == 404 or _NO_MODEL.search(clues):
         return Kind.NOT_FOUND
     if _ABOUT_PROMPT.search(clues):
-        return Kind.REJECTED
+        return Kind.FILTERED
     if status not in (400, 403, 413, 422) or _BAD_KEY.search(clues) or _BAD_FIELD.search(clues):
         return Kind.MISCONFIGURED
     return Kind.REJECTED

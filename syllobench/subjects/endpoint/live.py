@@ -1,4 +1,4 @@
-"""Asks one request at a time, many at once."""
+"""Asks each question in a request of its own, many at once."""
 
 import asyncio
 import time
@@ -28,7 +28,8 @@ class Live:
         self._in_flight = 0
         self._first_tries = 0
         self._ended = asyncio.Event()
-        self._rejected: set[int] = set()
+        self._rejected: dict[int, tuple[Question, RequestFault]] = {}
+        self._general = False
         self._faulted = False
         self._failed = 0
         self._refused_caps: set[str] = set()
@@ -76,8 +77,10 @@ class Live:
             self._connection.replies += 1
             self._failed = 0
         except RequestFault as fault:
-            reply = fault.reply(question)
-            if self._is_general(ticket, fault) and not self._desk.stopping.is_set():
+            general = self._is_streak(ticket, question, fault) if fault.rejects else self._is_outage(fault)
+            self._general |= general
+            reply = fault.reply(question, for_good=not self._general)
+            if general and not self._desk.stopping.is_set():
                 self._desk.stopping.set()
                 self._desk.stop(await self._connection.explain(fault, self._wire.model))
         self._desk.deliver(question, reply)
@@ -93,9 +96,7 @@ class Live:
             self._faulted = True
             if fault.kind in (Kind.THROTTLED, Kind.TIMED_OUT):
                 self._pacer.overloaded(epoch)
-            elif fault.kind in (Kind.REJECTED, Kind.MISCONFIGURED) and self._drop_cap_field(
-                cap_fields, str(fault)
-            ):
+            elif not fault.passing and self._drop_cap_field(cap_fields, str(fault)):
                 return await self._request(question)
             raise
         latency = time.monotonic() - began
@@ -123,17 +124,27 @@ class Live:
         self._wire.cap_fields = usable
         return await self._request(question)
 
-    def _is_general(self, ticket: int, fault: RequestFault) -> bool:
+    def _is_streak(self, ticket: int, question: Question, fault: RequestFault) -> bool:
+        """Whether rejections are not about their prompts. They come back sooner than replies, so they are
+        counted in order of sending."""
+        if self._general or (fault.kind is Kind.FILTERED and self._connection.replies):
+            return False
+        self._rejected[ticket] = question, fault
+        first = last = ticket
+        while first - 1 in self._rejected:
+            first -= 1
+        while last + 1 in self._rejected:
+            last += 1
+        if last - first + 1 < _REJECTED_IN_A_ROW:
+            return False
+        for asked, earlier in (
+            entry for number, entry in self._rejected.items() if first <= number != ticket
+        ):
+            self._desk.deliver(asked, earlier.reply(asked, for_good=False))
+        return True
+
+    def _is_outage(self, fault: RequestFault) -> bool:
         """Tells a bad item from a fault that every item would meet."""
-        if fault.kind is Kind.REJECTED:
-            # Rejections come back sooner than replies, so a streak is counted in order of sending.
-            self._rejected.add(ticket)
-            first = last = ticket
-            while first - 1 in self._rejected:
-                first -= 1
-            while last + 1 in self._rejected:
-                last += 1
-            return last - first + 1 >= _REJECTED_IN_A_ROW
         if fault.kind is Kind.CUT_OFF:
             return False
         self._failed += 1
