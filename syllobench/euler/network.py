@@ -8,7 +8,7 @@ from .drawing import GREEN, Colour, draw
 from .encoding import OUTPUTS
 
 BATCH = 64
-"""Half the original's: twice the updates for the same work, and activations that stay in a CPU's cache."""
+"""Half the original's: twice the updates for the same work, and on a CPU quicker to draw."""
 
 
 class EulerNet(nn.Module):
@@ -19,7 +19,7 @@ class EulerNet(nn.Module):
         self.width = width
         wide = 2 * width
         self.tower = nn.Sequential(
-            # Work at full resolution would cost more than all the other layers together.
+            # The stride quarters the work of every layer; anti-aliasing keeps the fine detail readable.
             *_convolution(3, width, stride=2),
             *_convolution(width, width, pool=True),
             *_convolution(width, width),
