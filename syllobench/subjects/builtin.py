@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import UsageError
 from ..items.draw import Draw
 from ..items.item import Item
 from ..logic import RELATIONS, Link, realise, terms_of
@@ -60,10 +59,8 @@ def _sphere(item: Item) -> str:
 
 
 def euler_net(checkpoint: Path) -> Builtin:
-    try:
-        from ..euler.reasoner import Reasoner
-    except ModuleNotFoundError as error:
-        raise UsageError(f'Euler Net needs {error.name}. In a clone, run: pip install ".[euler]"') from None
+    from ..euler.reasoner import Reasoner
+
     reasoner = Reasoner(checkpoint)
     return Builtin(lambda item: _drawn(item, *reasoner.decide(item.claims)), f"euler-{reasoner.digest}")
 

@@ -242,3 +242,9 @@ def test_the_responses_request(cli, server):
 def test_mostly_unreadable_replies_get_advice(cli, server):
     server.behave = lambda body: "Well, syllogisms are old."
     assert "Try --structured" in cli("run", "--model", "m", "--limit", 5).said
+
+
+def test_a_reply_that_reaches_the_cap_is_cut_off_whatever_its_status(cli, server):
+    server.behave = lambda body: responses(message("Decision: satisfiable"))
+    cli("run", "--model", "m", "--api", "responses", "--max-tokens", 7, "--limit", 1)
+    assert outcomes(cli) == {("unreadable", "cut_off")}

@@ -142,6 +142,9 @@ class Wire:
                 reply.output_tokens += hidden
                 reply.reasoning_tokens = reply.reasoning_tokens or hidden
         cap = self.sampling.max_tokens
+        # On the Responses API, Ollama and llama.cpp call a reply complete when it reaches the cap.
+        if cap and (reply.output_tokens or 0) >= cap and reply.finish == "stop":
+            reply.finish = "length"
         # Servers count an end marker or two that the cap does not.
         if cap and (reply.output_tokens or 0) - (reply.reasoning_tokens or 0) > cap + 8:
             reply.error = f"The server ignores --max-tokens {cap}: it sent {reply.output_tokens} tokens."
