@@ -82,7 +82,9 @@ def test_solver_agrees_with_z3_and_shows_why(empty_terms):
     assert 150 < sum(verdicts[256:]) < 600
 
 
-def test_a_trace_starts_at_its_origin():
+def test_a_trace_starts_at_its_origin_and_has_no_needless_step():
+    statements = [Statement("A", "a", "x"), Statement("E", "a", "a")]
+    assert solve(statements).trace == (Step("a", True, 0), Step("a", False, 2))
     assert solve(FORMS["AAO-1"].statements()).trace == (
         Step("S", True, 3),
         Step("P", False, 3),

@@ -261,6 +261,7 @@ def test_one_unsound_step_after_the_clash_fails_the_trace():
 
 
 def test_no_member_may_be_assumed_when_terms_may_be_empty():
+    assert check_trace(FORMS["AAO-1"].statements(), steps("S+3 P-3 M+2 P+1"), empty_terms=True) is None
     fault = check_trace(AAE, steps("S+0 M+2 P+1 P-3"), empty_terms=True)
     assert fault == ("assumed_member", "Step 1 assumes a member of S, which may be empty.", (0,))
 

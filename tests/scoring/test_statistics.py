@@ -46,6 +46,12 @@ def test_identical_surfaces_add_no_certainty(right):
     )
 
 
+def test_no_bound_or_chance_leaves_0_to_1_by_rounding():
+    for count in range(1, 80):
+        assert independent(0, count).low == 0 and independent(count, count).high == 1
+        assert chance_of_drop([Cluster(1, 1)] * count) <= 1
+
+
 def test_clustering_never_narrows_the_interval():
     assert proportion([Cluster(2, 4)] * 50) == pytest.approx(independent(100, 200))
     assert proportion([]) is None
@@ -66,7 +72,7 @@ def test_balanced_interval_agrees_with_newcombes():
     low, high = confint_proportions_2indep(200, 232, 24 - 15, 24, method="newcomb")
     expected = ((200 / 232 + 15 / 24) / 2, (low + 1) / 2, (high + 1) / 2)
     assert average(independent(200, 232), independent(15, 24)) == pytest.approx(expected)
-    assert average(independent(1, 2), None) is None
+    assert average(independent(1, 2), None) is average(None, independent(1, 2)) is None
 
 
 def test_difference_agrees_with_statsmodels():
@@ -109,6 +115,8 @@ def test_the_detectable_drop_is_the_first_that_meets_the_power():
         lost = round(1024 * detectable_drop(noise, 1024, forms, 0.005, 0.8))
         assert power(lost - 1, noise, forms) < 0.8 <= power(lost, noise, forms)
     assert detectable_drop(0, 5, 5, 0.005, 0.8) is None
+    assert detectable_drop(0, 14, 256, 0.005, 0.8) is None
+    assert detectable_drop(0, 10, 10, 0.5, 0.5) == 0.1
     assert detectable_drop(0, 15, 256, 0.005, 0.8) == 1
 
 
