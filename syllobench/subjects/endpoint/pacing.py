@@ -49,7 +49,9 @@ class Pacer:
         self._latencies.append(latency)
         if len(self._latencies) < max(_FIRST, self.limit // 2):
             return
-        latency = self._latency_at[self.limit] = fmean(self._latencies)
+        # An epoch at a low limit has few replies, so it is averaged with the earlier ones at that limit.
+        measured = fmean(self._latencies)
+        latency = self._latency_at[self.limit] = (measured + self._latency_at.get(self.limit, measured)) / 2
         lighter = self._latency_at.get(self.limit // 2)
         queueing = latency > _QUEUEING * lighter if lighter else not self._rising
         if self._calm:
