@@ -73,7 +73,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         listed = {verdict.item.id: verdict for change in changes for verdict in getattr(change, title)}
         if listed:
             more = f", the first {_LISTED} (--format json lists all)" if len(listed) > _LISTED else ""
-            yield Heading(f"{title.capitalize()}: {len(listed)} items{more}")
+            yield Heading(f"Items {'that broke' if title == 'broke' else 'fixed'}: {len(listed)}{more}")
             rows = [(key, verdict.outcome, verdict.fault) for key, verdict in listed.items()]
             yield Table(("item", "now", "fault"), rows[:_LISTED])
 

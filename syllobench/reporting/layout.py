@@ -1,5 +1,6 @@
 """Lays a report out as blocks, for the formats that people read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -16,9 +17,9 @@ _LEGEND = (
     "Gap: right, for a wrong reason. Hard: explained, on the items that copying the statements does not explain."
 )
 _COUNTS = (
-    "right\nexplained",
+    "right\nexpl.",
     "right\nunexpl.",
-    "wrong\nexplained",
+    "wrong\nexpl.",
     "wrong\nunexpl.",
     "unreadable",
     "missing",
@@ -86,7 +87,10 @@ def _leaderboard(board: Sequence[Standing]) -> Iterator[Block]:
         f"{manifest.spec.task}, {manifest.items:,} items ({manifest.digest[:6]}) {manifest.settings}"
     )
     runs_of = Counter(card.manifest.model for _, card in board)
-    names = [card.manifest.model if runs_of[card.manifest.model] == 1 else card.name for _, card in board]
+    names = [
+        card.manifest.model if runs_of[card.manifest.model] == 1 else _wrappable(card.name)
+        for _, card in board
+    ]
     scores = [score(card.verdicts) for _, card in board]
     labels = [
         f"{rank}. {name}" if rank else f"-  {name}" for (rank, _), name in zip(board, names, strict=True)
@@ -96,6 +100,11 @@ def _leaderboard(board: Sequence[Standing]) -> Iterator[Block]:
         if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card)])]:
             yield f"{name}: {' '.join(notes)}"
         yield from cautions(card, overall)
+
+
+def _wrappable(name: str) -> str:
+    """A narrow column breaks a run's default name before its date."""
+    return re.sub(r"-(?=\d{8}-\d{6})", " ", name)
 
 
 def _tables(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Iterator[Table]:

@@ -60,7 +60,7 @@ def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
 
     kind, claims = rules.explain if truth.satisfiable else "trace", item.claims
     flaws = [check_explanation(answer, kind, claims, rules.empty_terms) for answer in answers]
-    flaw = flaws[0] if len(flaws) == 1 else _flaw_of_several(flaws)
+    flaw = _flaw_of_all(flaws)
     right = decided == truth.satisfiable
     outcome = _OUTCOMES[right, flaw is None]
     if right:
@@ -77,7 +77,7 @@ def unanswered(item: Item, fault: str = "no_reply", reason: str = "No reply yet.
     return Verdict(item, truth_of(item), "missing", fault, reason)
 
 
-def _flaw_of_several(flaws: list[Flaw | None]) -> Flaw | None:
+def _flaw_of_all(flaws: list[Flaw | None]) -> Flaw | None:
     """Every explanation that a reply offers must hold, or offering many would pay."""
     offered = [flaw for flaw in flaws if flaw is None or flaw.code != "no_explanation"] or flaws
     wrong = [flaw for flaw in offered if flaw]

@@ -56,7 +56,7 @@ def proportion(clusters: Sequence[Cluster]) -> Estimate | None:
     pull = _Z95**2 / effective
     centre = (share + pull / 2) / (1 + pull)
     half = sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Estimate(share, centre - half if share > 0 else 0.0, centre + half if share < 1 else 1.0)
+    return Estimate(share, centre - half, centre + half if share < 1 else 1.0)
 
 
 def average(one: Estimate | None, other: Estimate | None) -> Estimate | None:

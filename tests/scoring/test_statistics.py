@@ -47,7 +47,7 @@ def test_identical_surfaces_add_no_certainty(right):
 
 
 def test_no_bound_or_chance_leaves_0_to_1_by_rounding():
-    for count in range(1, 80):
+    for count in range(1, 200):
         assert independent(0, count).low == 0 and independent(count, count).high == 1
         assert chance_of_drop([Cluster(1, 1)] * count) <= 1
 
