@@ -53,8 +53,8 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    logger = logging.getLogger("syllobench")
-    logger.handlers, logger.propagate = [Notices()], False
+    logger, notices = logging.getLogger("syllobench"), Notices()
+    logger.addHandler(notices)
     try:
         app(arguments, prog_name="syllobench")
     except UsageError as error:
@@ -69,3 +69,5 @@ def main(arguments: list[str] | None = None) -> None:
         # Python's own exit code for a crash is 1, which cron would read as a regression.
         traceback.print_exc()
         sys.exit(INCOMPLETE)
+    finally:
+        logger.removeHandler(notices)

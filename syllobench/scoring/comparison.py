@@ -68,7 +68,7 @@ def compare(old: Scorecard, new: Scorecard) -> Comparison:
 
 def require_pairing(old: Scorecard, old_ids: Set[str], new: Manifest, new_ids: Set[str]) -> None:
     """One run's items must all be in the other. A mere overlap is a sign of other settings."""
-    if not (old_ids <= new_ids or new_ids <= old_ids):
+    if old_ids - new_ids and new_ids - old_ids:
         differing = ", ".join(old.manifest.differences(new))
         raise UsageError(
             f"The items of {old.run.folder} do not pair with the new run's: they differ in {differing}."

@@ -109,7 +109,7 @@ def test_resemblance_is_the_correlation_of_errors():
     for one in found:
         misled = [heuristic_decisions(v.item)[one.heuristic] != v.truth.satisfiable for v in read]
         assert one.correlation == pytest.approx(
-            pearsonr(misled, [not v.decision_correct for v in read]).statistic
+            pearsonr(misled, [float(not v.decision_correct) for v in read]).statistic
         )
     assert found == sorted(found, key=lambda one: -one.correlation)
 
@@ -132,6 +132,7 @@ def test_feedback_leaves_out_what_is_still_to_come():
     assert (card.awaiting_feedback, card.explained_in_round) == ({d.id: 2, e.id: 1}, {b.id: 1, c.id: 2})
     assert {(ask.item, ask.round) for ask in card.questions()} == {(f, 0), (d, 2), (e, 1)}
     assert card.questions()[-1].history[0][0] == "(no reply)"
+    assert card_of([a], [junk(a, text="Hmm.")], feedback=1).questions()[0].history[0][0] == "Hmm."
     assert (card.answered, card.right, card.explained, card.verdicts[3].outcome) == (5, 1, 1, "unreadable")
 
     card = card_of([a], [junk(a), junk(a, round=1)], feedback=1)
@@ -163,7 +164,13 @@ def test_usage():
     card.add(Reply(id=b.id, error="Overran.", output_tokens=9, cost=0.25))
     card.add(right(c))
     assert (card.replies, card.input_tokens, card.output_tokens, card.last_reply_at) == (3, 5, 11, 100)
-    assert (card.spent, card.dearest, card.cost, card.versions) == (0.75, 0.5, None, {"v": 1})
+    assert (card.spent, card.dearest, card.cost, card.unpriced, card.versions) == (
+        0.75,
+        0.5,
+        None,
+        1,
+        {"v": 1},
+    )
     card = card_of([a], [right(a)])
     assert (card.spent, card.dearest) == (0, 0)
     with pytest.raises(UsageError, match="not an item"):
