@@ -174,7 +174,11 @@ def _json_fault(text: str, error: Exception) -> str:
         return "it is nested too deeply"
     if not isinstance(error, json.JSONDecodeError):
         return str(error)
-    if text[error.pos : error.pos + 1] in ("}", "]") and text[: error.pos].rstrip().endswith(","):
+    # The decoder points at the comma from Python 3.13 on, and before that at the bracket.
+    if (
+        re.search(r",\s*[}\]]$", text[max(0, error.pos - 80) : error.pos + 1])
+        or "trailing comma" in error.msg
+    ):
         return "remove the comma before the closing bracket"
     return error.msg.removesuffix(" at").removesuffix(" starting")
 

@@ -1,5 +1,6 @@
 """Sends a check's verdict where it was asked to go."""
 
+import json
 import logging
 import os
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from ..reporting.verdict import CheckResult, check_blocks, to_junit, webhook_bod
 from .settings import Policy
 
 _log = logging.getLogger(__name__)
+_JSON = {"Content-Type": "application/json"}
 
 
 def require_deliverable(policy: Policy) -> None:
@@ -44,10 +46,11 @@ def deliver(results: Sequence[CheckResult], policy: Policy) -> None:
         except OSError as error:
             _log.warning(f"Cannot write to {path}: {error.strerror}.")
     if policy.webhook:
+        body = json.dumps(webhook_body(results))  # In ASCII: httpx would fail on a lone surrogate.
         try:
             for attempt in Retrying(stop=stop_after_attempt(3), wait=wait_exponential(0.5), reraise=True):
                 with attempt:
-                    httpx.post(policy.webhook, json=webhook_body(results), timeout=10).raise_for_status()
+                    httpx.post(policy.webhook, content=body, headers=_JSON, timeout=10).raise_for_status()
         except httpx.HTTPError as error:
             # The URL is a credential, and httpx puts it in its messages.
             cause = (

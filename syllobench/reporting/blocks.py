@@ -102,15 +102,20 @@ def to_latex(blocks: Sequence[Block]) -> str:
     """Tables for the booktabs package. Headings and notes stay visible, since some qualify the numbers."""
 
     def line(cells: Sequence[Cell]) -> str:
-        return " & ".join(escaping.latex(show(cell, dash="--")) for cell in cells) + r" \\"
+        return (
+            " & ".join(
+                escaping.latex(cell) if isinstance(cell, str) else show(cell, dash="--") for cell in cells
+            )
+            + r" \\"
+        )
 
     def draw(block: Block) -> Iterator[str]:
         if isinstance(block, Heading):
-            yield rf"\noindent\textbf{{{escaping.latex(block.text)}}}\par"
+            yield rf"\bigskip\noindent\textbf{{{escaping.latex(block.text)}}}\par"
         elif isinstance(block, Table):
             columns = "".join("l" if _is_text(block, column) else "r" for column in range(len(block.header)))
             header = [rf"\shortstack{{{_stacked(name)}}}" for name in block.header]
-            yield rf"\begin{{center}}\footnotesize\begin{{tabular}}{{{columns}}}"
+            yield rf"\begin{{center}}\footnotesize\tabcolsep=4pt\begin{{tabular}}{{{columns}}}"
             yield from (r"\toprule", " & ".join(header) + r" \\", r"\midrule", *map(line, block.rows))
             yield from (r"\bottomrule", r"\end{tabular}\end{center}")
         else:

@@ -34,7 +34,7 @@ def markdown(text: str) -> str:
 def latex(text: str) -> str:
     """Beyond the Latin alphabets pdfLaTeX stops with an error, so those characters are spelled out."""
     spelled = re.sub("[^\x00-\u017f]", lambda match: ascii(match[0])[1:-1], one_line(text))
-    return "".join([_LATEX.get(character, character) for character in spelled])
+    return "".join([_LATEX.get(character, character) for character in spelled]).replace("--", "-{}-")
 
 
 def spreadsheet(text: str) -> str:

@@ -16,6 +16,7 @@ _LEGEND = (
     "Percent, with 95% intervals. Simple: the decision is right. Explained: so is the explanation. "
     "Gap: right, for a wrong reason. Hard: explained, on the items that copying the statements does not explain."
 )
+_BAR = 30
 _COUNTS = (
     "right\nexpl.",
     "right\nunexpl.",
@@ -141,8 +142,10 @@ def _length_plot(verdicts: Sequence[Verdict]) -> Table:
     rows: list[Sequence[Cell]] = []
     for length, group in grouped(verdicts, "length").items():
         scores = score(group)
-        simple, explained = (round(36 * one.value) if one else 0 for one in (scores.simple, scores.explained))
+        simple, explained = (
+            round(_BAR * one.value) if one else 0 for one in (scores.simple, scores.explained)
+        )
         rows.append(
-            (length, scores.simple, scores.explained, ("#" * explained).ljust(simple, "+").ljust(36, "."))
+            (length, scores.simple, scores.explained, ("#" * explained).ljust(simple, "+").ljust(_BAR, "."))
         )
     return Table(("length", "simple", "explained", "# explained, + only decided"), rows)

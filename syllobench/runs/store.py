@@ -104,15 +104,22 @@ def item_line(item: Item) -> str:
     return json.dumps(stored) + "\n"
 
 
+def has_replies(folder: Path) -> bool:
+    return (folder / REPLIES).is_file() and (folder / REPLIES).stat().st_size > 0
+
+
 def find_runs(paths: Sequence[Path]) -> list[Path]:
-    """Each path that is a run, and the runs under each that is not. A damaged run is still found."""
+    """Each path that is a run, and the runs under each that is not. A damaged run is still found.
+
+    What a crash left before a run had begun is no run.
+    """
 
     def under(folder: Path) -> list[Path]:
         if (folder / MANIFEST).exists():
             return [folder]
         children = sorted(child for child in folder.iterdir() if child.is_dir() and not child.is_symlink())
         runs = [run for child in children for run in under(child)]
-        return runs or ([folder] if any((folder / name).exists() for name in (ITEMS, REPLIES)) else [])
+        return runs or ([folder] if has_replies(folder) else [])
 
     found: dict[Path, Path] = {}
     for path in paths:

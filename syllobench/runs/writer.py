@@ -17,7 +17,7 @@ from ..files import write_atomically
 from ..items.item import Item
 from ..subjects.protocol import Reply
 from .manifest import Manifest
-from .store import ITEMS, MANIFEST, MANIFEST_FORMAT, REPLIES, Run, item_line, parse_reply
+from .store import ITEMS, MANIFEST, MANIFEST_FORMAT, REPLIES, Run, has_replies, item_line, parse_reply
 
 _LOCK = "lock"
 _DEFAULTS = [(field.name, field.default if field.name != "text" else None) for field in fields(Reply)]
@@ -106,9 +106,9 @@ def mismatch(stored: Manifest, wanted: Manifest) -> list[str]:
 
 def _require_unused(folder: Path) -> None:
     """What a crash left while the run was being made may be written over; nothing else may."""
-    found = {path.name: path for path in folder.iterdir() if not path.name.startswith(".")}
+    found = {path.name for path in folder.iterdir() if not path.name.startswith(".")}
     ours = {_LOCK, ITEMS, REPLIES, MANIFEST} if _LOCK in found else set()
-    if set(found) - ours or (REPLIES in found and found[REPLIES].stat().st_size):
+    if found - ours or has_replies(folder):
         raise UsageError(f"{folder} holds files and is not a run. Choose another --out.")
 
 

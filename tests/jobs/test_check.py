@@ -44,7 +44,7 @@ def test_a_slow_slide_is_caught_because_the_baseline_stays(cli, server):
     )
 
     first(server, 10, unexplained)
-    server.version = "m-2"
+    server.version = "m-2\ud800"
     result = cli(*CHECK, *outputs)
     assert result.code == 1 and "version changed from m-1 to m-2" in result.said and junit() == [3, 1, 0]
     assert "explained accuracy fell from 100.0% to 90.0%" in Path("out/summary.md").read_text()

@@ -145,6 +145,14 @@ def test_folders_that_cannot_hold_a_run(cli, server):
     assert not server.bodies and [path.read_text() for path in Path("notes").iterdir()] == ["mine"]
 
 
+def test_a_crash_while_the_folder_was_being_made_leaves_no_obstacle(cli, server):
+    cli(*COMMAND, "--out", "reports/half")
+    Path("reports/half/run.json").unlink()
+    assert cli(*COMMAND, "--out", "reports/half").code == 2
+    Path("reports/half/replies.jsonl").write_text("")
+    assert cli(*COMMAND).code == cli("report").code == cli(*COMMAND, "--out", "reports/half").code == 0
+
+
 def test_several_models_resume_together(cli, server):
     command = (*COMMAND, "--model", "n", "--model", "builtin/copy")
     run_out_after(server, 50)
