@@ -41,7 +41,7 @@ def write_inputs(folder, repeats):
     with (folder / "dataset.csv").open("w") as file:
         print("premise1,premise2,conclusion", file=file)
         for item in syllobench.make_items(seed=SEED, surface="words", repeats=4 * repeats):
-            print(",".join(map(str, item.statements)).lower().replace("are not", "aren't"), file=file)
+            print(",".join(map(str, item.statements)).lower().replace("are not ", "aren't "), file=file)
 
 
 def at_size(folder, repeats):

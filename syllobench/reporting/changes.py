@@ -41,7 +41,11 @@ def conclusion(comparison: Comparison) -> str:
         for change in comparison.changes
         if change.regressed
     ]
-    return f"Regression: {'; '.join(fallen)}." if fallen else "No regression: neither accuracy really fell."
+    if fallen:
+        return f"Regression: {'; '.join(fallen)}."
+    if not any(change.detectable for change in comparison.changes):
+        return "No regression shown, but there are too few items to tell a drop from chance."
+    return "No regression: neither accuracy fell by more than chance can explain."
 
 
 def sensitivity(drops: Mapping[str, float | None]) -> str:

@@ -33,6 +33,14 @@ def test_only_a_real_drop_is_a_regression(cli, imported, count, code):
     assert all(key in text for key in explained["broke"]) and "Smallest drop" in text
 
 
+@pytest.mark.parametrize(("limit", "words"), [(7, "too few items to tell"), (256, "more than chance")])
+def test_a_pass_claims_no_more_than_the_items_can_show(cli, limit, words):
+    for model in ("solver", "majority"):
+        cli("run", "--model", f"builtin/{model}", "--limit", limit, "--out", model, *OPTIONS)
+    result = cli("compare", "solver", "majority" if limit == 7 else "solver")
+    assert result.code == 0 and words in result.out
+
+
 def test_runs_that_do_not_pair_are_refused(cli, imported):
     imported("old", spoiling(0))
     imported("other", spoiling(0), "--seed", 1)
