@@ -74,9 +74,14 @@ def spawn():
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server_class():
+    return Server
+
+
+@pytest.fixture
+def server(server_class, monkeypatch):
     """A loopback endpoint that answers correctly until a test says otherwise."""
-    with Server() as running:
+    with server_class() as running:
         monkeypatch.setenv("OPENAI_BASE_URL", running.url)
         yield running
         assert not running.bugs

@@ -84,11 +84,8 @@ class BatchServer(Server):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    with BatchServer() as running:
-        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
-        yield running
-        assert not running.bugs
+def server_class():
+    return BatchServer
 
 
 COMMAND = ("run", "--model", "gpt-5", "--surface", "random", "--limit", 60, "--batch")

@@ -1,14 +1,14 @@
 import pytest
 
 from syllobench.logic import FORMS
-from tests.server import solved, unexplained
+from tests.server import prompt_of, solved, unexplained
 
 OPTIONS = ("--surface", "random")
 
 
 def spoiling(count, how=unexplained):
     spoiled = list(FORMS)[:count]
-    return lambda item: (how if item["form"] in spoiled else solved)(item["messages"][0]["content"])
+    return lambda item: (how if item["form"] in spoiled else solved)(prompt_of(item))
 
 
 @pytest.mark.parametrize(("count", "code"), [(0, 0), (7, 0), (8, 1)])

@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from tests.server import solved
+from tests.server import prompt_of, solved
 
 
 def write(name, replies):
@@ -9,9 +9,7 @@ def write(name, replies):
 
 
 def test_replies_can_be_imported_in_parts(cli):
-    replies = [
-        (item["id"], solved(item["messages"][0]["content"])) for item in cli("items", "--limit", 10).lines
-    ]
+    replies = [(item["id"], solved(prompt_of(item))) for item in cli("items", "--limit", 10).lines]
     write("first.jsonl", replies[:6])
     write("second.jsonl", replies[4:])
     assert cli("score", "first.jsonl", "--limit", 10, "--out", "run").code == 3

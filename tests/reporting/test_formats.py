@@ -10,7 +10,6 @@ import pytest
 from syllobench.reporting.formats import FORMATS
 
 HOSTILE = "=CMD() <script>alert(1)</script> \x1b[2J\x9b [red]x[/red] | \\input{x} 100% $_^& \u202e"
-SAMPLE = Path(__file__).parents[2] / "reports" / "sample"
 
 
 def test_the_table_fits_80_columns(cli):

@@ -39,7 +39,7 @@ def report(cli):
 
 
 def right(item):
-    return solved(item["messages"][0]["content"])
+    return solved(prompt_of(item))
 
 
 def test_the_page_refers_to_nothing_outside_itself(cli, report):
@@ -95,7 +95,7 @@ def test_the_papers_figures_are_labelled_and_only_shown_when_asked_for(cli, repo
 
 def test_chains_are_plotted_against_length(imported, report):
     def decays(item):
-        return right(item) if item["length"] == 3 else unexplained(item["messages"][0]["content"])
+        return right(item) if item["length"] == 3 else unexplained(prompt_of(item))
 
     imported("reports/a", decays, "--task", "chain", "--length", 3, "--length", 8, "--limit", 20)
     page = report()

@@ -17,10 +17,6 @@ COUNTS = (
 )
 
 
-def prompt(item):
-    return item["messages"][0]["content"]
-
-
 def flipped(reply):
     answer = json.loads(reply)
     return json.dumps(
@@ -72,7 +68,11 @@ def test_every_score_of_a_mixed_run(cli, imported):
     """By figure: right; a bare decision; the wrong decision, with or without the explanation; junk or nothing."""
 
     def reply(item):
-        right, bare, first_is_a = solved(prompt(item)), unexplained(prompt(item)), item["form"][0] == "A"
+        right, bare, first_is_a = (
+            solved(prompt_of(item)),
+            unexplained(prompt_of(item)),
+            item["form"][0] == "A",
+        )
         figures = [right, bare, flipped(right if first_is_a else bare), "Hmm." if first_is_a else None]
         return figures[int(item["form"][-1]) - 1]
 
@@ -118,7 +118,7 @@ def test_every_score_of_a_mixed_run(cli, imported):
 
 def test_consistency_across_surfaces(cli, imported):
     def reply(item):
-        right, figure = solved(prompt(item)), item["form"][-1]
+        right, figure = solved(prompt_of(item)), item["form"][-1]
         if item["surface"] == "words" and figure == "1" and ".0." in item["id"]:
             return flipped(right)
         if figure == "2":
@@ -179,7 +179,10 @@ def test_heuristics_and_the_errors_that_resemble_them(cli, name, accepted, refus
 
 def test_a_run_without_wrong_decisions_resembles_nothing(cli, imported):
     imported(
-        "run", lambda item: solved(prompt(item)) if item["form"][-1] != "1" else "Hmm.", "--surface", "words"
+        "run",
+        lambda item: solved(prompt_of(item)) if item["form"][-1] != "1" else "Hmm.",
+        "--surface",
+        "words",
     )
     assert {(row["model_errors"], row["correlation"]) for row in rows(cli, "run", "--by", "heuristic")} == {
         (0, None)
