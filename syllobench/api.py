@@ -51,11 +51,11 @@ class Result:
 
     @property
     def simple_accuracy(self) -> float | None:
-        return self._card.right / self._card.answered if self._card.answered else None
+        return self._card.accuracies.get("simple")
 
     @property
     def explained_accuracy(self) -> float | None:
-        return self._card.explained / self._card.answered if self._card.answered else None
+        return self._card.accuracies.get("explained")
 
     def __fspath__(self) -> str:
         return str(self.folder)

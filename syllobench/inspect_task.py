@@ -12,9 +12,7 @@ from syllobench.items.item import Item, Rules
 from syllobench.items.tasks import TASKS
 from syllobench.logic import Statement
 from syllobench.scoring.judge import judge
-from syllobench.subjects.protocol import Finish
-
-_FINISHES: dict[str, Finish] = {"max_tokens": "length", "model_length": "length", "content_filter": "refusal"}
+from syllobench.subjects.protocol import FINISHES
 
 
 @task
@@ -40,7 +38,7 @@ def verifier() -> Scorer:
         rules = Rules(TASKS[stored["task"]], stored["explain"], stored["empty_terms"])
         statements = tuple(Statement(*statement) for statement in stored["logic"])
         item = Item(stored["id"], stored["surface"], stored["form"], statements, rules)
-        verdict = judge(item, state.output.completion, _FINISHES.get(state.output.stop_reason, "stop"))
+        verdict = judge(item, state.output.completion, FINISHES.get(state.output.stop_reason, "stop"))
         return Score(
             value={
                 "simple_accuracy": int(verdict.decision_correct),

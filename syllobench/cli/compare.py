@@ -27,12 +27,8 @@ def compare(
     blocks = [Heading(conclusion(comparison)), *comparison_blocks(comparison)]
     if format == "table":
         emit_blocks(blocks)
+    elif format == "markdown":
+        emit([to_markdown(blocks)])
     else:
-        emit(
-            [
-                to_markdown(blocks)
-                if format == "markdown"
-                else json.dumps(comparison_record(comparison)) + "\n"
-            ]
-        )
+        emit([json.dumps(comparison_record(comparison)) + "\n"])
     raise typer.Exit(EXIT_CODES[comparison.status])

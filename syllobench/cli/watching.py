@@ -81,12 +81,7 @@ def _progress(session: Session) -> Iterator[None]:
     def draw() -> Group:
         rate = (card.replies - before) / max(bar.tasks[0].elapsed or 0, 0.1)
         bar.update(task, completed=card.answered, rate=rate)
-        parts = []
-        if card.answered:
-            parts += [
-                f"simple {card.right / card.answered:.1%}",
-                f"explained {card.explained / card.answered:.1%}",
-            ]
+        parts = [f"{name} {share:.1%}" for name, share in card.accuracies.items()]
         if tokens := card.input_tokens + card.output_tokens:
             parts += [f"{tokens:,} tokens", cost(card)]
         if card.feedback_due:

@@ -16,7 +16,6 @@ class EulerNet(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.width = width
         wide = 2 * width
         self.tower = nn.Sequential(
             # The stride quarters the work of every layer; anti-aliasing keeps the fine detail readable.

@@ -88,11 +88,9 @@ async def _check(
     if reason or not card.finished:
         return replace(result, message=" ".join(filter(None, ["No verdict.", reason, halt and halt.reason])))
 
-    shares = {"simple": (card.right, policy.min_simple), "explained": (card.explained, policy.min_explained)}
+    wanted = {"simple": policy.min_simple, "explained": policy.min_explained}
     floors = [
-        Floor(name, right / card.answered, floor)
-        for name, (right, floor) in shares.items()
-        if floor is not None
+        Floor(name, card.accuracies[name], floor) for name, floor in wanted.items() if floor is not None
     ]
     comparison = compare(old, card) if old else None
     if comparison and not policy.accept:

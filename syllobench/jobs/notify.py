@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import httpx
 from tenacity import Retrying, stop_after_attempt, wait_exponential
@@ -36,15 +37,10 @@ def deliver(results: Sequence[CheckResult], policy: Policy) -> None:
     """A destination that fails is reported, and changes neither the verdict nor the other destinations."""
     if all(result.status == "busy" for result in results):
         return  # The job that is still running will report.
-    for path, text in (
-        (policy.junit, to_junit(results)),
-        (policy.summary, to_markdown(check_blocks(results))),
-    ):
-        try:
-            if path:
-                path.write_text(text, encoding="utf-8")
-        except OSError as error:
-            _log.warning(f"Cannot write to {path}: {error.strerror}.")
+    if policy.junit:
+        _write(policy.junit, to_junit(results))
+    if policy.summary:
+        _write(policy.summary, to_markdown(check_blocks(results)))
     if policy.webhook:
         body = json.dumps(webhook_body(results))  # In ASCII: httpx would fail on a lone surrogate.
         try:
@@ -59,3 +55,10 @@ def deliver(results: Sequence[CheckResult], policy: Policy) -> None:
                 else type(error).__name__
             )
             _log.warning(f"The webhook failed ({cause}).")
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        _log.warning(f"Cannot write to {path}: {error.strerror}.")

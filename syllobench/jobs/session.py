@@ -9,7 +9,7 @@ from ..items.item import Item
 from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
-from ..subjects.protocol import Halt, Question, Reply, Subject
+from ..subjects.protocol import Halt, Reply, Subject
 
 INTERRUPTED = Halt("Interrupted.")
 
@@ -39,7 +39,7 @@ class Session:
             # Shuffled, so that running scores and a run cut short are a fair sample.
             await subject.answer(Draw("order").shuffled(questions), self)
 
-    def deliver(self, question: Question, reply: Reply) -> None:
+    def deliver(self, reply: Reply) -> None:
         self._writer.append(reply)
         self.card.add(reply)
         if reply.error:

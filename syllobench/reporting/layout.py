@@ -11,6 +11,7 @@ from . import paper
 from .blocks import Block, Cell, Heading, Table
 from .notes import cautions, findings, usage
 from .report import Report, Standing, grouped, leaderboards
+from .tables import PAPER_TABLE, fault_table, heuristic_table
 
 _LEGEND = (
     "Percent, with 95% intervals. Simple: the decision is right. Explained: so is the explanation. "
@@ -38,8 +39,7 @@ def layout(report: Report) -> list[Block]:
     if not report.items and report.by not in ("fault", "heuristic"):
         blocks += ["", _LEGEND]
     if report.paper:
-        table = Table(("model", "surface", "simple", "diagram"), paper.FIGURES)
-        blocks += [Heading(paper.TITLE), table, paper.NOTE]
+        blocks += [Heading(paper.TITLE), PAPER_TABLE, paper.NOTE]
     return blocks
 
 
@@ -56,21 +56,9 @@ def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
     if report.items:
         yield Table(("item", "outcome", "reason"), [(v.item.id, v.outcome, v.reason) for v in verdicts])
     elif report.by == "fault":
-        faults = Counter(verdict.fault for verdict in verdicts if verdict.fault).most_common()
-        yield Table(("fault", "items", "percent"), [(fault, n, n / len(verdicts)) for fault, n in faults])
+        yield fault_table(verdicts)
     elif report.by == "heuristic":
-        header = (
-            "heuristic",
-            "model's\nerrors",
-            "heuristic's\nerrors",
-            "shared\nerrors",
-            "correlation\n(phi)",
-        )
-        found = resemblances(verdicts)
-        yield Table(
-            header,
-            [(*one[:4], None if one.correlation is None else f"{one.correlation:.2f}") for one in found],
-        )
+        yield heuristic_table(resemblances(verdicts))
     else:
         by = report.by or "surface"
         groups = {str(key or "-"): score(group) for key, group in grouped(verdicts, by).items()}

@@ -1,11 +1,18 @@
 """A report as flat records, for JSON, CSV and DataFrames."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from ..scoring.judge import Verdict
-from ..scoring.measures import after_feedback, baselines, consistency, content_effect, resemblances, score
+from ..scoring.measures import (
+    after_feedback,
+    baselines,
+    consistency,
+    content_effect,
+    fault_counts,
+    resemblances,
+    score,
+)
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Estimate
 from .report import Report, grouped, leaderboards
@@ -63,7 +70,7 @@ def _about(card: Scorecard) -> Row:
 
 def _fault_rows(card: Scorecard) -> Iterator[Row]:
     for surface, verdicts in grouped(card.verdicts, "surface").items():
-        for fault, count in Counter(verdict.fault for verdict in verdicts if verdict.fault).most_common():
+        for fault, count in fault_counts(verdicts):
             yield {"surface": surface, "fault": fault, "count": count, "items": len(verdicts)}
 
 

@@ -60,8 +60,10 @@ def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
     blocks: list[Block] = []
     for result in results:
         blocks.append(Heading(f"{result.model}: {result.message}"))
-        if result.card and result.judged:
-            scores = score(result.card.verdicts)
+        if not result.card:
+            continue
+        scores = score(result.card.verdicts)
+        if result.judged:
             blocks.append(
                 f"Simple accuracy {show(scores.simple)}, explained accuracy {show(scores.explained)}."
             )
@@ -71,8 +73,7 @@ def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
                 if result.comparison
                 else [sensitivity(result.detectable)]
             )
-        if result.card:
-            blocks += cautions(result.card, score(result.card.verdicts))
+        blocks += cautions(result.card, scores)
     return blocks
 
 
@@ -85,8 +86,8 @@ def check_record(result: CheckResult) -> dict[str, Any]:
         "message": result.message,
         "run": result.card and str(result.card.run.folder),
         "model_versions": list(result.card.versions) if result.card else [],
-        "simple_accuracy": card and card.right / card.answered,
-        "explained_accuracy": card and card.explained / card.answered,
+        "simple_accuracy": card and card.accuracies["simple"],
+        "explained_accuracy": card and card.accuracies["explained"],
         "detectable_drop": result.detectable,
         "comparison": result.comparison and comparison_record(result.comparison),
     }

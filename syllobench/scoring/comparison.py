@@ -97,12 +97,10 @@ def changes_in(pairs: Sequence[tuple[Verdict, Verdict]]) -> list[Change]:
 
 def expected_sensitivity(card: Scorecard) -> dict[str, float | None]:
     """The drop that a later run would show, if every one of this run's errors is chance."""
-    answered = [verdict for verdict in card.verdicts if verdict.answered]
-    forms = len({verdict.item.form for verdict in answered})
-    shares = {name: sum(map(right, answered)) / len(answered) for name, right in ACCURACIES.items()}
+    forms = len({verdict.item.form for verdict in card.verdicts if verdict.answered})
     return {
-        name: detectable_drop(2 * len(answered) * share * (1 - share), len(answered), forms, ALPHA, POWER)
-        for name, share in shares.items()
+        name: detectable_drop(2 * card.answered * share * (1 - share), card.answered, forms, ALPHA, POWER)
+        for name, share in card.accuracies.items()
     }
 
 

@@ -59,6 +59,11 @@ def score(verdicts: Sequence[Verdict]) -> Scores:
     )
 
 
+def fault_counts(verdicts: Sequence[Verdict]) -> list[tuple[str, int]]:
+    """The commonest first."""
+    return Counter(verdict.fault for verdict in verdicts if verdict.fault).most_common()
+
+
 class Baselines(NamedTuple):
     """What no reasoning at all scores on the same items."""
 

@@ -48,6 +48,12 @@ class Scorecard:
         return len(self._items) - self.answered
 
     @property
+    def accuracies(self) -> dict[str, float]:
+        """Simple and explained accuracy so far; empty until an item is answered."""
+        counts = {"simple": self.right, "explained": self.explained} if self.answered else {}
+        return {name: count / self.answered for name, count in counts.items()}
+
+    @property
     def cost(self) -> float | None:
         """In dollars; unknown if any reply's is."""
         return None if self.unpriced else self.spent

@@ -26,7 +26,7 @@ class Builtin(NamedTuple):
             reply = Reply(
                 id=item.id, round=question.round, text=self.reply(item), model=self.version, cost=0.0
             )
-            desk.deliver(question, reply)
+            desk.deliver(reply)
             await asyncio.sleep(0)
 
 

@@ -39,7 +39,7 @@ class FunctionSubject:
                 if self._failures >= _FAILURES_IN_A_ROW:
                     desk.stop(Halt(f"The function keeps failing with {reply.error}", misconfigured=True))
             reply.latency = round(time.monotonic() - began, 3)
-            desk.deliver(question, reply)
+            desk.deliver(reply)
 
     async def _call(self, prompt: str) -> str:
         # A blocking function must not hold up the loop; an async one only makes its coroutine there.

@@ -27,6 +27,15 @@ class Question(NamedTuple):
 
 
 Finish = Literal["stop", "length", "refusal"]
+FINISHES: dict[str | None, Finish] = {
+    "length": "length",
+    "max_tokens": "length",
+    "model_length": "length",
+    "max_output_tokens": "length",
+    "content_filter": "refusal",
+    "refusal": "refusal",
+}
+"""What servers and Inspect call the endings other than "stop"."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -67,7 +76,7 @@ class Desk(Protocol):
     """Once set, start nothing new, deliver what is in flight, and return."""
     retries: int
 
-    def deliver(self, question: Question, reply: Reply) -> None: ...
+    def deliver(self, reply: Reply) -> None: ...
 
     def stop(self, halt: Halt) -> None: ...
 

@@ -8,9 +8,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ... import __version__
 from .. import paper
-from ..blocks import Table, show
+from ..blocks import show
 from ..detail import OUTCOME_NAMES
 from ..report import Report, leaderboards
+from ..tables import PAPER_TABLE
 from .data import page_data
 from .names import renamed
 from .summary import board
@@ -39,7 +40,7 @@ def render(report: Report) -> str:
         data=page_data(cards),
         outcomes=OUTCOME_NAMES,
         paper=paper if report.paper else None,
-        paper_table=Table(("model", "surface", "simple", "diagram"), paper.FIGURES),
+        paper_table=PAPER_TABLE,
         version=__version__,
         style=style,
         script=script,

@@ -9,10 +9,11 @@ from markupsafe import Markup
 from ...scoring.judge import Verdict
 from ...scoring.measures import Baselines, Scores, baselines, resemblances, score
 from ...scoring.scorecard import Scorecard
-from ..blocks import Cell, Table
+from ..blocks import Table
 from ..escaping import one_line
 from ..notes import cautions, findings, usage
 from ..report import GROUPINGS, Standing, grouped
+from ..tables import fault_table, heuristic_table
 from .charts import gap_chart, length_chart
 from .names import label, without_folders
 
@@ -104,11 +105,8 @@ def _counts(groups: dict[str, Scores]) -> Table:
 
 
 def _errors(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, Table]]:
-    if faults := Counter(verdict.fault for verdict in verdicts if verdict.fault).most_common():
-        rows: list[Sequence[Cell]] = [(fault, count, count / len(verdicts)) for fault, count in faults]
-        yield "Faults", Table(("fault", "items", "percent"), rows)
+    if (faults := fault_table(verdicts)).rows:
+        yield "Faults", faults
     found = resemblances(verdicts)
     if found[0].model_errors:
-        header = ("heuristic", "model's errors", "heuristic's errors", "shared errors", "correlation (phi)")
-        rows = [(*one[:4], None if one.correlation is None else f"{one.correlation:.2f}") for one in found]
-        yield "Resemblance of wrong decisions to human heuristics", Table(header, rows)
+        yield "Resemblance of wrong decisions to human heuristics", heuristic_table(found)

@@ -167,8 +167,7 @@ class Batches:
                 self._desk.retries += 1
                 self._waiting.append(key)
             else:
-                question = self._unanswered.pop(key)
-                self._desk.deliver(question, fault.reply(question))
+                self._desk.deliver(fault.reply(self._unanswered.pop(key)))
 
     async def _download(self, file_id: str, faults: dict[str, RequestFault]) -> None:
         async def read() -> None:
@@ -202,7 +201,8 @@ class Batches:
             faults[key] = fault
             return
         reply.cost = self._prices.cost(reply, batch=True)
-        self._desk.deliver(self._unanswered.pop(key), reply)
+        del self._unanswered[key]
+        self._desk.deliver(reply)
         if reply.error:
             self._desk.stop(Halt(reply.error, misconfigured=True))
 

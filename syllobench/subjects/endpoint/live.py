@@ -83,7 +83,7 @@ class Live:
             if general and not self._desk.stopping.is_set():
                 self._desk.stopping.set()
                 self._desk.stop(await self._connection.explain(fault, self._wire.model))
-        self._desk.deliver(question, reply)
+        self._desk.deliver(reply)
         self._in_flight -= 1
         self._ended.set()
 
@@ -120,7 +120,7 @@ class Live:
         if sent == usable or self._wire.sampling.api != "chat":
             self._desk.stop(Halt(str(reply.error), misconfigured=True))
             return reply
-        self._desk.deliver(question, reply)
+        self._desk.deliver(reply)
         self._wire.cap_fields = usable
         return await self._request(question)
 
@@ -140,7 +140,7 @@ class Live:
         for asked, earlier in (
             entry for number, entry in self._rejected.items() if first <= number != ticket
         ):
-            self._desk.deliver(asked, earlier.reply(asked, for_good=False))
+            self._desk.deliver(earlier.reply(asked, for_good=False))
         return True
 
     def _is_outage(self, fault: RequestFault) -> bool:

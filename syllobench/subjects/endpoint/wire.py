@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..answers import reply_schema
-from ..protocol import Finish, Question, Reply
+from ..protocol import FINISHES, Question, Reply
 from ..settings import Sampling
 from .faults import Kind, RequestFault, classify
 from .prices import Prices
@@ -14,14 +14,6 @@ Json = dict[str, Any]
 CAP_FIELDS = ("max_completion_tokens", "max_tokens")
 
 _SERVER_FAULTS = ("error", "abort", "aborted", "insufficient_system_resource")
-_FINISHES: dict[str | None, Finish] = {
-    "length": "length",
-    "max_tokens": "length",
-    "model_length": "length",
-    "max_output_tokens": "length",
-    "content_filter": "refusal",
-    "refusal": "refusal",
-}
 
 
 def _schema(question: Question) -> Json:
@@ -60,7 +52,7 @@ def _read_chat(body: Json, reply: Reply) -> None:
         reply.reasoning = _text([part.get("thinking") or "" for part in content]) or reply.reasoning
         content = [part for part in content if part.get("type") in ("text", "output_text")]
     reply.text = _text(message.get("refusal") or content)
-    reply.finish = "refusal" if message.get("refusal") else _FINISHES.get(finish, "stop")
+    reply.finish = "refusal" if message.get("refusal") else FINISHES.get(finish, "stop")
     if finish in _SERVER_FAULTS or not (finish or reply.text):
         raise RequestFault(Kind.PASSING, f"The server broke off its reply (finish_reason: {finish}).")
 
@@ -68,7 +60,7 @@ def _read_chat(body: Json, reply: Reply) -> None:
 def _read_responses(body: Json, reply: Reply) -> None:
     status, output = body.get("status") or "completed", body["output"]
     reason = (body.get("incomplete_details") or {}).get("reason")
-    if not (output if status == "completed" else status == "incomplete" and reason in _FINISHES):
+    if not (output if status == "completed" else status == "incomplete" and reason in FINISHES):
         raise RequestFault(Kind.PASSING, f"The server broke off its reply (status: {status}, {reason}).")
     said: list[Json] = []
     thought: list[Json] = []
@@ -79,7 +71,7 @@ def _read_responses(body: Json, reply: Reply) -> None:
             said += entry["content"]
     reply.text, reply.reasoning = _text(said), _text(thought) or None
     refused = any(part.get("type") == "refusal" for part in said)
-    reply.finish = "refusal" if refused else _FINISHES.get(reason, "stop")
+    reply.finish = "refusal" if refused else FINISHES.get(reason, "stop")
 
 
 def _text(content: Any) -> str:
