@@ -13,22 +13,22 @@ from .items.generate import generate
 from .items.item import Item
 from .items.spec import ItemSpec
 from .items.typed import typed_item
-from .jobs.importing import import_replies
-from .jobs.loading import load_runs
-from .jobs.plan import make_plans, plan_for_function
-from .jobs.runner import run_plans
-from .jobs.settings import CHECK_SETTINGS, RUN_SETTINGS, Settings, Target
 from .options import require_choice
+from .regression.result import check_record
 from .reporting.changes import comparison_record
 from .reporting.formats import FORMATS
 from .reporting.report import Report
 from .reporting.rows import rows
-from .reporting.verdict import check_record
 from .scoring.comparison import compare as compare_cards
 from .scoring.judge import Verdict, judge
+from .scoring.loading import load_runs
 from .scoring.scorecard import Scorecard
+from .study.importing import import_replies
+from .study.plan import make_plans, plan_for_function
+from .study.runner import run_plans
+from .study.settings import CHECK_SETTINGS, RUN_SETTINGS, Settings, Target
+from .subjects.endpoint_options import EndpointOptions
 from .subjects.function import Function
-from .subjects.settings import Access
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -104,7 +104,9 @@ async def arun(model: str | Function, *, name: str | None = None, **settings: ob
     else:
         given = Settings(settings, RUN_SETTINGS)
         plans = [plan_for_function(model, name or getattr(model, "__name__", type(model).__name__), given)]
-    ((card, halt, _),) = await run_plans(plans, out=given.get(Target).out, budget=given.get(Access).budget)
+    ((card, halt, _),) = await run_plans(
+        plans, out=given.get(Target).out, budget=given.get(EndpointOptions).budget
+    )
     if halt and halt.misconfigured:
         raise UsageError(halt.reason)
     return Result(card, halt and halt.reason)
@@ -143,7 +145,7 @@ def compare(old: Where, new: Where) -> dict[str, Any]:
 
 def check(model: str, **settings: object) -> dict[str, Any]:
     """The record of `syllobench check --format json`, for one model."""
-    from .jobs.check import check_models
+    from .regression.check import check_models
 
     (result,) = _wait_for(check_models(Settings({**settings, "model": model}, CHECK_SETTINGS)))
     return check_record(result)

@@ -3,11 +3,12 @@ from typing import Annotated
 
 import typer
 
-from ..jobs.settings import CHECK_SETTINGS, Settings
 from ..options import require_choice
+from ..study.settings import CHECK_SETTINGS, Settings
 from .options import with_settings
 from .output import complain, emit, emit_blocks, notice
-from .run import DryRun, preview
+from .preview import preview
+from .run import DryRun
 
 
 @with_settings(*CHECK_SETTINGS)
@@ -24,8 +25,8 @@ def check(
     """
     import asyncio
 
-    from ..jobs.check import check_models, with_enough_items
-    from ..reporting.verdict import EXIT_CODES, check_blocks, check_record, worst
+    from ..regression.check import check_models, with_enough_items
+    from ..regression.result import EXIT_CODES, check_blocks, check_record, worst
     from .watching import watch
 
     require_choice("--format", format, ("table", "json"))

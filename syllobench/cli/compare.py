@@ -16,9 +16,9 @@ def compare(
     ] = "table",
 ) -> None:
     """Compare two runs item by item. Exit 1 on a real drop."""
+    from ..regression.result import EXIT_CODES
     from ..reporting.blocks import Heading, to_markdown
     from ..reporting.changes import comparison_blocks, comparison_record, conclusion
-    from ..reporting.verdict import EXIT_CODES
     from ..scoring.comparison import compare as compare_runs
     from ..scoring.scorecard import Scorecard
 

@@ -35,8 +35,8 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train Euler Net on clear diagrams, then test it on those and on unrestricted ones."""
-    from ..euler import tables, training
-    from ..euler.settings import Training
+    from ..paper.euler import tables, training
+    from ..paper.euler.settings import Training
 
     settings = Training(examples=examples, held_out=held_out, epochs=epochs, width=width, seed=seed)
     with _progress_bar() as progress:
@@ -62,8 +62,8 @@ def improve(
     """Make Super Euler Net: find a trained network's mistakes, retrain on them, and repeat."""
     if not math.isfinite(threshold):
         raise UsageError(f"--threshold must be a finite number, not {threshold}.")
-    from ..euler import figures, improving, tables
-    from ..euler.settings import Improving
+    from ..paper.euler import figures, improving, tables
+    from ..paper.euler.settings import Improving
 
     settings = Improving(
         loops=loops, mistakes=mistakes, candidates=candidates, threshold=threshold, seed=seed
@@ -87,9 +87,9 @@ def probe(
     as_json: AsJson = False,
 ) -> None:
     """Stress a network with single circles, arcs, shifted colours and the 24 valid forms."""
-    from ..euler import figures, probes, tables
-    from ..euler.checkpoint import load
-    from ..euler.network import find_device
+    from ..paper.euler import figures, probes, tables
+    from ..paper.euler.checkpoint import load
+    from ..paper.euler.network import find_device
 
     network = load(checkpoint, find_device(device)).network
     out = out or (checkpoint if checkpoint.is_dir() else checkpoint.parent) / "probes"

@@ -1,7 +1,7 @@
 import json
 
 from ..items.spec import ItemSpec
-from ..jobs.settings import Settings
+from ..study.settings import Settings
 from .options import with_settings
 from .output import emit
 

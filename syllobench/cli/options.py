@@ -9,8 +9,8 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-from ..jobs.settings import Settings, read_config
 from ..options import flag_of
+from ..study.settings import Settings, read_config
 
 Command = Callable[..., None]
 

@@ -32,11 +32,11 @@ def report(
     paper: Annotated[bool, typer.Option("--paper", help="Add the source paper's GPT-5 figures.")] = False,
 ) -> None:
     """Score stored runs again, and show or export them."""
-    from ..jobs.loading import load_runs
     from ..reporting.formats import FORMATS
     from ..reporting.layout import layout
     from ..reporting.report import Report
     from ..runs.store import ITEMS, MANIFEST, REPLIES
+    from ..scoring.loading import load_runs
 
     ending = output.suffix[1:].lower() if output else ""
     format = format or {"md": "markdown", "tex": "latex"}.get(

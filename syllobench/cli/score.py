@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from ..items.spec import ItemSpec
-from ..jobs.settings import Settings
+from ..study.settings import Settings
 from .options import with_settings
 from .output import INCOMPLETE, emit_blocks, notice
 
@@ -20,9 +20,9 @@ def score(
 
     Give it the options that `items` was given.
     """
-    from ..jobs.importing import import_replies
     from ..reporting.layout import layout
     from ..reporting.report import Report
+    from ..study.importing import import_replies
 
     card = import_replies(file, model, settings.get(ItemSpec), out)
     emit_blocks(layout(Report([card])))

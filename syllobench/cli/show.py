@@ -15,7 +15,7 @@ def show(
     full: Annotated[bool, typer.Option("--full", help="Do not cut very long texts short.")] = False,
 ) -> None:
     """Show one item: its reply, its verdict and a correct answer."""
-    from ..jobs.lookup import find_item
     from ..reporting.item_text import item_lines
+    from ..reporting.lookup import find_item
 
     emit(f"{line}\n" for line in item_lines(*find_item(item, run), full=full))

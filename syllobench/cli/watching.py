@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
-from ..jobs.session import INTERRUPTED, Session
-from ..reporting.notes import cost
+from ..reporting.money import cost
+from ..study.session import INTERRUPTED, Session
 from .output import notice
 
 _GRACE_SECONDS = 5
@@ -22,7 +22,7 @@ def watch(session: Session) -> Iterator[None]:
     gc.set_threshold(20_000)
     with _stop_on_signal(session), _progress(session) if sys.stderr.isatty() else nullcontext():
         yield
-    if session.retries and session.card.replies:
+    if session.retries and session.card.spending.replies:
         notice(f"Retried {session.retries} requests after passing faults.")
 
 
@@ -75,17 +75,17 @@ def _progress(session: Session) -> Iterator[None]:
         TextColumn("left"),
         speed_estimate_period=600,
     )
-    before = card.replies
+    before = card.spending.replies
     task = bar.add_task("", total=card.manifest.items, completed=card.answered, rate=0)
 
     def draw() -> Group:
-        rate = (card.replies - before) / max(bar.tasks[0].elapsed or 0, 0.1)
+        rate = (card.spending.replies - before) / max(bar.tasks[0].elapsed or 0, 0.1)
         bar.update(task, completed=card.answered, rate=rate)
         parts = [f"{name} {share:.1%}" for name, share in card.accuracies.items()]
-        if tokens := card.input_tokens + card.output_tokens:
-            parts += [f"{tokens:,} tokens", cost(card)]
-        if card.feedback_due:
-            parts.append(f"{card.feedback_due} to ask again")
+        if tokens := card.spending.input_tokens + card.spending.output_tokens:
+            parts += [f"{tokens:,} tokens", cost(card.spending)]
+        if due := len(card.agenda.awaiting_feedback):
+            parts.append(f"{due} to ask again")
         if session.retries:
             parts.append(f"{session.retries} retries")
         return Group(bar.get_renderable(), Text("  ".join(parts) or "waiting for the first reply"))

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
+from ..english.terms import quoted
 from ..errors import UsageError
 from .table import Layout, column_key
-from .terms import quoted
 
 _ROLE = re.compile(r"id|label|conclusion|premises|statements|(?:premise|statement)[1-9][0-9]{0,2}")
 _ALIASES = {"premise": "premises", "majorpremise": "premise1", "minorpremise": "premise2"}

@@ -11,14 +11,14 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..english.sentences import read_statements, split_sentences
+from ..english.terms import is_symbol, quoted
 from ..errors import UsageError
 from ..logic import Statement
 from .columns import layout_for, statement_roles
-from .english import read_statements, split_sentences
 from .files import read_text
 from .labels import read_label, verdict_on
 from .table import Layout, Record, read_table
-from .terms import is_symbol, quoted
 
 MAX_ROWS = 100_000
 MAX_ROW_STATEMENTS = 200

@@ -11,8 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..english.terms import quoted
 from ..errors import UsageError
-from .terms import quoted
 
 _HEADER_WITHIN_LINES = 100
 # The JSON decoder counts lines from the top for each error, so thousands of them would take minutes.

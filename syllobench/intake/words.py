@@ -6,11 +6,11 @@ import re
 import unicodedata
 from pathlib import Path
 
+from ..english.terms import check_term, plural_keys, quoted
 from ..errors import UsageError
 from ..logic import term_key
 from .files import read_text
 from .table import Layout, column_key, read_table
-from .terms import check_term, plural_keys, quoted
 
 MIN_WORDS = 3
 MAX_WORDS = 100_000

@@ -24,6 +24,10 @@ class Task(NamedTuple):
             return (*statements[:-1], statements[-1].negated())
         return tuple(statements)
 
+    def decide(self, word: str) -> str | None:
+        stated = {self.when_satisfiable: True, self.when_unsatisfiable: False}.get(word.removeprefix("not "))
+        return None if stated is None else self.decision(stated != word.startswith("not "))
+
     def decision(self, satisfiable: bool) -> str:
         return self.when_satisfiable if satisfiable else self.when_unsatisfiable
 

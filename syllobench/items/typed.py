@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ..english.sentences import read_statements
 from ..errors import UsageError
-from ..intake.english import read_statements
 from .item import Item, Rules
 from .spec import ItemSpec
 from .tasks import TASKS

@@ -4,18 +4,20 @@ from .faults import Fault
 from .forms import FORMS, Form
 from .relations import RELATIONS, Link, Relation, diagram_of, makes_true, relation_between
 from .solver import Solution, Step, World, solve
-from .statements import MOODS, Mood, Statement, term_key, terms_of
+from .statements import MOODS, Fact, Mood, Side, Statement, facts_of, side_of, term_key, terms_of
 from .verifier import check_diagram, check_individuals, check_trace, realise
 
 __all__ = [
     "FORMS",
     "MOODS",
     "RELATIONS",
+    "Fact",
     "Fault",
     "Form",
     "Link",
     "Mood",
     "Relation",
+    "Side",
     "Solution",
     "Statement",
     "Step",
@@ -24,9 +26,11 @@ __all__ = [
     "check_individuals",
     "check_trace",
     "diagram_of",
+    "facts_of",
     "makes_true",
     "realise",
     "relation_between",
+    "side_of",
     "solve",
     "term_key",
     "terms_of",

@@ -1,10 +1,15 @@
-"""The four kinds of statement."""
+"""Statements: four moods, over plain terms or compound sides."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 Mood = Literal["A", "E", "I", "O"]
 MOODS: tuple[Mood, ...] = ("A", "E", "I", "O")
+
+Fact = tuple[str, bool]
+"""A term, and whether an individual is in it. With False it is the complement, non-X."""
+Side = str | tuple[Fact, ...]
+"""One plain term, or else facts: all of them hold of a subject, and at least one of a predicate."""
 
 _WORDING = {"A": "All {} are {}.", "E": "No {} are {}.", "I": "Some {} are {}.", "O": "Some {} are not {}."}
 _CONTRADICTORY: dict[Mood, Mood] = {"A": "O", "E": "I", "I": "E", "O": "A"}
@@ -12,11 +17,19 @@ _CONTRADICTORY: dict[Mood, Mood] = {"A": "O", "E": "I", "I": "E", "O": "A"}
 
 class Statement(NamedTuple):
     mood: Mood
-    subject: str
-    predicate: str
+    subject: Side
+    predicate: Side
 
     def __str__(self) -> str:
-        return _WORDING[self.mood].format(self.subject, self.predicate)
+        mood, subject, predicate = self
+        if not isinstance(subject, str):
+            head, *narrowing = map(_worded, subject)
+            subject = f"{head} that are {' and '.join(narrowing)}" if narrowing else head
+        if not isinstance(predicate, str):
+            if mood == "O" and len(predicate) > 1:  # "not Y or Z" has two readings.
+                return f"Some {subject} are neither {' nor '.join(map(_worded, predicate))}."
+            predicate = " or ".join(map(_worded, predicate))
+        return _WORDING[mood].format(subject, predicate)
 
     @property
     def universal(self) -> bool:
@@ -26,13 +39,54 @@ class Statement(NamedTuple):
     def affirmative(self) -> bool:
         return self.mood in ("A", "I")
 
+    @property
+    def compound(self) -> bool:
+        return not (isinstance(self.subject, str) and isinstance(self.predicate, str))
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        """The two terms of a statement that is not compound."""
+        _, subject, predicate = self
+        if isinstance(subject, str) and isinstance(predicate, str):
+            return subject, predicate
+        raise ValueError(f'"{self}" is not about two plain terms.')
+
     def negated(self) -> "Statement":
         return Statement(_CONTRADICTORY[self.mood], self.subject, self.predicate)
+
+    def renamed(self, name: Mapping[str, str]) -> "Statement":
+        mood, subject, predicate = self
+        return Statement(
+            mood,
+            name[subject] if isinstance(subject, str) else tuple([(name[t], m) for t, m in subject]),
+            name[predicate] if isinstance(predicate, str) else tuple([(name[t], m) for t, m in predicate]),
+        )
+
+
+def side_of(*facts: Fact) -> Side:
+    """The one spelling of a side: a lone plain term is its name."""
+    return facts[0][0] if len(facts) == 1 and facts[0][1] else facts
+
+
+def facts_of(side: Side) -> tuple[Fact, ...]:
+    return ((side, True),) if isinstance(side, str) else side
+
+
+def _worded(fact: Fact) -> str:
+    term, member = fact
+    return term if member else f"non-{term}"
 
 
 def terms_of(statements: Iterable[Statement]) -> tuple[str, ...]:
     """Each term once, in order of first mention."""
-    return tuple({term: None for _, subject, predicate in statements for term in (subject, predicate)})
+    terms: dict[str, object] = {}
+    for _, subject, predicate in statements:
+        for side in (subject, predicate):
+            if isinstance(side, str):
+                terms[side] = None
+            else:
+                terms.update(side)
+    return tuple(terms)
 
 
 def term_key(term: str) -> str:

@@ -105,12 +105,18 @@ def _attempts(verdict: Verdict, replies: Sequence[Reply]) -> Iterator[Attempt]:
             if not verdict.reason:
                 return
             feedback, verdict = feedback_prompt(verdict.reason), judge(item, reply.text, reply.finish)
-        decided, answers, _ = read_reply(reply.text, item.rules.task, reply.finish)
+        decided, answers, _ = read_reply(reply.text, item.rules.task.decide, reply.finish)
         if decided is None:
             yield Attempt(reply, verdict, None, [], feedback)
         else:
-            claims = list(_claims(verdict, decided, [answer for answer in answers if answer]))
-            yield Attempt(reply, verdict, item.rules.task.decision(decided), claims, feedback)
+            claims = list(
+                _claims(
+                    verdict,
+                    decided == item.rules.task.decision(True),
+                    [answer for answer in answers if answer],
+                )
+            )
+            yield Attempt(reply, verdict, decided, claims, feedback)
 
 
 def _claims(verdict: Verdict, decided: bool, answers: Sequence[dict[str, Any]]) -> Iterator[Claim]:

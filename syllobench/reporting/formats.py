@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from . import escaping, paper
+from . import escaping, published
 from .blocks import to_latex, to_markdown, to_terminal
 from .layout import layout
 from .report import Report
@@ -11,17 +11,17 @@ from .rows import Row, rows
 
 
 def _records(report: Report) -> list[Row]:
-    published = [
+    theirs = [
         {
-            "run": paper.TITLE,
+            "run": published.TITLE,
             "model": model,
             "surface": surface,
             "simple_accuracy": simple,
             "diagram_accuracy": diagram,
         }
-        for model, surface, simple, diagram in paper.FIGURES
+        for model, surface, simple, diagram in published.FIGURES
     ]
-    return rows(report) + (published if report.paper else [])
+    return rows(report) + (theirs if report.paper else [])
 
 
 def _json(report: Report) -> str:

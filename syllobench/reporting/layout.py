@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from ..scoring.judge import Verdict
 from ..scoring.measures import Scores, baselines, resemblances, score
 from ..scoring.scorecard import Scorecard
-from . import paper
+from . import published
 from .blocks import Block, Cell, Heading, Table
-from .notes import cautions, findings, usage
+from .money import usage
+from .notes import cautions, findings
 from .report import Report, Standing, grouped, leaderboards
 from .tables import PAPER_TABLE, fault_table, heuristic_table
 
@@ -39,7 +40,7 @@ def layout(report: Report) -> list[Block]:
     if not report.items and report.by not in ("fault", "heuristic"):
         blocks += ["", _LEGEND]
     if report.paper:
-        blocks += [Heading(paper.TITLE), PAPER_TABLE, paper.NOTE]
+        blocks += [Heading(published.TITLE), PAPER_TABLE, published.NOTE]
     return blocks
 
 
@@ -66,7 +67,7 @@ def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
         if not report.by and len(manifest.spec.lengths) > 1:
             yield _length_plot(verdicts)
         yield from findings(card, overall)
-        yield from filter(None, [usage(card)])
+        yield from filter(None, [usage(card.spending)])
     yield from cautions(card, overall)
 
 
@@ -86,7 +87,7 @@ def _leaderboard(board: Sequence[Standing]) -> Iterator[Block]:
     ]
     yield from _tables("rank, model", list(zip(labels, scores, strict=True)), board[0].card.verdicts)
     for (_, card), name, overall in zip(board, names, scores, strict=True):
-        if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card)])]:
+        if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card.spending)])]:
             yield f"{name}: {' '.join(notes)}"
         yield from cautions(card, overall)
 

@@ -27,7 +27,7 @@ def cautions(card: Scorecard, scores: Scores) -> list[str]:
     if len(card.versions) > 1:
         versions = ", ".join(f"{name} ({count} replies)" for name, count in card.versions.items())
         notes.append(f"{card.name} mixes model versions and is not ranked: {versions}.")
-    if waiting := card.feedback_due:
+    if waiting := len(card.agenda.awaiting_feedback):
         notes.append(f"{card.name} is missing a round of feedback for {waiting} items.")
     if 2 * scores.counts["unreadable"] > card.answered:
         notes.append(_why_unreadable(card))
@@ -68,19 +68,3 @@ def findings(card: Scorecard, scores: Scores, *, brief: bool = False) -> list[st
                 f"Wrong decisions resemble the {closest.heuristic} heuristic (phi {closest.correlation:.2f})."
             )
     return notes
-
-
-def usage(card: Scorecard) -> str | None:
-    if not card.input_tokens + card.output_tokens:
-        return None
-    return f"{card.input_tokens:,} tokens in, {card.output_tokens:,} out, {cost(card)}."
-
-
-def cost(card: Scorecard) -> str:
-    if card.cost is not None:
-        return dollars(card.cost)
-    return f"at least {dollars(card.spent)}" if card.spent else "cost unknown"
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 1 else f"${amount:.4f}"

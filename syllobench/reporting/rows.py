@@ -15,6 +15,7 @@ from ..scoring.measures import (
 )
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Estimate
+from .money import usage_fields
 from .report import Report, grouped, leaderboards
 
 Row = dict[str, Any]
@@ -75,12 +76,10 @@ def _fault_rows(card: Scorecard) -> Iterator[Row]:
 
 
 def _score_rows(card: Scorecard, by: str) -> Iterator[Row]:
-    everything, waiting = card.verdicts, card.awaiting_feedback
+    everything, waiting = card.verdicts, card.agenda.awaiting_feedback
     whole_run = {
         **spread("run_consistency", consistency(everything)),
-        "run_input_tokens": card.input_tokens,
-        "run_output_tokens": card.output_tokens,
-        "run_cost": card.cost,
+        **usage_fields(card.spending),
         "settings": card.manifest.settings,
     }
     for key, verdicts in grouped(everything, by).items():

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ..scoring.judge import Verdict
 from ..scoring.measures import Resemblance, fault_counts
-from . import paper
+from . import published
 from .blocks import Table
 
-PAPER_TABLE = Table(paper.Figure._fields, paper.FIGURES)
+PAPER_TABLE = Table(published.Figure._fields, published.FIGURES)
 
 
 def fault_table(verdicts: Sequence[Verdict]) -> Table:

@@ -1,7 +1,5 @@
 """What a run asked, of whom, and how: the contents of run.json."""
 
-import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
@@ -14,10 +12,9 @@ from ..items.item import Item, Rules
 from ..items.spec import ItemSpec
 from ..items.tasks import TASKS
 from ..options import as_flags, flag_of
-from ..subjects.settings import Sampling
+from ..subjects.sampling import Sampling
 
 FORMAT = 1
-_SECRET_NAME = re.compile(r"(api.?key|secret|password|authorization|credentials?|(^|_)(key|token))$", re.I)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +35,6 @@ class Manifest:
     def describe(
         cls, model: str, base_url: str | None, spec: ItemSpec, sampling: Sampling, items: Sequence[Item]
     ) -> "Manifest":
-        body = without_secrets(sampling.extra_fields())
         # Run folders get published, so they name the user's files without saying where they live.
         files: dict[str, Any] = {
             name: Path(path.name) for name, path in vars(spec).items() if isinstance(path, Path)
@@ -50,10 +46,7 @@ class Manifest:
             model=model,
             base_url=base_url,
             spec=replace(spec, **files),
-            sampling=replace(
-                sampling,
-                body=tuple(f"{name}={json.dumps(body[name], sort_keys=True)}" for name in sorted(body)),
-            ),
+            sampling=sampling.public(),
             template=items[0].rules.template,
             items=len(items),
             digest=digest_of(items),
@@ -87,12 +80,3 @@ def digest_of(items: Sequence[Item]) -> str:
 
 def _differing(one: Any, other: Any) -> list[str]:
     return [flag_of(field) for field in fields(one) if getattr(one, field.name) != getattr(other, field.name)]
-
-
-def without_secrets(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return {
-        name: "[hidden]" if _SECRET_NAME.search(name) else without_secrets(part)
-        for name, part in value.items()
-    }

@@ -15,6 +15,8 @@ from ..subjects.protocol import Reply
 from .manifest import FORMAT, Manifest, digest_of
 
 MANIFEST, ITEMS, REPLIES = "run.json", "items.jsonl", "replies.jsonl"
+ENDED = "ended.txt"
+REPORTS = Path("reports")
 
 
 class _StoredItem(TypedDict, total=False):
@@ -51,6 +53,12 @@ class Run:
     @property
     def name(self) -> str:
         return self.folder.resolve().name
+
+    @property
+    def ended_early(self) -> str | None:
+        """Why the rest of the items were not needed, if they were not."""
+        path = self.folder / ENDED
+        return path.read_text(encoding="utf-8", errors="replace").strip() if path.is_file() else None
 
     def items(self) -> list[Item]:
         rules, items = self.manifest.rules, []

@@ -17,7 +17,7 @@ from ..files import write_atomically
 from ..items.item import Item
 from ..subjects.protocol import Reply
 from .manifest import Manifest
-from .store import ITEMS, MANIFEST, MANIFEST_FORMAT, REPLIES, Run, has_replies, item_line, parse_reply
+from .store import ENDED, ITEMS, MANIFEST, MANIFEST_FORMAT, REPLIES, Run, has_replies, item_line, parse_reply
 
 _LOCK = "lock"
 _DEFAULTS = [(field.name, field.default if field.name != "text" else None) for field in fields(Reply)]
@@ -77,6 +77,9 @@ class Writer:
         if time.monotonic() > self._synced + 1:
             os.fsync(self._log.fileno())
             self._synced = time.monotonic()
+
+    def end_early(self, reason: str) -> None:
+        write_atomically(self.run.folder / ENDED, [reason, "\n"])
 
     def discard(self) -> None:
         """Removes a run that got nothing, so that a mistyped option leaves no folder to trip over."""

@@ -54,14 +54,14 @@ class Verdict(NamedTuple):
 
 def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
     truth, rules = truth_of(item), item.rules
-    decided, answers, unreadable = read_reply(text, rules.task, finish)
+    decided, answers, unreadable = read_reply(text, rules.task.decide, finish)
     if unreadable:
         return Verdict(item, truth, "unreadable", unreadable, UNREADABLE[unreadable])
 
     kind, claims = rules.explain if truth.satisfiable else "trace", item.claims
     flaws = [check_explanation(answer, kind, claims, rules.empty_terms) for answer in answers]
     flaw = _flaw_of_all(flaws)
-    right = decided == truth.satisfiable
+    right = decided == rules.task.decision(truth.satisfiable)
     outcome = _OUTCOMES[right, flaw is None]
     if right:
         return Verdict(item, truth, outcome, flaw and flaw.code, flaw and flaw.reason)

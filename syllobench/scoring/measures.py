@@ -115,7 +115,7 @@ def content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
 
 def after_feedback(card: Scorecard, verdicts: Sequence[Verdict]) -> list[Estimate | None]:
     """Explained accuracy after each round. An item still waiting for its round is missing, not wrong."""
-    mended, waiting = card.explained_in_round, card.awaiting_feedback
+    mended, waiting = card.explained_in_round, card.agenda.awaiting_feedback
     return [
         proportion(
             clustered(

@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from ..items.tasks import Task
 from ..subjects.protocol import Finish
 
 Unreadable = Literal["refusal", "cut_off", "conflicting_answers", "no_decision"]
+Decide = Callable[[str], str | None]
+"""From a decision as a reply writes it to the task's own wording; None if it is no decision of the task."""
 Answer = dict[str, Any] | None
 """An object that states the decision, in lower case; None for one that is not JSON."""
 
@@ -38,25 +40,25 @@ _MOST_ANSWERS = 32
 
 
 class Reading(NamedTuple):
-    satisfiable: bool | None
+    decision: str | None
     answers: list[Answer]
     unreadable: Unreadable | None = None
 
 
-def read_reply(text: str, task: Task, finish: Finish = "stop") -> Reading:
+def read_reply(text: str, decide: Decide, finish: Finish = "stop") -> Reading:
     if finish == "refusal":
         return Reading(None, [], "refusal")
     # Letter case matters nowhere: not in keys, relations or terms.
     text = text.lower()
     whole = _loads(text)
     if isinstance(whole, dict) and text.count('"decision"') == 1:
-        satisfiable = _meaning(whole.get("decision"), task)
-        if satisfiable is not None:
-            return Reading(satisfiable, [whole])
-    return _read_wrapped(whole if isinstance(whole, str) else text, task, cut_off=finish == "length")
+        decision = _meaning(whole.get("decision"), decide)
+        if decision is not None:
+            return Reading(decision, [whole])
+    return _read_wrapped(whole if isinstance(whole, str) else text, decide, cut_off=finish == "length")
 
 
-def _read_wrapped(text: str, task: Task, *, cut_off: bool) -> Reading:
+def _read_wrapped(text: str, decide: Decide, *, cut_off: bool) -> Reading:
     text, still_thinking = _without_thinking(text)
     parts, after = _objects_with_decision(text)
     # More words after an answer may have been about to take it back.
@@ -68,7 +70,7 @@ def _read_wrapped(text: str, task: Task, *, cut_off: bool) -> Reading:
     for part in parts:
         answer = _loads_loosely(part)
         # An object with no usable decision is an echo of the format, not a second answer.
-        if answer and _meaning(answer["decision"], task) is not None:
+        if answer and _meaning(answer["decision"], decide) is not None:
             answers.append(answer)
             words.append(answer["decision"])
         elif not answer and _DECISION_KEY.search(part):
@@ -79,7 +81,7 @@ def _read_wrapped(text: str, task: Task, *, cut_off: bool) -> Reading:
     if bare := _BARE_DECISION.fullmatch(text):
         words.append(bare[1])
 
-    decisions = {_meaning(word, task) for word in words} - {None}
+    decisions = {_meaning(word, decide) for word in words} - {None}
     if len(decisions) == 1:
         return Reading(decisions.pop(), answers or [_explanation_alone(text)])
     if decisions:
@@ -89,12 +91,10 @@ def _read_wrapped(text: str, task: Task, *, cut_off: bool) -> Reading:
     return Reading(None, [], "refusal" if _REFUSAL.match(text) else "no_decision")
 
 
-def _meaning(word: object, task: Task) -> bool | None:
+def _meaning(word: object, decide: Decide) -> str | None:
     if not isinstance(word, str):
         return None
-    word = word.strip(" .*`\"'")
-    stated = {task.when_satisfiable: True, task.when_unsatisfiable: False}.get(word.removeprefix("not "))
-    return None if stated is None else stated != word.startswith("not ")
+    return decide(word.strip(" .*`\"'"))
 
 
 def _without_thinking(text: str) -> tuple[str, bool]:

@@ -11,22 +11,22 @@ from ..items.item import Item
 from ..logic import RELATIONS, Link, realise, terms_of
 from .answers import copied_diagram, copied_world, correct_reply, write_reply
 from .heuristics import HEURISTICS, seems_satisfiable
-from .protocol import Desk, Question, Reply
+from .protocol import Question, Reply, RunControl
 
 
 class Builtin(NamedTuple):
     reply: Callable[[Item], str]
     version: str | None = None
 
-    async def answer(self, questions: Sequence[Question], desk: Desk) -> None:
+    async def answer(self, questions: Sequence[Question], run: RunControl) -> None:
         for question in questions:
-            if desk.stopping.is_set():
+            if run.stopping.is_set():
                 return
             item = question.item
             reply = Reply(
                 id=item.id, round=question.round, text=self.reply(item), model=self.version, cost=0.0
             )
-            desk.deliver(reply)
+            run.deliver(reply)
             await asyncio.sleep(0)
 
 
@@ -59,7 +59,7 @@ def _sphere(item: Item) -> str:
 
 
 def euler_net(checkpoint: Path) -> Builtin:
-    from ..euler.reasoner import Reasoner
+    from ..paper.euler.reasoner import Reasoner
 
     reasoner = Reasoner(checkpoint)
     return Builtin(lambda item: _drawn(item, *reasoner.decide(item.claims)), f"euler-{reasoner.digest}")

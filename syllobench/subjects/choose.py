@@ -5,15 +5,16 @@ from pathlib import Path
 from ..errors import UsageError
 from ..options import require_choice
 from .builtin import BUILTINS, euler_net
+from .endpoint_options import EndpointOptions
 from .protocol import Subject
-from .settings import Access, Sampling
+from .sampling import Sampling
 
 
 def is_remote(model: str) -> bool:
     return not model.startswith(("builtin/", "euler/"))
 
 
-def choose_subject(model: str, sampling: Sampling, access: Access) -> Subject:
+def choose_subject(model: str, sampling: Sampling, access: EndpointOptions) -> Subject:
     if not model.strip():
         raise UsageError("--model is empty.")
     if is_remote(model):

@@ -5,7 +5,7 @@ import inspect
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 
-from .protocol import Desk, Halt, Question, Reply
+from .protocol import Halt, Question, Reply, RunControl
 
 Function = Callable[[str], str | Awaitable[str]]
 """From a prompt to the text of the reply."""
@@ -19,14 +19,14 @@ class FunctionSubject:
         self._concurrency = concurrency
         self._failures = 0
 
-    async def answer(self, questions: Sequence[Question], desk: Desk) -> None:
+    async def answer(self, questions: Sequence[Question], run: RunControl) -> None:
         waiting = iter(questions)
         async with asyncio.TaskGroup() as group:
             for _ in range(self._concurrency):
-                group.create_task(self._work(waiting, desk))
+                group.create_task(self._work(waiting, run))
 
-    async def _work(self, waiting: Iterator[Question], desk: Desk) -> None:
-        while not desk.stopping.is_set() and (question := next(waiting, None)):
+    async def _work(self, waiting: Iterator[Question], run: RunControl) -> None:
+        while not run.stopping.is_set() and (question := next(waiting, None)):
             reply, began = Reply(id=question.item.id, round=question.round), time.monotonic()
             try:
                 reply.text = await self._call(
@@ -37,9 +37,9 @@ class FunctionSubject:
                 reply.error = f"{type(error).__name__}: {error}"
                 self._failures += 1
                 if self._failures >= _FAILURES_IN_A_ROW:
-                    desk.stop(Halt(f"The function keeps failing with {reply.error}", misconfigured=True))
+                    run.stop(Halt(f"The function keeps failing with {reply.error}", misconfigured=True))
             reply.latency = round(time.monotonic() - began, 3)
-            desk.deliver(reply)
+            run.deliver(reply)
 
     async def _call(self, prompt: str) -> str:
         # A blocking function must not hold up the loop; an async one only makes its coroutine there.

@@ -44,6 +44,8 @@ class Reply:
 
     id: str
     round: int = 0
+    feedback: str | None = None
+    """What the model was told before this try."""
     text: str = ""
     reasoning: str | None = None
     finish: Finish = "stop"
@@ -68,7 +70,7 @@ class Halt(NamedTuple):
     misconfigured: bool = False
 
 
-class Desk(Protocol):
+class RunControl(Protocol):
     """The run, as a subject sees it."""
 
     folder: Path
@@ -86,6 +88,6 @@ class Desk(Protocol):
 
 
 class Subject(Protocol):
-    async def answer(self, questions: Sequence[Question], desk: Desk) -> None:
+    async def answer(self, questions: Sequence[Question], run: RunControl) -> None:
         """Delivers one reply or failure for each question, in any order, unless the run stops."""
         ...

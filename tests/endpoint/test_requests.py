@@ -6,7 +6,7 @@ from aiohttp import web
 
 from syllobench import UsageError
 from syllobench.subjects.endpoint.connection import api_key
-from syllobench.subjects.settings import OPENAI_URL, Access
+from syllobench.subjects.endpoint_options import OPENAI_URL, EndpointOptions
 from tests.server import chat, error, prompt_of, solved
 
 KEY = "sk-test-0123456789abcdefghij"
@@ -70,10 +70,10 @@ def test_gpt5_accepts_every_option_at_the_first_try(cli, server, explain):
 def test_openai_needs_a_key_and_a_local_server_does_not(monkeypatch):
     """Checked below the command line, so that no mistake here can send a request."""
     monkeypatch.delenv("OPENAI_BASE_URL")
-    assert Access().url() == OPENAI_URL
+    assert EndpointOptions().url() == OPENAI_URL
     with pytest.raises(UsageError, match="set OPENAI_API_KEY"):
-        api_key(Access())
-    assert api_key(Access(base_url="http://127.0.0.1:1/v1")) is None
+        api_key(EndpointOptions())
+    assert api_key(EndpointOptions(base_url="http://127.0.0.1:1/v1")) is None
 
 
 def test_extra_headers_and_fields_are_sent_and_no_secret_is_kept(cli, server, monkeypatch):

@@ -6,11 +6,11 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from syllobench.euler import scenes  # noqa: E402
-from syllobench.euler.drawing import SIDE, draw  # noqa: E402
-from syllobench.euler.encoding import OUTPUTS  # noqa: E402
-from syllobench.euler.labels import composition_table, label  # noqa: E402
 from syllobench.logic import relation_between  # noqa: E402
+from syllobench.paper.euler import scenes  # noqa: E402
+from syllobench.paper.euler.drawing import SIDE, draw  # noqa: E402
+from syllobench.paper.euler.encoding import OUTPUTS  # noqa: E402
+from syllobench.paper.euler.labels import composition_table, label  # noqa: E402
 
 
 def test_the_composition_table_is_what_small_sets_can_do() -> None:

@@ -12,12 +12,12 @@ from safetensors.torch import save_file  # noqa: E402
 from torch.nn.functional import binary_cross_entropy  # noqa: E402
 
 from syllobench.errors import UsageError  # noqa: E402
-from syllobench.euler import scenes  # noqa: E402
-from syllobench.euler.checkpoint import FILE, load  # noqa: E402
-from syllobench.euler.improving import find_mistakes, improve  # noqa: E402
-from syllobench.euler.labels import label  # noqa: E402
-from syllobench.euler.settings import Improving, Training  # noqa: E402
-from syllobench.euler.training import train  # noqa: E402
+from syllobench.paper.euler import scenes  # noqa: E402
+from syllobench.paper.euler.checkpoint import FILE, load  # noqa: E402
+from syllobench.paper.euler.improving import find_mistakes, improve  # noqa: E402
+from syllobench.paper.euler.labels import label  # noqa: E402
+from syllobench.paper.euler.settings import Improving, Training  # noqa: E402
+from syllobench.paper.euler.training import train  # noqa: E402
 
 TINY = Training(examples=130, held_out=100, epochs=2, width=2, seed=0)
 LOOPS = Improving(loops=2, mistakes=10, candidates=100, threshold=0.05, seed=0)

@@ -7,8 +7,8 @@ import pytest
 
 pytest.importorskip("torch")
 
-from syllobench.euler.encoding import OUTPUTS
-from syllobench.euler.valid_forms import valid_groups
+from syllobench.paper.euler.encoding import OUTPUTS
+from syllobench.paper.euler.valid_forms import valid_groups
 
 PAPER_TABLE_1 = {
     100.0: "Barbara Calemes Celarent Cesare Darapti Fesapo Felapton Camestres",

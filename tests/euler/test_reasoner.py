@@ -7,10 +7,10 @@ import pytest
 pytest.importorskip("torch")
 
 from syllobench.errors import UsageError
-from syllobench.euler.labels import label
-from syllobench.euler.network import EulerNet
-from syllobench.euler.reasoner import Reasoner
 from syllobench.logic import FORMS, Statement, check_diagram, solve
+from syllobench.paper.euler.labels import label
+from syllobench.paper.euler.network import EulerNet
+from syllobench.paper.euler.reasoner import Reasoner
 
 
 def wrong_forms(reasoner: Reasoner) -> set[str]:

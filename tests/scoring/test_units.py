@@ -17,7 +17,7 @@ from syllobench.scoring.statistics import detectable_drop
 from syllobench.scoring.truth import heuristic_decisions
 from syllobench.subjects.answers import correct_reply, write_reply
 from syllobench.subjects.protocol import Reply
-from syllobench.subjects.settings import Sampling
+from syllobench.subjects.sampling import Sampling
 
 ITEMS = make_items(surface="symbols")
 BY_FORM = {item.form: item for item in ITEMS}
@@ -129,42 +129,66 @@ def test_feedback_leaves_out_what_is_still_to_come():
     ]
     card = card_of(items, replies, feedback=2)
     assert [estimate.value for estimate in measures.after_feedback(card, card.verdicts)] == [2 / 4, 3 / 3]
-    assert (card.awaiting_feedback, card.explained_in_round) == ({d.id: 2, e.id: 1}, {b.id: 1, c.id: 2})
-    assert {(ask.item, ask.round) for ask in card.questions()} == {(f, 0), (d, 2), (e, 1)}
-    assert card.questions()[-1].history[0][0] == "(no reply)"
-    assert card_of([a], [junk(a, text="Hmm.")], feedback=1).questions()[0].history[0][0] == "Hmm."
+    assert (card.agenda.awaiting_feedback, card.explained_in_round) == (
+        {d.id: 2, e.id: 1},
+        {b.id: 1, c.id: 2},
+    )
+    assert {(ask.item, ask.round) for ask in card.agenda.questions()} == {(f, 0), (d, 2), (e, 1)}
+    assert card.agenda.questions()[-1].history[0][0] == "(no reply)"
+    assert card_of([a], [junk(a, text="Hmm.")], feedback=1).agenda.questions()[0].history[0][0] == "Hmm."
     assert (card.answered, card.right, card.explained, card.verdicts[3].outcome) == (5, 1, 1, "unreadable")
 
     card = card_of([a], [junk(a), junk(a, round=1)], feedback=1)
-    assert card.finished and measures.after_feedback(card, card.verdicts)[0].value == 0
+    assert card.agenda.finished and measures.after_feedback(card, card.verdicts)[0].value == 0
 
 
 def test_a_rejection_closes_an_item_only_once_the_model_has_answered():
     a, b = items = ITEMS[:2]
-    assert len(card_of(items, map(refused, items)).questions()) == 2
+    assert len(card_of(items, map(refused, items)).agenda.questions()) == 2
     card = card_of(items, [refused(a), right(b)])
-    assert card.finished and card.verdicts[0][2:] == ("missing", "rejected", "No.")
+    assert card.agenda.finished and card.verdicts[0][2:] == ("missing", "rejected", "No.")
     card = card_of(items, [refused(a), right(b), Reply(id=a.id, error="Busy.")])
-    assert not card.finished and card.verdicts[0][2:] == ("missing", "no_reply", "Busy.")
+    assert not card.agenda.finished and card.verdicts[0][2:] == ("missing", "no_reply", "Busy.")
     assert card_of(items, [refused(a), right(b), right(a)]).explained == 2
 
 
 def test_usage():
     a, b, c = items = ITEMS[:3]
     card = card_of(items, [])
-    assert (card.replies, card.cost, card.dearest, card.last_reply_at) == (
+    assert (
+        card.spending.replies,
+        card.spending.cost,
+        card.spending.dearest,
+        card.spending.last_reply_at,
+    ) == (
         0,
         0,
         0,
-        card.manifest.created.timestamp(),
+        None,
     )
     card.add(right(a, input_tokens=5, output_tokens=2, cost=0.5, at=100, model="v"))
     card.add(Reply(id=b.id, error="Busy.", at=200))
-    assert (card.replies, card.cost, card.last_reply_at, card.versions) == (1, 0.5, 100, {"v": 1})
+    assert (card.spending.replies, card.spending.cost, card.spending.last_reply_at, card.versions) == (
+        1,
+        0.5,
+        100,
+        {"v": 1},
+    )
     card.add(Reply(id=b.id, error="Overran.", output_tokens=9, cost=0.25))
     card.add(right(c))
-    assert (card.replies, card.input_tokens, card.output_tokens, card.last_reply_at) == (3, 5, 11, 100)
-    assert (card.spent, card.dearest, card.cost, card.unpriced, card.versions) == (
+    assert (
+        card.spending.replies,
+        card.spending.input_tokens,
+        card.spending.output_tokens,
+        card.spending.last_reply_at,
+    ) == (3, 5, 11, 100)
+    assert (
+        card.spending.spent,
+        card.spending.dearest,
+        card.spending.cost,
+        card.spending.unpriced,
+        card.versions,
+    ) == (
         0.75,
         0.5,
         None,
@@ -172,7 +196,7 @@ def test_usage():
         {"v": 1},
     )
     card = card_of([a], [right(a)])
-    assert (card.spent, card.dearest) == (0, 0)
+    assert (card.spending.spent, card.spending.dearest) == (0, 0)
     with pytest.raises(UsageError, match="not an item"):
         card_of([a], [right(b)])
 

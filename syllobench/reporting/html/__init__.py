@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ... import __version__
-from .. import paper
+from .. import published
 from ..blocks import show
 from ..detail import OUTCOME_NAMES
 from ..report import Report, leaderboards
@@ -39,7 +39,7 @@ def render(report: Report) -> str:
         run_numbers={card: number for number, card in enumerate(cards)},
         data=page_data(cards),
         outcomes=OUTCOME_NAMES,
-        paper=paper if report.paper else None,
+        paper=published if report.paper else None,
         paper_table=PAPER_TABLE,
         version=__version__,
         style=style,

@@ -11,7 +11,8 @@ from ...scoring.measures import Baselines, Scores, baselines, resemblances, scor
 from ...scoring.scorecard import Scorecard
 from ..blocks import Table
 from ..escaping import one_line
-from ..notes import cautions, findings, usage
+from ..money import usage
+from ..notes import cautions, findings
 from ..report import GROUPINGS, Standing, grouped
 from ..tables import fault_table, heuristic_table
 from .charts import gap_chart, length_chart
@@ -85,7 +86,7 @@ def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:
         gap_chart=gap_chart(rows),
         length_chart=length_chart(lengths) if lengths and card.answered else None,
         cautions=[_note(note) for note in cautions(card, overall)],
-        findings=[*findings(card, overall), *filter(None, [usage(card)])],
+        findings=[*findings(card, overall), *filter(None, [usage(card.spending)])],
         tables=tables | dict(_errors(verdicts)),
     )
 

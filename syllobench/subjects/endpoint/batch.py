@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from openai.types import Batch
 
-from ..protocol import Desk, Halt, Question
+from ..protocol import Halt, Question, RunControl
 from .connection import Connection
 from .faults import Kind, RequestFault, classify
 from .ledger import Entry, Ledger
@@ -27,15 +27,15 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 
 class Batches:
     def __init__(
-        self, connection: Connection, wire: Wire, prices: Prices, queue_tokens: int, desk: Desk
+        self, connection: Connection, wire: Wire, prices: Prices, queue_tokens: int, run: RunControl
     ) -> None:
         self._connection = connection
         self._client = connection.client
         self._wire = wire
         self._prices = prices
         self._queue_tokens = queue_tokens
-        self._desk = desk
-        self._ledger = Ledger(desk.folder)
+        self._run = run
+        self._ledger = Ledger(run.folder)
         self._unanswered: dict[str, Question] = {}
         self._waiting: deque[str] = deque()
         self._tries: Counter[str] = Counter()
@@ -45,11 +45,11 @@ class Batches:
         submitted = {key for entry in self._ledger.entries for key in entry.keys}
         self._waiting = deque(key for key in self._unanswered if key not in submitted)
         pause = 0.1
-        while (self._waiting or self._ledger.entries) and not self._desk.stopping.is_set():
+        while (self._waiting or self._ledger.entries) and not self._run.stopping.is_set():
             while await self._upload_wave():
                 pass
             for entry in list(self._ledger.entries):
-                if self._desk.stopping.is_set():
+                if self._run.stopping.is_set():
                     return
                 batch = await self._connection.retrying(partial(self._look_at, entry))
                 self._connection.replies += 1
@@ -61,9 +61,9 @@ class Batches:
 
     async def _upload_wave(self) -> bool:
         entries = self._ledger.entries
-        if not self._waiting or self._desk.stopping.is_set():
+        if not self._waiting or self._run.stopping.is_set():
             return False
-        most = min(_MAX_LINES, self._desk.affordable(sum(len(entry.keys) for entry in entries)))
+        most = min(_MAX_LINES, self._run.affordable(sum(len(entry.keys) for entry in entries)))
         room = self._queue_tokens - self._ledger.tokens()
         keys: list[str] = []
         tokens = 0
@@ -164,10 +164,10 @@ class Batches:
                 raise fault
             self._tries[key] += 1
             if fault.passing and self._tries[key] < _TRIES:
-                self._desk.retries += 1
+                self._run.retries += 1
                 self._waiting.append(key)
             else:
-                self._desk.deliver(fault.reply(self._unanswered.pop(key)))
+                self._run.deliver(fault.reply(self._unanswered.pop(key)))
 
     async def _download(self, file_id: str, faults: dict[str, RequestFault]) -> None:
         async def read() -> None:
@@ -202,9 +202,9 @@ class Batches:
             return
         reply.cost = self._prices.cost(reply, batch=True)
         del self._unanswered[key]
-        self._desk.deliver(reply)
+        self._run.deliver(reply)
         if reply.error:
-            self._desk.stop(Halt(reply.error, misconfigured=True))
+            self._run.stop(Halt(reply.error, misconfigured=True))
 
 
 def _expect_id(resource: Any) -> str:

@@ -19,8 +19,8 @@ import openai
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 
 from ...errors import UsageError
-from ..protocol import Desk, Halt
-from ..settings import MAX_CONCURRENCY, Access
+from ..endpoint_options import MAX_CONCURRENCY, EndpointOptions
+from ..protocol import Halt, RunControl
 from .faults import Kind, RequestFault, classify
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ _TRIES_BEFORE_FIRST_REPLY = {Kind.UNREACHABLE: 3, Kind.PASSING: 7}
 _MOST_TIMEOUTS = 5
 
 
-def api_key(access: Access) -> str | None:
+def api_key(access: EndpointOptions) -> str | None:
     key = os.environ.get("OPENAI_API_KEY", "").strip()
     if not re.fullmatch(r"[!-~]*", key):
         raise UsageError("OPENAI_API_KEY holds a space or a character that no key has. Copy it again.")
@@ -53,9 +53,9 @@ class _Client(openai.AsyncOpenAI):
 
 
 class Connection:
-    def __init__(self, access: Access, desk: Desk) -> None:
+    def __init__(self, access: EndpointOptions, run: RunControl) -> None:
         self._access = access
-        self._desk = desk
+        self._run = run
         self._noticed = 0.0
         self._open = 0
         self.replies = 0
@@ -178,17 +178,17 @@ class Connection:
         return len(counted) >= tries or counted.count(Kind.TIMED_OUT) >= _MOST_TIMEOUTS
 
     def _notice(self, fault: RequestFault, seconds: float) -> None:
-        self._desk.retries += 1
+        self._run.retries += 1
         # A server that was never reached gets one message, when the run gives up.
         if time.monotonic() > self._noticed + 5 and (self.replies or fault.kind is not Kind.UNREACHABLE):
             self._noticed = time.monotonic()
-            _log.warning("%s Retrying in %.1f s (retry %d of this run).", fault, seconds, self._desk.retries)
+            _log.warning("%s Retrying in %.1f s (retry %d of this run).", fault, seconds, self._run.retries)
 
     async def pause(self, seconds: float) -> bool:
         """Waits, unless the run is stopping, and says whether it is."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._desk.stopping.wait(), seconds)
-        return self._desk.stopping.is_set()
+            await asyncio.wait_for(self._run.stopping.wait(), seconds)
+        return self._run.stopping.is_set()
 
     async def explain(self, fault: RequestFault, model: str) -> Halt:
         """Why the run stops. An unknown model gets the nearest names that the endpoint lists."""

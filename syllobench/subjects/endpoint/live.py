@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..protocol import Desk, Halt, Question, Reply
+from ..protocol import Halt, Question, Reply, RunControl
 from .connection import Connection
 from .faults import Kind, RequestFault
 from .pacing import Pacer
@@ -19,12 +19,14 @@ _FAILED_IN_A_ROW = 4
 
 
 class Live:
-    def __init__(self, connection: Connection, wire: Wire, prices: Prices, pacer: Pacer, desk: Desk) -> None:
+    def __init__(
+        self, connection: Connection, wire: Wire, prices: Prices, pacer: Pacer, run: RunControl
+    ) -> None:
         self._connection = connection
         self._wire = wire
         self._prices = prices
         self._pacer = pacer
-        self._desk = desk
+        self._run = run
         self._in_flight = 0
         self._first_tries = 0
         self._ended = asyncio.Event()
@@ -42,7 +44,7 @@ class Live:
                 while not self._may_begin():
                     self._ended.clear()
                     await self._ended.wait()
-                if self._desk.stopping.is_set():
+                if self._run.stopping.is_set():
                     break
                 self._in_flight += 1
                 group.create_task(self._ask(ticket, question))
@@ -50,8 +52,8 @@ class Live:
     def _may_begin(self) -> bool:
         doubtful = self._faulted and not self._connection.replies
         limit = min(self._pacer.limit, _SCOUTS) if doubtful else self._pacer.limit
-        room = self._in_flight < limit and self._desk.affordable(self._in_flight) > 0
-        return room or self._desk.stopping.is_set()
+        room = self._in_flight < limit and self._run.affordable(self._in_flight) > 0
+        return room or self._run.stopping.is_set()
 
     async def _wait_for_scouts(self) -> None:
         """Loading the price list takes about as long as the head start, so it is done here."""
@@ -80,10 +82,10 @@ class Live:
             general = self._is_streak(ticket, question, fault) if fault.rejects else self._is_outage(fault)
             self._general |= general
             reply = fault.reply(question, for_good=not self._general)
-            if general and not self._desk.stopping.is_set():
-                self._desk.stopping.set()
-                self._desk.stop(await self._connection.explain(fault, self._wire.model))
-        self._desk.deliver(reply)
+            if general and not self._run.stopping.is_set():
+                self._run.stopping.set()
+                self._run.stop(await self._connection.explain(fault, self._wire.model))
+        self._run.deliver(reply)
         self._in_flight -= 1
         self._ended.set()
 
@@ -118,9 +120,9 @@ class Live:
         """Asks again under the cap's other name too, if that is still untried."""
         usable = tuple(field for field in CAP_FIELDS if field not in self._refused_caps)
         if sent == usable or self._wire.sampling.api != "chat":
-            self._desk.stop(Halt(str(reply.error), misconfigured=True))
+            self._run.stop(Halt(str(reply.error), misconfigured=True))
             return reply
-        self._desk.deliver(reply)
+        self._run.deliver(reply)
         self._wire.cap_fields = usable
         return await self._request(question)
 
@@ -140,7 +142,7 @@ class Live:
         for asked, earlier in (
             entry for number, entry in self._rejected.items() if first <= number != ticket
         ):
-            self._desk.deliver(earlier.reply(asked, for_good=False))
+            self._run.deliver(earlier.reply(asked, for_good=False))
         return True
 
     def _is_outage(self, fault: RequestFault) -> bool:

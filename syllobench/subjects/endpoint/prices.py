@@ -3,15 +3,15 @@
 from contextlib import suppress
 from typing import Any
 
+from ..endpoint_options import EndpointOptions
 from ..protocol import Reply
-from ..settings import Access
 
 # An unknown host may be a gateway to these vendors. Open models cost whatever their host charges.
 _CLOSED_VENDORS = ("openai", "anthropic")
 
 
 class Prices:
-    def __init__(self, model: str, access: Access) -> None:
+    def __init__(self, model: str, access: EndpointOptions) -> None:
         self._model = model
         self._url = access.public_url()
         self._own = access.own_prices()

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from ...errors import UsageError
-from ..protocol import Desk, Question
-from ..settings import Access, Sampling
+from ..endpoint_options import EndpointOptions
+from ..protocol import Question, RunControl
+from ..sampling import Sampling
 from .batch import Batches
 from .connection import Connection, api_key
 from .faults import RequestFault
@@ -16,7 +17,7 @@ from .wire import wire_for
 
 
 class EndpointSubject:
-    def __init__(self, model: str, sampling: Sampling, access: Access) -> None:
+    def __init__(self, model: str, sampling: Sampling, access: EndpointOptions) -> None:
         api_key(access)
         self._access = access
         self._prices = Prices(model, access)
@@ -27,15 +28,15 @@ class EndpointSubject:
                 f"--budget needs a price, and none is listed for {model!r}. Give one with --price."
             )
 
-    async def answer(self, questions: Sequence[Question], desk: Desk) -> None:
-        connection = Connection(self._access, desk)
+    async def answer(self, questions: Sequence[Question], run: RunControl) -> None:
+        connection = Connection(self._access, run)
         async with connection.client:
             try:
                 # A batch that is already paid for is collected, with or without --batch.
-                if self._access.batch or has_open_batch(desk.folder):
-                    batches = Batches(connection, self._wire, self._prices, self._access.batch_tokens, desk)
+                if self._access.batch or has_open_batch(run.folder):
+                    batches = Batches(connection, self._wire, self._prices, self._access.batch_tokens, run)
                     await batches.answer(questions)
                 else:
-                    await Live(connection, self._wire, self._prices, self._pacer, desk).answer(questions)
+                    await Live(connection, self._wire, self._prices, self._pacer, run).answer(questions)
             except RequestFault as fault:
-                desk.stop(await connection.explain(fault, self._wire.model))
+                run.stop(await connection.explain(fault, self._wire.model))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..answers import reply_schema
 from ..protocol import FINISHES, Question, Reply
-from ..settings import Sampling
+from ..sampling import Sampling
 from .faults import Kind, RequestFault, classify
 from .prices import Prices
 

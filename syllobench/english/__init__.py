@@ -1,0 +1,1 @@
+"""Statements from English, and explanations in it."""

@@ -1,1 +1,0 @@
-"""Whole jobs, from settings to a result: run, import, estimate, check."""

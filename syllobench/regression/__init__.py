@@ -1,0 +1,1 @@
+"""The scheduled job: checks, baselines, history and alerts."""

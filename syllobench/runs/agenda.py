@@ -1,0 +1,48 @@
+"""What a run has still to ask."""
+
+from collections.abc import Iterable
+
+from ..items.item import Item
+from ..subjects.protocol import Question, Reply
+
+
+class Agenda:
+    def __init__(self, items: Iterable[Item]) -> None:
+        self._due = {item.id: Question(item) for item in items}
+        self._rejected: set[str] = set()
+        self._answered = False
+
+    def question(self, key: str) -> Question | None:
+        """The try that this item is waiting for."""
+        return self._due.get(key)
+
+    def questions(self) -> list[Question]:
+        # Until the model has answered something, a rejection may be the fault of the settings.
+        return [ask for key, ask in self._due.items() if not (self._answered and key in self._rejected)]
+
+    @property
+    def finished(self) -> bool:
+        """Nothing is left but prompts that the server rejects for good."""
+        return not self.questions()
+
+    @property
+    def awaiting_feedback(self) -> dict[str, int]:
+        """The round that each item with a further try to come is waiting for."""
+        return {key: ask.round for key, ask in list(self._due.items()) if ask.round}
+
+    def failed(self, reply: Reply) -> None:
+        (self._rejected.add if reply.rejected else self._rejected.discard)(reply.id)
+
+    def answered(self, reply: Reply, feedback: str | None) -> None:
+        """With `feedback`, the item is due again."""
+        self._answered = True
+        self._rejected.discard(reply.id)
+        item, history = self._due.pop(reply.id)
+        if feedback:
+            if history and reply.feedback:
+                history = (*history[:-1], (history[-1][0], reply.feedback))
+            # Some servers refuse an empty turn.
+            self._due[reply.id] = Question(item, (*history, (reply.text or "(no reply)", feedback)))
+
+    def drop(self, key: str) -> None:
+        self._due.pop(key, None)

@@ -1,0 +1,100 @@
+"""One flat set of settings, from the command line, a TOML file or Python, checked the same way."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, cast, get_origin
+
+from ..errors import UsageError
+from ..items.spec import ItemSpec
+from ..options import flag_of, option, require_range
+from ..subjects.endpoint_options import EndpointOptions
+from ..subjects.sampling import Sampling
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    models: tuple[str, ...] = option(
+        (),
+        "A model of the endpoint's, builtin/NAME or euler/FOLDER. Repeat for several.",
+        flag="--model",
+        metavar="NAME",
+    )
+    out: Path | None = option(
+        None, "The run's folder; for check or several models, the folder of runs.", metavar="DIR"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckOptions:
+    baseline: Path | None = option(None, "Make this run the baseline, and compare with it.", metavar="RUN")
+    accept: bool = option(False, "Make the new run the baseline, whatever the comparison shows.")
+    min_simple: float | None = option(None, "Fail below this simple accuracy, from 0 to 1.")
+    min_explained: float | None = option(None, "Fail below this explained accuracy, from 0 to 1.")
+    junit: Path | None = option(None, "Write JUnit XML here.", metavar="FILE")
+    summary: Path | None = option(None, "Write a Markdown summary here.", metavar="FILE")
+    webhook: str | None = option(None, "Post the verdict here as JSON.", metavar="URL")
+
+    def __post_init__(self) -> None:
+        require_range("--min-simple", self.min_simple, 0, 1)
+        require_range("--min-explained", self.min_explained, 0, 1)
+
+
+RUN_SETTINGS = (Target, ItemSpec, Sampling, EndpointOptions)
+CHECK_SETTINGS = (*RUN_SETTINGS, CheckOptions)
+
+
+class Settings:
+    """The settings that were given, by field name. Each may be named as its flag is, as in `surface`."""
+
+    def __init__(self, given: Mapping[str, Any], groups: tuple[type, ...]) -> None:
+        known: dict[str, Field[Any]] = {}
+        for setting in (setting for group in groups for setting in fields(group)):
+            known[setting.name] = known[flag_of(setting)[2:].replace("-", "_")] = setting
+        self._checked: dict[type, object] = {}
+        self.given: dict[str, Any] = {}
+        for name, value in given.items():
+            if (key := name.lower().replace("-", "_")) not in known:
+                near = "".join(f" Did you mean {match}?" for match in get_close_matches(key, known, n=1))
+                raise UsageError(f"Unknown setting {name!r}.{near}")
+            several = get_origin(known[key].type) is tuple
+            value = os.fspath(value) if isinstance(value, os.PathLike) else value
+            if value is not None:
+                self.given[known[key].name] = (value,) if several and isinstance(value, str | int) else value
+
+    def get(self, group: type[T]) -> T:
+        if group not in self._checked:
+            self._checked[group] = self._check(group)
+        return cast(T, self._checked[group])
+
+    def _check(self, group: type) -> object:
+        from pydantic import TypeAdapter, ValidationError
+
+        settings = {setting.name: setting for setting in fields(group)}
+        try:
+            return TypeAdapter(group).validate_python(
+                {name: self.given[name] for name in settings if name in self.given}
+            )
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise UsageError(f"{flag_of(settings[str(first['loc'][0])])}: {first['msg']}.") from None
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """Files that it names are found from its own folder, since cron starts elsewhere."""
+    import tomllib
+
+    from ..intake.files import read_text
+
+    try:
+        given = Settings(tomllib.loads(read_text(path)), CHECK_SETTINGS).given
+    except (tomllib.TOMLDecodeError, UsageError) as error:
+        raise UsageError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+    for setting in (setting for group in CHECK_SETTINGS for setting in fields(group)):
+        if setting.type == Path | None and isinstance(given.get(setting.name), str):
+            given[setting.name] = path.parent / Path(given[setting.name]).expanduser()
+    return given

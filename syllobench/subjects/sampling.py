@@ -1,0 +1,68 @@
+"""How a model is asked."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..errors import UsageError
+from ..options import option, require_choice, require_range
+
+_SECRET_NAME = re.compile(r"(api.?key|secret|password|authorization|credentials?|(^|_)(key|token))$", re.I)
+_OUR_FIELDS = ("model", "messages", "input", "stream", "n", "background")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampling:
+    """What can change a reply. It is stored with the run, and runs that differ in it are never mixed."""
+
+    structured: bool = option(False, "Send a strict JSON schema for the reply.")
+    reasoning_effort: str | None = option(None, "Passed on as given, e.g. low or high.", metavar="LEVEL")
+    temperature: float | None = option(None, "Sent only if given.")
+    max_tokens: int | None = option(None, "Cap on the tokens of a reply, reasoning included.")
+    api: str = option("chat", "chat (Chat Completions) or responses.", metavar="API")
+    body: tuple[str, ...] = option(
+        (), "Extra request field; the value may be JSON. Repeat for several.", metavar="NAME=VALUE"
+    )
+    feedback: int = option(
+        0, "After a wrong reply, give the verifier's reason and ask up to this many more times."
+    )
+
+    def __post_init__(self) -> None:
+        require_choice("--api", self.api, ("chat", "responses"))
+        require_range("--temperature", self.temperature, 0, 100)
+        require_range("--max-tokens", self.max_tokens, 1, 10_000_000)
+        require_range("--feedback", self.feedback, 0, 10)
+        for name in self.extra_fields():
+            if name in _OUR_FIELDS:
+                raise UsageError(f"--body cannot set {name!r}: scoring depends on it.")
+
+    def extra_fields(self) -> dict[str, Any]:
+        fields = {}
+        for entry in self.body:
+            name, equals, value = entry.partition("=")
+            if not equals or not re.fullmatch(r"[\w.-]+", name.strip()):
+                raise UsageError("--body takes NAME=VALUE, as in top_p=0.9.")
+            try:
+                fields[name.strip()] = json.loads(value)
+            except ValueError as error:
+                if value.lstrip().startswith(("{", "[")):
+                    raise UsageError(f"The value of --body {name} is not valid JSON: {error}.") from None
+                fields[name.strip()] = value
+        return fields
+
+    def public(self) -> "Sampling":
+        """As it is stored and shown: in one spelling, and without secrets."""
+        body = without_secrets(self.extra_fields())
+        return replace(
+            self, body=tuple(f"{name}={json.dumps(body[name], sort_keys=True)}" for name in sorted(body))
+        )
+
+
+def without_secrets(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: "[hidden]" if _SECRET_NAME.search(name) else without_secrets(part)
+        for name, part in value.items()
+    }

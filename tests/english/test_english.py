@@ -1,0 +1,161 @@
+import re
+from random import Random
+
+import pytest
+
+from syllobench.english.sentences import read_statements, split_sentences
+from syllobench.errors import UsageError
+from syllobench.items.generate import generate
+from syllobench.items.spec import ItemSpec
+from syllobench.logic import terms_of
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Every dog is an animal", ("A", "dog", "animal")),
+        ("each dog is a pet.", ("A", "dog", "pet")),
+        ("All dogs are a pet.", ("A", "dogs", "pet")),
+        ("ALL DOGS ARE PETS.", ("A", "DOGS", "PETS")),
+        ("All of the rings in this box are also gold rings.", ("A", "rings in this box", "gold rings")),
+        ("12. No A is an A level", ("E", "A", "A level")),
+        ("None of Taro\u2019s friends are St. Bernards.", ("E", "Taro's friends", "St. Bernards")),
+        ("There is no cat that is a dog.", ("E", "cat", "dog")),
+        ("Premise 2: Some B is A.", ("I", "B", "A")),
+        ("Therefore, a certain\u00a0cat is a pet.", ("I", "cat", "pet")),
+        ("At least one cafe\u0301 is a shop", ("I", "café", "shop")),
+        ("\u201cOne of the cats is a pet.\u201d", ("I", "cats", "pet")),
+        ("Some cats aren\u2019t pets", ("O", "cats", "pets")),
+        ("Some cat isn't a pet", ("O", "cat", "pet")),
+        ("Not all cats are pets.", ("O", "cats", "pets")),
+        ("Not every cat is a pet.", ("O", "cat", "pet")),
+        ("There is a cat that is not a pet.", ("O", "cat", "pet")),
+        ("Some theories are notable.", ("I", "theories", "notable")),
+    ],
+)
+def test_ordinary_spellings(sentence, expected):
+    assert read_statements([sentence]) == (expected,)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        ("All cats are not dogs.", 'can mean "No cats are dogs" or "Some cats are not dogs"'),
+        ("Every cat isn't a dog.", "can mean"),
+        ("A dog is a cat.", "every one or some one"),
+        ("No cat is not a pet.", "negated twice"),
+        ("If it rains, the street is wet.", "propositional"),
+        ("All cats are pets or strays.", "compound"),
+        ("All cats are pets and some dogs are pets.", "compound"),
+        ("All cats are pets. Fido barks.", "more than one sentence"),
+        ("All dogs are bigger than cats.", "relational"),
+        ("Every boy is a friend of some girl.", "relational"),
+        ("Some cats are never pets.", "negates"),
+        ("All cats are usually pets.", "qualifies"),
+        ("All machines break.", '"is" or "are"'),
+        ("One hundred cats are pets.", "counts"),
+        ("No one is an island.", "points at something"),
+        ("Most cats are pets.", "a statement is"),
+        ("Are all cats pets?", "a statement is"),
+        ("All cats are pets?", 'cannot contain "\\?"'),
+        ("All cats are pe\u200bts.", "u200b"),
+        ("", "a statement is"),
+        ("All " + "x" * 101 + " are y", "limit of 100"),
+    ],
+)
+def test_refusals_give_the_reason(sentence, reason):
+    with pytest.raises(UsageError, match=reason):
+        read_statements([sentence])
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "dog/Dogs",
+        "fox/foxes",
+        "lily/lilies",
+        "wolf/wolves",
+        "woman/women",
+        "person/people",
+        "ox/oxen",
+        "cactus/cacti",
+        "sheep/sheep",
+        "human being/human beings",
+        "friend of Taro/friends of Taro",
+        "A/As",
+        "B/B's",
+    ],
+)
+def test_a_term_is_named_by_its_plural(pair):
+    singular, plural = pair.split("/")
+    assert terms_of(read_statements([f"Every {singular} is a Q", f"Some Q are {plural}"])) == (plural, "Q")
+
+
+@pytest.mark.parametrize("pair", ["princes/princess", "heir of the king/heir of the kings", "T1/T11", "S/P"])
+def test_different_terms_stay_apart(pair):
+    a, b = pair.split("/")
+    assert terms_of(read_statements([f"All {a} are {b}"])) == (a, b)
+
+
+@pytest.mark.parametrize(
+    ("sentences", "reason"),
+    [
+        (["All A are B", "No As are B"], "one term or two"),
+        (["Every base is a basis", "No bases are Q"], "plural of"),
+        (["All cats are Q", "No non-cats are Q"], "negates"),
+        (["Every cat is a Q", "No non-cats are Q"], "negates"),
+        (["All A are B"] * 1001, "limit is 1,000"),
+    ],
+)
+def test_doubtful_sets_are_refused(sentences, reason):
+    with pytest.raises(UsageError, match=reason):
+        read_statements(sentences)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "All St. Bernards are Group 1. No Group 1 are C.",
+        "1. All St. Bernards are Group 1. 2. No Group 1 are C.",
+        "P1: All St. Bernards are Group 1; P2: No Group 1 are C",
+        "- All St. Bernards are Group 1\n- No Group 1 are C\n",
+        "All St. Bernards are Group 1. Therefore, no Group 1 are C.",
+    ],
+)
+def test_splitting(text):
+    assert read_statements(split_sentences(text)) == (("A", "St. Bernards", "Group 1"), ("E", "Group 1", "C"))
+
+
+def test_our_own_statements_read_back():
+    items = generate(ItemSpec(surfaces=("all", "meaningful", "training")))
+    items += generate(ItemSpec(task="chain", lengths=(100,), distractors=100, limit=24))
+    for item in items:
+        assert read_statements([str(statement) for statement in item.statements]) == item.statements
+
+
+def test_word_salad_is_refused_or_read_as_something_that_reads_back():
+    random = Random(0)
+    openers = ["All", "No", "Some", "Not all", "Every", "There is a", "1.", "A", ""]
+    words = re.split(
+        " ", "cat cats A As a the of not is are that also 's . , - ( \" \x00 \ud800 é \u0130 \u2028 non-cat 7"
+    )
+    read = 0
+    for _ in range(20_000):
+        left, right = (random.choices(words, k=random.randint(1, 2)) for _ in range(2))
+        text = " ".join([random.choice(openers), *left, random.choice(["is", "are", "are not"]), *right])
+        try:
+            statements = read_statements(split_sentences(text))
+        except UsageError as error:
+            assert str(error).isprintable()
+        else:
+            read += 1
+            assert read_statements([str(statement) for statement in statements]) == statements, text
+    assert read > 100
+
+
+@pytest.mark.parametrize("unit", ["All ", "All a are ", " ", ". ", "1. ", "so, ", "\u0301", "\x00\xff("])
+def test_a_megabyte_of_junk_is_refused(unit):
+    junk = unit * (1_000_000 // len(unit))
+    with pytest.raises(UsageError, match="limit"):
+        read_statements([junk])
+    assert sum(map(len, split_sentences(junk))) <= len(junk)
