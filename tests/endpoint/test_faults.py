@@ -240,7 +240,7 @@ def simulate(slots, *, refuses=False, noise=0.0, spread=0.0, seed=0, items=4000)
         while len(flying) < pacer.limit:
             epoch, slot = pacer.begin(), free.index(min(free))
             if (refuses and free[slot] > now) or random.random() < noise:
-                pacer.overloaded(epoch)
+                pacer.overloaded(epoch, {})
                 flying.append((now + 1, None, None))
                 refused += 1
             else:
@@ -250,7 +250,7 @@ def simulate(slots, *, refuses=False, noise=0.0, spread=0.0, seed=0, items=4000)
         flying.sort(key=lambda request: request[0])
         now, epoch, began = flying.pop(0)
         if epoch is not None:
-            pacer.answered(epoch, now - began)
+            pacer.answered(epoch, now - began, {}, None)
             done += 1
             limits.append(pacer.limit)
     return work / (now * slots), sum(limits) / len(limits), refused / items

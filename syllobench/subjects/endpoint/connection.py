@@ -6,7 +6,7 @@ import logging
 import os
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from random import uniform
@@ -83,12 +83,14 @@ class Connection:
             http_client=openai.DefaultAioHttpClient(limits=limits, follow_redirects=False),
         )
 
-    async def post(self, path: str, body: dict[str, Any]) -> Any:
-        """The response's JSON, or its text. Typed conversion would cost more than all our own work."""
+    async def post(self, path: str, body: dict[str, Any]) -> tuple[Any, Mapping[str, str]]:
+        """The response's JSON or text, and its headers. Typed conversion would cost more than all our own work."""
         # Given a whole URL, the SDK does not take its base apart again for each request.
-        request = self.client.post(self._base + path, cast_to=bytes, content=json.dumps(body).encode())
-        content = await self.guarded(request)
-        return self.decode(content)
+        request = self.client.post(
+            self._base + path, cast_to=httpx2.Response, content=json.dumps(body).encode()
+        )
+        response = await self.guarded(request)
+        return self.decode(response.content), response.headers
 
     def decode(self, content: bytes) -> Any:
         text = content.decode(errors="replace")

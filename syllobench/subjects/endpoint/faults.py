@@ -53,6 +53,8 @@ class RequestFault(Exception):
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
+        self.status = 0
+        self.headers: Mapping[str, str] = {}
 
     @property
     def passing(self) -> bool:
@@ -105,7 +107,9 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> RequestFault
     advice = None if kind is Kind.FILTERED else _ADVICE.get(401 if _BAD_KEY.search(clues) else status)
     if kind in (Kind.REJECTED, Kind.MISCONFIGURED) and re.search(r"response_format|json_schema", clues):
         advice = "Try without --structured."
-    return RequestFault(kind, f"{message} {advice}" if advice else message, wait)
+    fault = RequestFault(kind, f"{message} {advice}" if advice else message, wait)
+    fault.status, fault.headers = status, headers
+    return fault
 
 
 def _kind(status: int, clues: str, wait: float) -> Kind:

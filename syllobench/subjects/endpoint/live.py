@@ -91,18 +91,24 @@ class Live:
 
     async def _request(self, question: Question) -> Reply:
         wire, cap_fields = self._wire, self._wire.cap_fields
-        epoch, began = self._pacer.begin(), time.monotonic()
+        while (seconds := self._pacer.delay()) > 0 and not await self._connection.pause(seconds):
+            pass
+        ticket, began = self._pacer.begin(), time.monotonic()
         try:
-            reply = wire.reply(question, await self._connection.post(wire.path, wire.request(question)))
+            body, headers = await self._connection.post(wire.path, wire.request(question))
+            reply = wire.reply(question, body)
         except RequestFault as fault:
             self._faulted = True
-            if fault.kind in (Kind.THROTTLED, Kind.TIMED_OUT):
-                self._pacer.overloaded(epoch)
-            elif not fault.passing and self._drop_cap_field(cap_fields, str(fault)):
+            if fault.kind in (Kind.THROTTLED, Kind.TIMED_OUT) or fault.status == 504:
+                self._pacer.overloaded(ticket, fault.headers)
+            else:
+                self._pacer.failed(ticket)
+            if not fault.passing and self._drop_cap_field(cap_fields, str(fault)):
                 return await self._request(question)
             raise
         latency = time.monotonic() - began
-        self._pacer.answered(epoch, latency)
+        tokens = (reply.input_tokens or 0) + (reply.output_tokens or 0)
+        self._pacer.answered(ticket, latency, headers, tokens or None)
         reply.latency, reply.cost = round(latency, 3), self._prices.cost(reply, batch=False)
         return await self._after_overrun(question, reply, cap_fields) if reply.error else reply
 

@@ -1,5 +1,6 @@
 """How many requests to keep in flight."""
 
+from collections.abc import Mapping
 from statistics import fmean
 
 _FIRST, _MOST = 4, 256
@@ -32,7 +33,14 @@ class Pacer:
         self._begun += 1
         return self._epoch
 
-    def overloaded(self, epoch: int) -> None:
+    def delay(self) -> float:
+        """Seconds to wait before the next request may start."""
+        return 0.0
+
+    def failed(self, epoch: int) -> None:
+        """A request ended in a way that says nothing about load."""
+
+    def overloaded(self, epoch: int, headers: Mapping[str, str]) -> None:
         """A request was throttled or timed out. A few are noise; a fifth is a limit."""
         if self._fixed or epoch != self._epoch:
             return
@@ -42,7 +50,7 @@ class Pacer:
             self._calm, self._answered_since_cut = _CALM_EPOCHS, False
             self._move(self.limit // 2)
 
-    def answered(self, epoch: int, latency: float) -> None:
+    def answered(self, epoch: int, latency: float, headers: Mapping[str, str], tokens: int | None) -> None:
         self._answered_since_cut = True
         if self._fixed or epoch != self._epoch:
             return
