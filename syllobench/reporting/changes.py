@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..scoring.comparison import ALPHA, POWER, Comparison
+from ..scoring.comparison import ALPHA, POWER, Change, Comparison
 from .blocks import Block, Heading, Table, show
 from .rows import spread
 
-_LISTED = 15
+_LISTED, _NAMED_FORMS = 15, 5
 
 
 def comparison_record(comparison: Comparison) -> dict[str, Any]:
@@ -23,7 +23,10 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
                 "new": change.new,
                 **spread("difference", change.difference),
                 "p_drop": change.p_drop,
+                "p_value": change.p_value,
                 "regressed": change.regressed and not comparison.obstacles,
+                "improved": change.improved and not comparison.obstacles,
+                "collapsed_forms": change.collapsed,
                 "detectable_drop": change.detectable,
                 "broke": [verdict.item.id for verdict in change.broke],
                 "fixed": [verdict.item.id for verdict in change.fixed],
@@ -36,24 +39,45 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
 def conclusion(comparison: Comparison) -> str:
     if comparison.obstacles:
         return f"No verdict. {' '.join(comparison.obstacles)}"
-    fallen = [
-        f"{change.accuracy} accuracy fell from {show(change.old)}% to {show(change.new)}%"
-        for change in comparison.changes
-        if change.regressed
-    ]
+    changes = comparison.changes
+    fallen = "; ".join(_movement(change) for change in changes if change.regressed)
+    risen = "; ".join(_movement(change) for change in changes if change.improved)
     if fallen:
-        return f"Regression: {'; '.join(fallen)}."
-    if not any(change.detectable for change in comparison.changes):
+        return f"Regression: {fallen}." + (f" But {risen}." if risen else "")
+    if risen:
+        return f"Improvement: {risen}."
+    if reason := comparison.new.run.ended_early:
+        return f"No regression. {reason}"
+    if not any(change.detectable for change in changes):
         return "No regression shown, but there are too few items to tell a drop from chance."
-    return "No regression: neither accuracy fell by more than chance can explain."
+    return "No regression: no accuracy fell by more than chance can explain."
+
+
+def _movement(change: Change) -> str:
+    forms = change.collapsed
+    more = f" and {len(forms) - _NAMED_FORMS} more" if len(forms) > _NAMED_FORMS else ""
+    return (
+        f"{change.accuracy} accuracy {'rose' if change.new > change.old else 'fell'} from {show(change.old)}% "
+        f"to {show(change.new)}% ({show(abs(change.new - change.old))} points"
+        + (f", in {', '.join(forms[:_NAMED_FORMS])}{more})" if forms else ")")
+    )
 
 
 def sensitivity(drops: Mapping[str, float | None]) -> str:
     sizes = [
-        f"{show(drop)} points of {name} accuracy" if drop else f"none in {name} accuracy (too few items)"
+        f"{show(drop)} points of {name} accuracy"
+        if drop
+        else f"none in {name} accuracy (too few items right)"
         for name, drop in drops.items()
     ]
     return f"Smallest drop that would be caught {POWER:.0%} of the time: {', '.join(sizes)}."
+
+
+def version_change(comparison: Comparison) -> str | None:
+    old, new = comparison.old.versions, comparison.new.versions
+    if old and new and old.keys() != new.keys():
+        return f"The server's model version changed from {', '.join(old)} to {', '.join(new)}."
+    return None
 
 
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
@@ -65,13 +89,13 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     if not changes:
         return
     yield Table(
-        ("accuracy", "old", "new", "change (95% interval)", "p of drop", "broke", "fixed"),
+        ("accuracy", "old", "new", "change (95% interval)", "p", "broke", "fixed"),
         [
-            (c.accuracy, c.old, c.new, c.difference, f"{c.p_drop:.2g}", len(c.broke), len(c.fixed))
+            (c.accuracy, c.old, c.new, c.difference, f"{c.p_value:.2g}", len(c.broke), len(c.fixed))
             for c in changes
         ],
     )
-    yield f"{comparison.paired:,} paired items. A drop is real when its exact p is at most {ALPHA}."
+    yield f"{comparison.paired:,} paired items. A change is real when its exact two-sided p is at most {2 * ALPHA}."
     yield sensitivity({change.accuracy: change.detectable for change in changes})
     for title in ("broke", "fixed"):
         listed = {verdict.item.id: verdict for change in changes for verdict in getattr(change, title)}
@@ -86,7 +110,10 @@ def _what_differs(comparison: Comparison) -> Iterator[str]:
     old, new = comparison.old, comparison.new
     if old.manifest.model != new.manifest.model:
         yield f"The model changed from {old.manifest.model} to {new.manifest.model}."
-    if old.versions and new.versions and old.versions.keys() != new.versions.keys():
-        yield f"The server's model version changed from {', '.join(old.versions)} to {', '.join(new.versions)}."
+    if old.manifest.base_url != new.manifest.base_url:
+        before, now = (card.manifest.base_url or "none" for card in (old, new))
+        yield f"The endpoint changed from {before} to {now}."
+    if changed := version_change(comparison):
+        yield changed
     if differing := old.manifest.differences(new.manifest):
         yield f"The runs differ in {', '.join(differing)}."

@@ -1,6 +1,6 @@
-"""Compares two runs item by item, and decides whether either accuracy really fell."""
+"""Compares two runs item by item, and decides whether an accuracy really fell or rose."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -8,12 +8,16 @@ from ..errors import UsageError
 from ..runs.manifest import Manifest
 from .judge import Verdict
 from .scorecard import Scorecard
-from .statistics import Estimate, chance_of_drop, clustered, detectable_drop, difference, noise_of
+from .statistics import Collapse, Estimate, chance_of_drop, clustered, collapse, detectable_loss, difference
 
-ALPHA = 0.005
-"""For each of the two accuracies, so that an unchanged model raises an alarm at most once in a hundred."""
+ALPHA, ALPHA_COLLAPSE = 0.0048, 0.0002
+"""For each of two accuracies, so that an unchanged model raises an alarm at most once in a hundred."""
 POWER = 0.8
-_REJECTED_SHARE = 0.01
+MARGIN = 0.05
+"""The drop that a run must rule out before it may stop early."""
+_STOPPING_LOSS = 0.05
+"""The most power that stopping early costs, against a drop of MARGIN or more."""
+REJECTED_SHARE = 0.01
 
 ACCURACIES: dict[str, Callable[[Verdict], bool]] = {
     "simple": attrgetter("decision_correct"),
@@ -27,13 +31,30 @@ class Change(NamedTuple):
     new: float
     difference: Estimate
     p_drop: float
+    p_gain: float
+    collapse: Collapse
     detectable: float | None
     broke: list[Verdict]
     fixed: list[Verdict]
 
     @property
     def regressed(self) -> bool:
-        return self.p_drop <= ALPHA
+        return self.p_drop <= ALPHA or bool(self.collapsed)
+
+    @property
+    def collapsed(self) -> list[str]:
+        """The forms that carry a drop which the test of all the items missed."""
+        hidden = self.new < self.old and self.p_drop > ALPHA and self.collapse.chance <= ALPHA_COLLAPSE
+        return self.collapse.forms if hidden else []
+
+    @property
+    def improved(self) -> bool:
+        return self.p_gain <= ALPHA
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided."""
+        return min(1.0, 2 * self.p_drop, 2 * self.p_gain)
 
 
 class Comparison(NamedTuple):
@@ -63,7 +84,9 @@ def compare(old: Scorecard, new: Scorecard) -> Comparison:
     obstacles = [reason for card in (old, new) if (reason := obstacle(card))]
     if not pairs:
         return Comparison(old, new, 0, [], obstacles or ["No item has a reply in both runs."])
-    return Comparison(old, new, len(pairs), changes_in(pairs), obstacles)
+    shared = [name for name in ACCURACIES if name in old.accuracies and name in new.accuracies]
+    planned = min(old.size, new.manifest.items) if new.run.ended_early else None
+    return Comparison(old, new, len(pairs), changes_in(pairs, shared, planned), obstacles)
 
 
 def require_pairing(old: Scorecard, old_ids: Set[str], new: Manifest, new_ids: Set[str]) -> None:
@@ -75,42 +98,61 @@ def require_pairing(old: Scorecard, old_ids: Set[str], new: Manifest, new_ids: S
         )
 
 
-def changes_in(pairs: Sequence[tuple[Verdict, Verdict]]) -> list[Change]:
+def changes_in(
+    pairs: Sequence[tuple[Verdict, Verdict]],
+    accuracies: Iterable[str] = ACCURACIES,
+    planned: int | None = None,
+) -> list[Change]:
+    """`planned` is how many pairs a run that stopped early would have had, if it had looked bad."""
     changes = []
-    for accuracy, right in ACCURACIES.items():
+    for accuracy in accuracies:
+        right = ACCURACIES[accuracy]
         marks = [(now, right(then), right(now)) for then, now in pairs]
-        by_form = clustered([(now.item.form, is_right - was_right) for now, was_right, is_right in marks])
+        broke = [now for now, was_right, is_right in marks if was_right > is_right]
+        fixed = [now for now, was_right, is_right in marks if was_right < is_right]
+        old = sum([was_right for _, was_right, _ in marks]) / len(marks)
+        p_drop, p_gain = chance_of_drop(len(broke), len(fixed)), chance_of_drop(len(fixed), len(broke))
+        # A real change is no noise: then only the items that went against it show what chance does.
+        noise = 2 * min(len(broke), len(fixed)) if min(p_drop, p_gain) <= ALPHA else len(broke) + len(fixed)
         changes.append(
             Change(
                 accuracy,
-                old=sum([was_right for _, was_right, _ in marks]) / len(marks),
+                old=old,
                 new=sum([is_right for _, _, is_right in marks]) / len(marks),
-                difference=difference(by_form),
-                p_drop=chance_of_drop(by_form),
-                detectable=detectable_drop(noise_of(by_form), len(marks), len(by_form), ALPHA, POWER),
-                broke=[now for now, was_right, is_right in marks if was_right > is_right],
-                fixed=[now for now, was_right, is_right in marks if was_right < is_right],
+                difference=difference(clustered([(now.item.form, is_ - was) for now, was, is_ in marks])),
+                p_drop=p_drop,
+                p_gain=p_gain,
+                collapse=collapse([now.item.form for now in broke], [now.item.form for now in fixed]),
+                detectable=_detectable(old, noise / len(marks), planned or len(marks), bool(planned)),
+                broke=broke,
+                fixed=fixed,
             )
         )
     return changes
 
 
-def expected_sensitivity(card: Scorecard) -> dict[str, float | None]:
+def expected_sensitivity(card: Scorecard, stops_early: bool = False) -> dict[str, float | None]:
     """The drop that a later run would show, if every one of this run's errors is chance."""
-    forms = len({verdict.item.form for verdict in card.verdicts if verdict.answered})
     return {
-        name: detectable_drop(2 * card.answered * share * (1 - share), card.answered, forms, ALPHA, POWER)
+        name: _detectable(share, 2 * share * (1 - share), card.answered, stops_early)
         for name, share in card.accuracies.items()
     }
 
 
+def _detectable(accuracy: float, changing: float, items: int, stops_early: bool) -> float | None:
+    """None if it is more than there is to lose. `changing` is the share of items that chance alone turns."""
+    drop = detectable_loss(changing * items, ALPHA, POWER + _STOPPING_LOSS * stops_early) / items
+    drop = max(drop, MARGIN * stops_early)
+    return drop if drop <= accuracy else None
+
+
 def obstacle(card: Scorecard) -> str | None:
     """Why a run can be neither judged nor a baseline, if there is a reason."""
-    items = card.manifest.items
+    items = card.size
     rejected = sum(verdict.fault == "rejected" for verdict in card.verdicts)
     if card.missing > rejected:
         return f"{card.name} has no reply to {card.missing} of its {items} items."
-    if rejected > _REJECTED_SHARE * items:
+    if rejected > REJECTED_SHARE * items:
         return f"The server rejected {rejected} of the {items} prompts of {card.name}, more than 1%."
     if len(card.versions) > 1:
         return f"{card.name} mixes model versions: {', '.join(card.versions)}."

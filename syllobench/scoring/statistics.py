@@ -1,12 +1,17 @@
-"""Intervals and tests that treat the form as the unit: its surfaces and repeats are not independent."""
+"""Intervals and tests.
 
-from collections import Counter
+An interval speaks of forms like these, so the form is its unit. A test asks whether the model changed on
+these very items, and each item is a request of its own, so there the item is the unit.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from math import hypot, lgamma, log, sqrt
+from math import ceil, exp, hypot, lgamma, log, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
 _Z95 = NormalDist().inv_cdf(0.975)
+_FEW_FORMS = 24
 
 
 class Estimate(NamedTuple):
@@ -35,28 +40,39 @@ def clustered(observations: Iterable[tuple[str, int]]) -> list[Cluster]:
     return list(map(Cluster._make, sums.values()))
 
 
-def _mean(clusters: Sequence[Cluster]) -> tuple[float, float, int]:
-    """The mean, its cluster-robust variance, and the number of observations."""
+def _moments(clusters: Sequence[Cluster]) -> tuple[float, float, float]:
+    """The mean, its cluster-robust variance, and how many forms of equal size these are worth (Kish)."""
     count = sum([size for _, size in clusters])
     mean = sum([total for total, _ in clusters]) / count
-    return mean, sum([(total - mean * size) ** 2 for total, size in clusters]) / count**2, count
+    variance = sum([(total - mean * size) ** 2 for total, size in clusters]) / count**2
+    return mean, variance, count**2 / sum([size**2 for _, size in clusters])
+
+
+def _reach(room: float, variance: float, forms: float) -> float:
+    """How far a 95% interval reaches from the mean towards an end of the scale that is `room` away.
+
+    A few forms that agree say little of those not drawn. So this is the score bound for the worst case, in
+    which forms not drawn lie at that very end. It is Wilson's bound, on forms that score either 0 or `top`.
+    """
+    if room <= 0:
+        return 0.0
+    top = room + variance * forms / room
+    hits = forms * room / top
+    # Wilson's bound is too bold on a small count, so a continuity correction fades in.
+    hits = max(0.0, hits - max(0.0, 1 - hits / _FEW_FORMS) / 2)
+    half = _Z95 * sqrt(max(0.0, hits * (1 - hits / forms)) + _Z95**2 / 4)
+    return min(room, room - top * (hits + _Z95**2 / 2 - half) / (forms + _Z95**2))
 
 
 def proportion(clusters: Sequence[Cluster]) -> Estimate | None:
-    """Wilson's interval, at the sample size that independent items would need for the same variance."""
     if not clusters:
         return None
-    share, variance, count = _mean(clusters)
+    share, variance, forms = _moments(clusters)
+    count = sum([size for _, size in clusters])
     if len(clusters) == 1:
-        effective = float(count)
-    elif share in (0, 1):
-        effective = len(clusters)  # Nothing shows how alike a form's items are, so take them as one.
-    else:
-        effective = share * (1 - share) / max(variance, share * (1 - share) / count)
-    pull = _Z95**2 / effective
-    centre = (share + pull / 2) / (1 + pull)
-    half = sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Estimate(share, centre - half, centre + half if share < 1 else 1.0)
+        forms = count  # The interval is of this one form.
+    variance = max(variance, share * (1 - share) / count)
+    return Estimate(share, share - _reach(share, variance, forms), share + _reach(1 - share, variance, forms))
 
 
 def average(one: Estimate | None, other: Estimate | None) -> Estimate | None:
@@ -70,39 +86,63 @@ def average(one: Estimate | None, other: Estimate | None) -> Estimate | None:
 
 
 def difference(changes: Sequence[Cluster]) -> Estimate:
-    """The mean of paired differences. One imagined gain and one loss keep the interval from having no width."""
-    centre, variance, _ = _mean([*changes, Cluster(1, 1), Cluster(-1, 1)])
-    value, half = _mean(changes)[0], _Z95 * sqrt(variance)
-    return Estimate(value, max(-1.0, min(value, centre - half)), min(1.0, max(value, centre + half)))
+    """The mean of paired differences, each from -1 to 1."""
+    mean, variance, forms = _moments(changes)
+    return Estimate(mean, mean - _reach(1 + mean, variance, forms), mean + _reach(1 - mean, variance, forms))
 
 
-def chance_of_drop(changes: Sequence[Cluster]) -> float:
-    """The exact chance of a net change this low, if each form's change were as likely to go the other way.
+def chance_of_drop(broke: int, fixed: int) -> float:
+    """McNemar's exact test, one-sided: the chance of so few fixes, if each change could as well go either way."""
+    changed = broke + fixed
+    whole = lgamma(changed + 1) - changed * log(2)
+    return min(1.0, sum([exp(whole - lgamma(up + 1) - lgamma(changed - up + 1)) for up in range(fixed + 1)]))
 
-    With one item a form this is McNemar's exact test, one-sided.
+
+class Collapse(NamedTuple):
+    chance: float
+    forms: list[str]
+
+
+def collapse(broke: Iterable[str], fixed: Iterable[str]) -> Collapse:
+    """The same test on only the forms that changed most, where the others' noise cannot hide a drop.
+
+    It takes the form of each item that changed. How many of a form's items changed says nothing of which way
+    they went, so forms may be picked by it. Every cut-off is tried, and paid for (Bonferroni).
     """
-    import numpy as np
-
-    gained = np.ones(1)
-    for step, count in Counter(abs(total) for total, _ in changes if total).most_common():
-        spread = np.zeros(len(gained) + step * count)
-        for up in range(count + 1):
-            ways = lgamma(count + 1) - lgamma(up + 1) - lgamma(count - up + 1)
-            spread[up * step : up * step + len(gained)] += np.exp(ways - count * log(2)) * gained
-        gained = spread
-    return min(1.0, float(gained[: sum(total for total, _ in changes if total > 0) + 1].sum()))
-
-
-def noise_of(changes: Sequence[Cluster]) -> float:
-    """The variance of the net number of changed items, less the part that the net change itself explains."""
-    _, variance, count = _mean(changes)
-    return max(0.0, variance * count**2 - abs(sum(total for total, _ in changes)))
+    lost, won = Counter(broke), Counter(fixed)
+    by_changes = defaultdict(list)
+    for form, count in (lost + won).items():
+        by_changes[count].append(form)
+    best, forms = Collapse(1.0, []), []
+    for count in sorted(by_changes, reverse=True):
+        forms += by_changes[count]
+        chance = chance_of_drop(sum([lost[form] for form in forms]), sum([won[form] for form in forms]))
+        if chance * len(by_changes) < best.chance:
+            best = Collapse(chance * len(by_changes), [form for form in forms if lost[form] > won[form]])
+    return best
 
 
-def detectable_drop(noise: float, items: int, forms: int, alpha: float, power: float) -> float | None:
-    """The smallest drop, spread over the forms, that the test would catch. None if no drop would be caught."""
-    z_alpha, z_power = NormalDist().inv_cdf(1 - alpha), NormalDist().inv_cdf(power)
-    for lost in range(1, items + 1):
-        if lost - 1 >= z_alpha * sqrt(noise + lost + lost**2 / forms) + z_power * sqrt(noise + lost):
-            return lost / items
-    return None
+def detectable_loss(noise: float, alpha: float, power: float) -> int:
+    """The fewest items whose loss McNemar's test would catch, where `noise` items change by chance alone."""
+    z = NormalDist().inv_cdf(1 - alpha) + NormalDist().inv_cdf(power)
+    # The root of: lost - 1 = z * sqrt(noise + lost).
+    return ceil(1 + z**2 / 2 + z * sqrt(z**2 / 4 + noise + 1))
+
+
+def drop_ruled_out(drop: float, right_share: float, broke: Cluster, fixed: Cluster, z: float) -> bool:
+    """Whether a sample of a baseline's items, asked again, puts the change above `-drop` by `z` errors.
+
+    `broke` counts among the sampled items that were right, and `fixed` among those that were wrong. Weighing
+    each by its share of the whole baseline takes out the luck of the sample. The variance is the one that
+    would hold if the drop were real, so that a few flawless replies prove little.
+    """
+    wrong_share = 1 - right_share
+    if right_share < drop:
+        return True
+    if not broke.size:
+        return False
+    fixing = fixed.total / fixed.size if fixed.size else 0.0
+    fatal = min(1.0, (drop + wrong_share * fixing) / right_share)
+    variance = right_share**2 * fatal * (1 - fatal) / broke.size
+    variance += wrong_share**2 * fixing * (1 - fixing) / max(1, fixed.size)
+    return right_share * (fatal - broke.total / broke.size) > z * sqrt(variance)

@@ -4,6 +4,7 @@ from syllobench.logic import FORMS
 from tests.server import prompt_of, solved, unexplained
 
 OPTIONS = ("--surface", "random")
+FALLEN = list(FORMS)[:5]
 
 
 def spoiling(count, how=unexplained):
@@ -58,3 +59,35 @@ def test_a_missing_reply_leaves_no_verdict(cli, imported, missing):
         result = cli("compare", *runs)
         assert result.code == 3 and f"no reply to {missing} of" in result.said
         assert f"{256 - missing} paired items" in result.said
+
+
+def test_a_gain_is_reported_as_one_with_a_two_sided_test(cli, imported):
+    imported("old", spoiling(20), *OPTIONS)
+    imported("new", spoiling(0), *OPTIONS)
+    result = cli("compare", "old", "new")
+    assert result.code == 0
+    assert result.said.startswith("Improvement: explained accuracy rose from 92.2% to 100.0% (7.8 points).")
+    explained = cli("compare", "old", "new", "--format", "json").json["accuracies"]["explained"]
+    assert explained["improved"] and explained["p_value"] == pytest.approx(2 * 0.5**20)
+
+
+def test_two_forms_that_collapse_are_a_regression(cli, imported):
+    imported("old", spoiling(0))
+    imported("new", spoiling(2))
+    assert cli("compare", "old", "new").code == 1
+
+
+def test_a_collapse_is_not_lost_in_the_noise_of_other_forms(cli, imported):
+    def noisy(surface, fallen):
+        def reply(item):
+            wrong = item["form"] in fallen if item["form"] in FALLEN else item["surface"] == surface
+            return (unexplained if wrong else solved)(prompt_of(item))
+
+        return reply
+
+    imported("old", noisy("words", ()))
+    imported("new", noisy("random", FALLEN))
+    result = cli("compare", "old", "new", "--format", "json")
+    explained = result.json["accuracies"]["explained"]
+    assert result.code == 1 and explained["p_drop"] > 0.005
+    assert sorted(explained["collapsed_forms"]) == sorted(FALLEN)

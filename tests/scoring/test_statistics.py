@@ -6,17 +6,15 @@ import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from syllobench import make_items
-from syllobench.scoring.comparison import changes_in
-from syllobench.scoring.judge import unanswered
+from benchmarks.checks import POPULATIONS, coverage
 from syllobench.scoring.statistics import (
     Cluster,
     average,
     chance_of_drop,
     clustered,
-    detectable_drop,
+    collapse,
+    detectable_loss,
     difference,
-    noise_of,
     proportion,
 )
 
@@ -32,11 +30,25 @@ def robust_error(values, forms):
     )
 
 
-@pytest.mark.parametrize(("right", "count"), [(0, 46), (1, 3), (1, 2), (2, 2), (232, 256), (256, 256)])
+@pytest.mark.parametrize(("right", "count"), [(0, 46), (24, 48), (24, 24), (232, 256), (256, 256)])
 def test_one_item_a_form_gives_wilsons_interval(right, count):
     expected = (right / count, *proportion_confint(right, count, method="wilson"))
     assert independent(right, count) == pytest.approx(expected)
     assert proportion([Cluster(right, count)]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("forms", [2, 3, 5, 8, 12, 20, 30, 40, 64, 256])
+def test_forms_that_are_all_right_or_all_wrong_are_covered_at_every_accuracy(forms):
+    truths = np.linspace(0.001, 0.999, 999)
+    _, low, high = np.array([independent(right, forms) for right in range(forms + 1)]).T[:, :, None]
+    chances = stats.binom.pmf(np.arange(forms + 1)[:, None], forms, truths)
+    assert (chances * ((low <= truths) & (truths <= high))).sum(axis=0).min() >= 0.93
+
+
+@pytest.mark.parametrize("population", POPULATIONS)
+@pytest.mark.parametrize("forms", [2, 3, 7, 20])
+def test_intervals_cover_with_few_forms_and_many_repeats(population, forms):
+    assert min(coverage(population, forms, 30, 300)) >= 0.93
 
 
 @pytest.mark.parametrize("right", [0, 200, 256])
@@ -49,118 +61,64 @@ def test_identical_surfaces_add_no_certainty(right):
 def test_no_bound_or_chance_leaves_0_to_1_by_rounding():
     for count in range(1, 200):
         assert independent(0, count).low == 0 and independent(count, count).high == 1
-        assert chance_of_drop([Cluster(1, 1)] * count) <= 1
+        assert chance_of_drop(0, count) <= 1
 
 
 def test_clustering_never_narrows_the_interval():
-    assert proportion([Cluster(2, 4)] * 50) == pytest.approx(independent(100, 200))
+    even, apart = proportion([Cluster(2, 4)] * 50), independent(100, 200)
+    assert even.low <= apart.low and even.high >= apart.high
     assert proportion([]) is None
 
 
-def test_clustered_interval_agrees_with_statsmodels():
+@pytest.mark.parametrize(("estimate", "steps"), [(proportion, (0, 1)), (difference, (-1, 1))])
+def test_with_many_forms_an_interval_nears_the_cluster_robust_one_of_statsmodels(estimate, steps):
     random = Random(0)
-    ease = [random.betavariate(2, 1) for _ in range(100)]
-    forms = [random.randrange(100) for _ in range(600)]
-    values = [random.random() < ease[form] for form in forms]
-    share = np.mean(values)
-    size = share * (1 - share) / robust_error(values, forms) ** 2
-    expected = (share, *proportion_confint(share * size, size, method="wilson"))
-    assert size < 500 and proportion(clustered(zip(forms, values, strict=True))) == pytest.approx(expected)
+    ease = [random.betavariate(2, 1) for _ in range(3000)]
+    forms = [random.randrange(3000) for _ in range(18_000)]
+    values = [steps[random.random() < ease[form]] for form in forms]
+    value, low, high = estimate(clustered(zip(forms, values, strict=True)))
+    assert value == pytest.approx(np.mean(values))
+    assert (high - low) / 2 == pytest.approx(1.96 * robust_error(values, forms), rel=0.05)
 
 
 def test_balanced_interval_agrees_with_newcombes():
-    low, high = confint_proportions_2indep(200, 232, 24 - 15, 24, method="newcomb")
-    expected = ((200 / 232 + 15 / 24) / 2, (low + 1) / 2, (high + 1) / 2)
-    assert average(independent(200, 232), independent(15, 24)) == pytest.approx(expected)
+    low, high = confint_proportions_2indep(200, 232, 64 - 35, 64, method="newcomb")
+    expected = ((200 / 232 + 35 / 64) / 2, (low + 1) / 2, (high + 1) / 2)
+    assert average(independent(200, 232), independent(35, 64)) == pytest.approx(expected)
     assert average(independent(1, 2), None) is average(None, independent(1, 2)) is None
 
 
-def test_difference_agrees_with_statsmodels():
-    random = Random(1)
-    forms = [random.randrange(80) for _ in range(400)]
-    values = [random.choice([-1, -1, 0, 0, 0, 1]) for _ in forms]
-    padded = [*values, 1, -1]
-    interval = stats.norm.interval(0.95, np.mean(padded), robust_error(padded, [*forms, 80, 81]))
-    assert difference(clustered(zip(forms, values, strict=True))) == pytest.approx(
-        (np.mean(values), *interval)
-    )
+def test_a_difference_stays_on_its_scale_and_has_width():
     assert difference([Cluster(1, 1)] * 3).high == 1 and difference([Cluster(-1, 1)] * 3).low == -1
+    assert difference([Cluster(0, 4)] * 256).high == pytest.approx(independent(0, 256).high)
 
 
 @pytest.mark.parametrize(("broke", "fixed"), [(0, 0), (8, 0), (30, 12), (5, 9), (700, 600)])
-def test_one_item_a_form_gives_mcnemars_exact_test(broke, fixed):
-    changes = [Cluster(-1, 1)] * broke + [Cluster(1, 1)] * fixed + [Cluster(0, 1)] * 9
-    assert chance_of_drop(changes) == pytest.approx(stats.binom.cdf(fixed, broke + fixed, 0.5))
+def test_the_chance_of_a_drop_is_mcnemars_exact_test(broke, fixed):
+    assert chance_of_drop(broke, fixed) == pytest.approx(stats.binom.cdf(fixed, broke + fixed, 0.5))
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_exact_test_agrees_with_scipys_permutation_test(seed):
-    totals = Random(seed).choices(range(-4, 4), k=11)
-    expected = stats.permutation_test([totals], np.sum, permutation_type="samples", alternative="less").pvalue
-    assert chance_of_drop([Cluster(total, 4) for total in totals]) == pytest.approx(expected)
+def test_a_collapse_is_found_among_noise_and_named():
+    noise = [str(form) for form in range(19) for _ in range(7)]
+    found = collapse([*noise, *["fallen"] * 30], noise)
+    assert found.forms == ["fallen"] and found.chance == pytest.approx(2 * 0.5**30)
+    assert collapse([], []) == (1, []) and collapse(noise, noise).chance > 0.5
 
 
-def test_noise_leaves_out_the_change_itself():
-    assert noise_of([Cluster(2, 4), Cluster(-2, 4)] * 5) == pytest.approx(40)
-    assert noise_of([Cluster(-3, 4), Cluster(1, 4)] * 5) == pytest.approx(30)
-    assert noise_of([Cluster(-1, 1)] * 10 + [Cluster(0, 1)] * 90) == 0
+def test_the_chance_of_a_collapse_is_no_smaller_than_it_should_be():
+    random, small = Random(2), 0
+    for _ in range(1000):
+        changes = [(str(form), random.random() < 0.5) for form in range(12) for _ in range(form)]
+        broke, fixed = ([form for form, fell in changes if fell == way] for way in (True, False))
+        small += collapse(broke, fixed).chance <= 0.1
+    assert 0 < small <= 100
 
 
-def test_the_detectable_drop_is_the_first_that_meets_the_power():
-    def power(lost, noise, forms):
-        threshold = stats.norm.isf(0.005) * np.sqrt(noise + lost + lost**2 / forms)
-        return stats.norm.sf(threshold, lost - 1, np.sqrt(noise + lost))
+@pytest.mark.parametrize("noise", [0, 20, 133, 500])
+def test_the_detectable_loss_has_its_power_and_little_to_spare(noise):
+    def power(lost):
+        draws = np.random.default_rng(0).poisson([noise / 2 + lost, noise / 2], (20_000, 2))
+        return np.mean(stats.binom.cdf(draws[:, 1], draws.sum(axis=1), 0.5) <= 0.005)
 
-    for noise, forms in ((0, 256), (133, 256), (40, 20)):
-        lost = round(1024 * detectable_drop(noise, 1024, forms, 0.005, 0.8))
-        assert power(lost - 1, noise, forms) < 0.8 <= power(lost, noise, forms)
-    assert detectable_drop(0, 5, 5, 0.005, 0.8) is None
-    assert detectable_drop(0, 14, 256, 0.005, 0.8) is None
-    assert detectable_drop(0, 10, 10, 0.5, 0.5) == 0.1
-    assert detectable_drop(0, 15, 256, 0.005, 0.8) == 1
-
-
-VERDICTS = [unanswered(item) for item in make_items()]
-OUTCOMES = [
-    [
-        verdict._replace(outcome=outcome)
-        for outcome in ("right_explained", "right_unexplained", "wrong_unexplained")
-    ]
-    for verdict in VERDICTS
-]
-
-
-def noisy_run(random, simple, explained, mood=0.0):
-    """`mood` is the chance that a form's items share one draw, as if they stood or fell together."""
-    shared = [random.random() if random.random() < mood else None for _ in range(256)]
-    draws = (shared[place % 256] or random.random() for place in range(1024))
-    return [
-        options[(draw > explained) + (draw > simple)] for options, draw in zip(OUTCOMES, draws, strict=True)
-    ]
-
-
-def checks(old, new, trials, mood=0.0):
-    random = Random(7)
-    return [
-        changes_in(list(zip(noisy_run(random, *old, mood), noisy_run(random, *new, mood), strict=True)))
-        for _ in range(trials)
-    ]
-
-
-def alarm_rate(trials):
-    return sum(any(change.regressed for change in changes) for changes in trials) / len(trials)
-
-
-@pytest.mark.parametrize("mood", [0, 0.8])
-def test_an_unchanged_noisy_model_rarely_raises_an_alarm(mood):
-    assert alarm_rate(checks((0.93, 0.85), (0.93, 0.85), 1500, mood)) <= 0.01
-
-
-@pytest.mark.parametrize(("old", "new"), [((0.93, 0), (0.88, 0)), ((1, 0.93), (1, 0.88))])
-def test_a_fall_from_93_to_88_percent_is_caught_in_decisions_or_explanations(old, new):
-    assert alarm_rate(checks(old, new, 1000)) >= 0.85
-
-
-def test_the_stated_sensitivity_is_true():
-    stated = sum(changes[1].detectable for changes in checks((1, 0.93), (1, 0.93), 30)) / 30
-    assert 0.72 < alarm_rate(checks((1, 0.93), (1, 0.93 - stated), 400)) < 0.88
+    lost = detectable_loss(noise, 0.005, 0.8)
+    assert power(lost) >= 0.8 > power(lost - 5)

@@ -13,7 +13,7 @@ from syllobench.runs.writer import Writer
 from syllobench.scoring import comparison, measures
 from syllobench.scoring.judge import OUTCOMES, judge, unanswered
 from syllobench.scoring.scorecard import Scorecard
-from syllobench.scoring.statistics import detectable_drop
+from syllobench.scoring.statistics import detectable_loss
 from syllobench.scoring.truth import heuristic_decisions
 from syllobench.subjects.answers import correct_reply, write_reply
 from syllobench.subjects.protocol import Reply
@@ -222,8 +222,8 @@ def test_the_threshold_and_the_stated_sensitivity():
     change = comparison.changes_in(
         list(zip(verdicts("right_explained"), verdicts("unreadable"), strict=True))
     )[0]
-    assert [change._replace(p_drop=p).regressed for p in (0.005, 0.00501)] == [True, False]
+    assert [change._replace(p_drop=p).regressed for p in (0.0048, 0.00481)] == [True, False]
     items = make_items(surface="symbols", repeats=2)
     card = card_of(items, [*map(right, items[:400]), *map(junk, items[400:500])])
-    expected = detectable_drop(2 * 500 * 0.8 * 0.2, 500, 256, 0.005, 0.8)
+    expected = detectable_loss(2 * 500 * 0.8 * 0.2, 0.0048, 0.8) / 500
     assert comparison.expected_sensitivity(card) == {"simple": expected, "explained": expected}
