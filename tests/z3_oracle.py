@@ -3,21 +3,30 @@
 import z3
 
 
-def satisfiable(statements, empty_terms=False):
-    """Each term is a set of individuals, as a bit vector.
+def facts(side):
+    return [(side, True)] if isinstance(side, str) else list(side)
 
-    A satisfiable set has a model with one individual for each "Some" statement and each term.
+
+def satisfiable(statements, empty_terms=False):
+    """Each term is a set of individuals, as a bit vector, and so is the set of those who exist.
+
+    A satisfiable set has a model with one individual for each "Some" statement and each term that needs one.
     """
-    names = sorted({term for _, a, b in statements for term in (a, b)})
-    size = len(names) + sum(mood in "IO" for mood, _, _ in statements)
+    names = sorted({term for _, a, b in statements for term, _ in facts(a) + facts(b)})
+    size = max(1, len(names) * (not empty_terms) + sum(mood in "IO" for mood, _, _ in statements))
     term = {name: f"t{index}" for index, name in enumerate(names)}
-    script = [f"(declare-const {name} (_ BitVec {size}))" for name in term.values()]
+    script = [f"(declare-const {name} (_ BitVec {size}))" for name in ["exists", *term.values()]]
     nobody = f"(_ bv0 {size})"
+
+    def sets(side):
+        return " ".join(term[name] if member else f"(bvnot {term[name]})" for name, member in facts(side))
+
     for mood, a, b in statements:
-        other = f"(bvnot {term[b]})" if mood in "AO" else term[b]
-        script.append(f"(assert ({'=' if mood in 'AE' else 'distinct'} (bvand {term[a]} {other}) {nobody}))")
+        predicate = f"(bvor {nobody} {sets(b)})"
+        found = f"(bvand exists {sets(a)} {f'(bvnot {predicate})' if mood in 'AO' else predicate})"
+        script.append(f"(assert ({'=' if mood in 'AE' else 'distinct'} {found} {nobody}))")
     if not empty_terms:
-        script += [f"(assert (distinct {name} {nobody}))" for name in term.values()]
+        script += [f"(assert (distinct (bvand exists {name}) {nobody}))" for name in term.values()]
     solver = z3.SimpleSolver()
     solver.from_string("\n".join(script))
     verdict = solver.check()

@@ -2,8 +2,10 @@
 
 from .faults import Fault
 from .forms import FORMS, Form
+from .proofs import Solution, Step, World
 from .relations import RELATIONS, Link, Relation, diagram_of, makes_true, relation_between
-from .solver import Solution, Step, World, solve
+from .sat import TooHard
+from .solver import decide, solve
 from .statements import MOODS, Fact, Mood, Side, Statement, facts_of, side_of, term_key, terms_of
 from .verifier import check_diagram, check_individuals, check_trace, realise
 
@@ -21,10 +23,12 @@ __all__ = [
     "Solution",
     "Statement",
     "Step",
+    "TooHard",
     "World",
     "check_diagram",
     "check_individuals",
     "check_trace",
+    "decide",
     "diagram_of",
     "facts_of",
     "makes_true",

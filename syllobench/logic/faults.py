@@ -14,6 +14,7 @@ FaultCode = Literal[
     "assumed_member",
     "second_origin",
     "unsound_step",
+    "open_supposition",
     "no_clash",
 ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Set
 from typing import Literal, NamedTuple
 
-from .solver import World
+from .proofs import World
 from .statements import Mood, Statement
 
 Relation = Literal["inside", "contains", "overlaps", "disjoint", "equal"]

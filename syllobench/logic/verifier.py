@@ -1,12 +1,14 @@
 """Accepts every correct explanation and no other. Each check returns the first fault, or None."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 
 from .faults import Fault
+from .meaning import fact_wording, ruled_out, witness_wording, witnesses
+from .proofs import Step, World
 from .relations import Link, Relation, converse, makes_true, members_of
-from .solver import Step, World, solve
-from .statements import Statement, terms_of
+from .solver import solve
+from .statements import Fact, Statement, terms_of
 
 
 def check_diagram(statements: Sequence[Statement], diagram: Sequence[Link]) -> Fault | None:
@@ -27,7 +29,7 @@ def check_diagram(statements: Sequence[Statement], diagram: Sequence[Link]) -> F
         stated[b, a] = converse(relation)
 
     for number, statement in enumerate(statements, 1):
-        mood, a, b = statement
+        mood, (a, b) = statement.mood, statement.pair
         if (a, b) not in stated:
             return Fault(
                 "missing_pair", f"The diagram does not relate {a} and {b}, as statement {number} does."
@@ -61,7 +63,7 @@ def _clashing_links(diagram: tuple[tuple[str, str, Relation], ...]) -> tuple[int
     """The positions of links that cannot hold together; none if some sets realise the diagram."""
     meaning = [(index, said) for index, link in enumerate(diagram) for said in Link(*link).statements()]
     trace = solve([said for _, said in meaning]).trace
-    return tuple(sorted({meaning[step.by - 1][0] for step in trace if step.by}))
+    return tuple(sorted({meaning[step.by - 1][0] for step in trace if isinstance(step.by, int) and step.by}))
 
 
 def check_individuals(statements: Sequence[Statement], world: World, *, empty_terms: bool) -> Fault | None:
@@ -74,79 +76,125 @@ def check_individuals(statements: Sequence[Statement], world: World, *, empty_te
         if not members.setdefault(term, set()) and not empty_terms:
             return Fault("empty_term", f"No individual is in {term}, but every term must have a member.")
 
+    everyone = set(range(1, len(world) + 1))
     for number, statement in enumerate(statements, 1):
-        mood, a, b = statement
-        # A and O speak of the members of a that are outside b; E and I, of those inside.
-        if mood in ("A", "O"):
-            found, where = members[a] - members[b], f"in {a} and not in {b}"
-        else:
-            found, where = members[a] & members[b], f"in both {a} and {b}"
+        found = witnesses(statement, members, everyone)
         if bool(found) == statement.universal:
             who = f"individual {min(found)}" if found else "no individual"
-            reason = f'Statement {number} ("{statement}") is false: {who} is {where}.'
+            reason = f'Statement {number} ("{statement}") is false: {who} is {witness_wording(statement)}.'
             return Fault("false_statement", reason, (min(found) - 1,) if found else ())
     return None
 
 
 def check_trace(statements: Sequence[Statement], trace: Sequence[Step], *, empty_terms: bool) -> Fault | None:
-    """Does the trace follow one individual, by sound steps only, to a clash?"""
+    """Does the trace follow one individual, by sound steps only, to a clash that rests on no supposition?"""
     if not trace:
         return Fault("no_explanation", "No trace is given.")
     if fault := _unknown_term(terms_of(statements), [step.term for step in trace]):
         return fault
 
-    known: set[tuple[str, bool]] = set()
-    origin = None
-    for number, step in enumerate(trace, 1):
-        term, member, by = step
-        at = (number - 1,)
-        if not 0 <= by <= len(statements):
-            return Fault("unknown_statement", f"Step {number} cites statement {by}, and there is none.", at)
-        if by == 0 and empty_terms:
-            return Fault(
-                "assumed_member", f"Step {number} assumes a member of {term}, which may be empty.", at
-            )
-
-        if by == 0:
-            sound, source = member, f"{term} having a member"
+    known: dict[Fact, None] = {}  # Oldest first, so that forgetting costs no more than learning did.
+    clash = False
+    opened: list[tuple[int, int, bool]] = []  # Each supposition's index, and how things stood before it.
+    origin: int | str | None = None  # Never forgotten: every case has to be about the same individual.
+    for index, (term, member, by) in enumerate(trace):
+        if by == "suppose":
+            opened.append((index, len(known), clash))
+        elif by == "otherwise":
+            if fault := _bad_closing(trace, index, opened[-1][0] if opened else None, clash):
+                return fault
+            _, kept, clash = opened.pop()
+            while len(known) > kept:
+                known.popitem()
         else:
-            sound, source = (term, member) in _licensed(statements[by - 1], known), f"statement {by}"
-        if not sound:
-            fact = f"{'in' if member else 'not in'} {term}"
-            grounds = f'{source} ("{statements[by - 1]}") and the steps before it' if by else source
-            return Fault(
-                "unsound_step",
-                f"Step {number} says the individual is {fact}. That does not follow from {grounds}.",
-                at,
-            )
+            if fault := _bad_citation(statements, index, (term, member), by, known, empty_terms):
+                return fault
+            if by == 0 or not statements[by - 1].universal:
+                if origin not in (None, by or term):
+                    reason = (
+                        f"The individual comes from {_source(origin)}. Step {index + 1} uses "
+                        f"{_source(by or term)}, which may be about someone else."
+                    )
+                    return Fault("second_origin", reason, (index,))
+                origin = by or term
+        known[term, member] = None
+        clash = clash or (term, not member) in known
 
-        if by == 0 or not statements[by - 1].universal:
-            if origin not in (None, source):
-                return Fault(
-                    "second_origin",
-                    f"The individual comes from {origin}. Step {number} uses {source}, "
-                    "which may be about someone else.",
-                    at,
-                )
-            origin = source
-        known.add((term, member))
-
-    if not any((term, not member) in known for term, member in known):
+    if opened:
+        index = opened[-1][0]
+        reason = (
+            f'The trace ends while the supposition of step {index + 1} is open: no "otherwise" closes it.'
+        )
+        return Fault("open_supposition", reason, (index,))
+    if not clash:
         return Fault("no_clash", "The trace ends without the individual being both in and not in one term.")
+    # A trace that uses no origin holds of anyone, which is enough if there has to be someone.
+    if origin is None and empty_terms and all(statement.universal for statement in statements):
+        return Fault(
+            "assumed_member", 'The trace assumes that someone exists, and no "Some" statement says so.'
+        )
     return None
 
 
-def _licensed(statement: Statement, known: set[tuple[str, bool]]) -> list[tuple[str, bool]]:
-    """The facts that citing this statement can give, beside those already known."""
-    subject, predicate, affirmative = statement.subject, statement.predicate, statement.affirmative
-    if not statement.universal:
-        return [(subject, True), (predicate, affirmative)]
-    facts = []
-    if (subject, True) in known:
-        facts.append((predicate, affirmative))
-    if (predicate, not affirmative) in known:
-        facts.append((subject, False))
-    return facts
+def _bad_citation(
+    statements: Sequence[Statement],
+    index: int,
+    fact: Fact,
+    by: int,
+    known: Container[Fact],
+    empty_terms: bool,
+) -> Fault | None:
+    term, member = fact
+    if not 0 <= by <= len(statements):
+        reason = f"Step {index + 1} cites statement {by}, and there is none."
+        return Fault("unknown_statement", reason, (index,))
+    if by == 0 and empty_terms:
+        reason = f"Step {index + 1} assumes a member of {term}, which may be empty."
+        return Fault("assumed_member", reason, (index,))
+    if _follows(fact, statements[by - 1], known, statements) if by else member:
+        return None
+    grounds = f'statement {by} ("{statements[by - 1]}") and the steps before it' if by else _source(term)
+    reason = (
+        f"Step {index + 1} says the individual is {fact_wording(fact)}. That does not follow from {grounds}."
+    )
+    return Fault("unsound_step", reason, (index,))
+
+
+def _follows(fact: Fact, cited: Statement, known: Container[Fact], statements: Sequence[Statement]) -> bool:
+    """Would the opposite fact, with those known, complete a case that the statement rules out?"""
+    opposite = (fact[0], not fact[1])
+    if cited.subject == cited.predicate and cited == ("E", fact[0], fact[0]) and _all_plain(statements):
+        # Among plain statements every step follows from an earlier one, even by "No X are X".
+        return opposite[1] and opposite in known
+    for case in ruled_out(cited):
+        if opposite in case:
+            for other in case:
+                if other != opposite and other not in known:
+                    break
+            else:
+                return True
+    return False
+
+
+def _all_plain(statements: Sequence[Statement]) -> bool:
+    return not any(statement.compound for statement in statements)
+
+
+def _bad_closing(trace: Sequence[Step], index: int, latest: int | None, clash: bool) -> Fault | None:
+    if latest is None:
+        cause = "no supposition is open"
+    elif not clash:
+        cause = f"the supposition of step {latest + 1} has not led to a clash"
+    elif trace[index][:2] != (opposite := (trace[latest].term, not trace[latest].member)):
+        cause = f"closing the latest supposition, step {latest + 1}, gives {fact_wording(opposite)}"
+    else:
+        return None
+    said = f'Step {index + 1} says the individual is {fact_wording(trace[index][:2])} by "otherwise"'
+    return Fault("unsound_step", f"{said}, but {cause}.", (index,))
+
+
+def _source(origin: int | str | None) -> str:
+    return f"statement {origin}" if isinstance(origin, int) else f"{origin} having a member"
 
 
 def _unknown_term(terms: Iterable[str], used: Iterable[str]) -> Fault | None:
