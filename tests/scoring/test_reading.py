@@ -34,6 +34,10 @@ WRAPPINGS = [
     'The format is {{"trace": [...], "decision": "satisfiable" or "unsatisfiable"}}.\n{}',
     'Use {{"decision": "..."}}: {}',
     "{} \ud83d \x00",
+    "[Reasoning] It is easy. [Answer] {}",
+    '<|channel>thought {{"decision": "unsatisfiable"}} {{"decision": "satisfiable"}}<channel|>{}',
+    '{{"decision": "unsatisfiable"}} {{"decision": "satisfiable"}} Wait, that is wrong. Final answer: {}',
+    "$\\boxed{{{}}}$",
 ]
 
 
@@ -118,7 +122,8 @@ def test_spellings_of_terms_and_steps():
         ("The set {1, 2", "unreadable", "no_decision"),
         (GOOD + NO, "unreadable", "conflicting_answers"),
         (GOOD * 40 + NO, "unreadable", "conflicting_answers"),
-        (GOOD + "\nFinal answer: unsatisfiable", "unreadable", "conflicting_answers"),
+        (GOOD + "\nAnswer: unsatisfiable", "unreadable", "conflicting_answers"),
+        (GOOD + "\nFinal answer: unsatisfiable", "wrong_unexplained", "no_explanation"),
         ('{"decision": "unsatisfiable", ' + GOOD[1:], "unreadable", "conflicting_answers"),
         ("", "unreadable", "no_decision"),
         ("I doubt that these are satisfiable, really.", "unreadable", "no_decision"),
