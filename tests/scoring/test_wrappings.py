@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from syllobench import verify
 from syllobench.scoring.reading import Reading, read_reply
 
 SENTENCES = ["some t1 are not t3", "all big_cats are o'neil-élans", "some k are t", "some k are t'"]
@@ -325,5 +326,23 @@ def test_work_and_memory_grow_only_with_the_length():
     try:
         assert read(nested) == Reading("valid", [None])
         assert tracemalloc.get_traced_memory()[1] < 100 * len(nested)
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.xfail(strict=True, reason="validation reports every bad entry of a list, not just the first")
+@pytest.mark.parametrize(
+    ("last", "part", "entry"),
+    [("All S are P.", "diagram", "{}"), ("No S are P.", "trace", "{}"), ("All S are P.", "individuals", "1")],
+)
+def test_many_bad_entries_take_little_memory(last, part, entry):
+    item = {"statements": ["All M are P.", "All S are M.", last]}
+    item |= {"explain": part} if part == "individuals" else {}
+    assert verify(item, f'{{"decision": "satisfiable", "{part}": [{entry}]}}').fault == "malformed"
+    reply = f'{{"decision": "satisfiable", "{part}": [{",".join([entry] * 10_000)}]}}'
+    tracemalloc.start()
+    try:
+        assert verify(item, reply).fault == "malformed"
+        assert tracemalloc.get_traced_memory()[1] < 50 * len(reply)
     finally:
         tracemalloc.stop()
