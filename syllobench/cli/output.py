@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from ..reporting.escaping import printable
 
@@ -29,7 +29,11 @@ class Notices(logging.Handler):
 
 
 def notice(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    """With nowhere to say it, as on a full disk, the exit code must still be the right one."""
+    try:
+        print(printable(message), file=sys.stderr, flush=True)
+    except OSError:
+        _give_up(sys.stderr)
 
 
 def complain(message: str) -> None:
@@ -41,8 +45,15 @@ def emit(pieces: Iterable[str]) -> None:
     try:
         sys.stdout.buffer.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _give_up(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise
+
+
+def _give_up(stream: TextIO) -> None:
+    """Python would try the stream again as it ends, and then exit with 120."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def emit_blocks(blocks: Sequence["Block"]) -> None:

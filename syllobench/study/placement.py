@@ -22,14 +22,16 @@ from .plan import Plan
 
 _log = logging.getLogger(__name__)
 
-_IDLE_HOURS = 12
+IDLE_HOURS = 12
 
 
 def slug(model: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+", "-", model).strip("-.")[:80] or "model"
 
 
-def open_runs(stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path) -> list[Writer]:
+def open_runs(
+    stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path, idle_hours: float
+) -> list[Writer]:
     """All of a command's runs are opened at once and share their time of creation, which ties them together."""
     if out:
         folders = [out / slug(plan.manifest.model) if len(plans) > 1 else out for plan in plans]
@@ -45,7 +47,7 @@ def open_runs(stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: P
             resumed = {
                 run.manifest.created
                 for run, plan in zip(latest, plans, strict=True)
-                if run and _open(run, plan)
+                if run and _open(run, plan, idle_hours)
             }
             now, writers = datetime.now(UTC), []
             for run, plan in zip(latest, plans, strict=True):
@@ -66,7 +68,7 @@ def _latest(home: Path, plan: Plan) -> Run | None:
     return max(alike, key=lambda run: run.manifest.created, default=None)
 
 
-def _open(run: Run, plan: Plan) -> bool:
+def _open(run: Run, plan: Plan, idle_hours: float) -> bool:
     if has_open_batch(run.folder):
         return True
     try:
@@ -78,12 +80,12 @@ def _open(run: Run, plan: Plan) -> bool:
     # Logged failures touch the file, but only a reply shows that the model was still the same.
     last = card.spending.last_reply_at or run.manifest.created.timestamp()
     idle = (time.time() - min(last, (run.folder / REPLIES).stat().st_mtime)) / 3600
-    if idle > _IDLE_HOURS:
+    if idle > idle_hours:
         _log.warning(
             f"{run.folder} is unfinished, but it has been idle for {idle:.0f} hours and the model may have "
             f"changed, so this is a new run. To finish the old one: {plan.command} --out {run.folder}"
         )
-    return idle <= _IDLE_HOURS
+    return idle <= idle_hours
 
 
 def _unused(home: Path, manifest: Manifest) -> Path:

@@ -13,7 +13,7 @@ from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.protocol import Halt
-from .placement import open_runs
+from .placement import IDLE_HOURS, open_runs
 from .plan import Plan
 from .session import INTERRUPTED, Session
 
@@ -37,11 +37,12 @@ async def run_plans(
     home: Path = REPORTS,
     budget: float | None = None,
     watch: Watch = nullcontext,
+    idle_hours: float = IDLE_HOURS,
 ) -> list[Ending]:
     """Runs or resumes `out`, or else folders under `home`. The budget is for all the runs together."""
     endings: list[Ending] = []
     with ExitStack() as stack:
-        writers = open_runs(stack, plans, out, home)
+        writers = open_runs(stack, plans, out, home, idle_hours)
         sessions = [Session(writer, plan.items) for writer, plan in zip(writers, plans, strict=True)]
         for plan, writer, session in zip(plans, writers, sessions, strict=True):
             if budget is not None:
