@@ -5,14 +5,16 @@ clash rests on. It logs every step; the trace is the part of the log that the fi
 """
 
 from collections.abc import Sequence
+from heapq import nlargest
 from typing import Literal, NamedTuple
 
 from .meaning import Case
 from .proofs import Solution, Step
 from .statements import Fact
 
-EFFORT = 500_000
-"""The search gives up when its suppositions, times the number of terms, pass this."""
+EFFORT = 1_000_000
+"""The search gives up after this many operations on sets of cases, which take about half a second."""
+_TRIED = 8
 
 
 class _Entry(NamedTuple):
@@ -45,19 +47,18 @@ class Search:
                 self._lacking[len(case)] |= 1 << index
                 for fact in case:
                     self._having[fact] |= 1 << index
+        self._effort = 0
         self._log: list[_Entry] = []
         self._known: dict[int, int] = {}  # each fact's line, oldest first
 
     def run(self) -> Solution | None:
         """A world of one individual, or a trace, or None past the limit of effort."""
         opened: list[tuple[int, int, list[int]]] = []
-        allowed = EFFORT // len(self._terms)
-        while allowed:
+        while self._effort < EFFORT:
             if not (clash := self._draw_consequences()):
                 if not any(self._lacking):
                     inside = [term for index, term in enumerate(self._terms) if 2 * index + 1 in self._known]
                     return Solution(True, world=(tuple(inside),))
-                allowed -= 1
                 before = len(self._log), len(self._known), self._lacking
                 self._learn(_Entry(self._most_telling(), "suppose", (), 1 << len(opened)))
                 opened.append(before)
@@ -79,6 +80,7 @@ class Search:
         self._lacking = self._after(entry.fact, self._lacking)
 
     def _after(self, fact: int, lacking: list[int]) -> list[int]:
+        self._effort += len(lacking)
         nearer = self._having[fact]
         unmoved = ~(nearer | self._having[fact ^ 1])
         return [now & unmoved | above & nearer for now, above in zip(lacking, [*lacking[1:], 0], strict=True)]
@@ -104,18 +106,32 @@ class Search:
         return _Entry(fact ^ 1, by, grounds, suppositions)
 
     def _most_telling(self) -> int:
-        """The term that forces most both ways, since a proof has to refute both."""
+        """The term that forces most both ways, since a proof has to refute both. The likeliest are tried out."""
         having, known = self._having, self._known
         near, live = self._lacking[2], sum(self._lacking)
-        best, most = 0, 0
+        self._effort += len(having)
+        promise = {}
         for fact in range(0, len(having), 2):
             if fact not in known and fact + 1 not in known:
                 outside, inside = having[fact], having[fact + 1]
                 a = 4 * (outside & near).bit_count() + (outside & live).bit_count()
                 b = 4 * (inside & near).bit_count() + (inside & live).bit_count()
-                if (score := 8 * a * b + a + b) > most:
-                    best, most = fact + (b >= a > 0 or not b), score
-        return best
+                if a or b:
+                    promise[fact + (b >= a > 0 or not b)] = 8 * a * b + a + b
+        likeliest = nlargest(_TRIED, promise, key=promise.__getitem__)
+        return max(likeliest, key=lambda fact: self._progress(fact) * self._progress(fact ^ 1))
+
+    def _progress(self, fact: int) -> float:
+        """How much nearer to a clash the fact and its consequences would bring things."""
+        lacking, drawn = self._after(fact, self._lacking), {fact}
+        while lacking[1] and not lacking[0]:
+            _, case = self._cases[_first(lacking[1])]
+            fact = next(one for one in case if one not in self._known and one not in drawn) ^ 1
+            drawn.add(fact)
+            lacking = self._after(fact, lacking)
+        if lacking[0]:
+            return 1000 / len(drawn)  # A clash beats any progress, and the sooner the better.
+        return 1 + (lacking[2] & ~self._lacking[2]).bit_count()
 
     def _steps_to(self, clash: tuple[int, int]) -> tuple[Step, ...]:
         needed = {0, *clash}  # The first line says who the individual is.
