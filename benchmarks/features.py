@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 from timing import SYLLOBENCH, endpoint, timed
 
 import syllobench
-from syllobench.subjects.answers import correct_reply
 
 SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 77
 CHAIN = "--task chain --length 10"
@@ -35,7 +34,7 @@ def write_inputs(folder, repeats):
     random, items = Random(SEED), syllobench.make_items(seed=SEED, repeats=repeats)
     with (folder / "replies.jsonl").open("w") as file:
         for item in items:
-            reply = correct_reply(item if random.random() < 0.9 else random.choice(items))
+            reply = (item if random.random() < 0.9 else random.choice(items)).correct_reply()
             wrapping = random.choice(["{}", "{}", "Here is my answer.\n```json\n{}\n```"])
             print(json.dumps({"id": item.id, "reply": wrapping.format(reply)}), file=file)
     with (folder / "dataset.csv").open("w") as file:
@@ -90,7 +89,7 @@ def once(folder):
         shutil.copytree(folder / "mixed", folder / "many" / f"run-{number}")
     yield "report of 100 runs", command(folder, "report many", 1)
 
-    pairs = [(item, correct_reply(item)) for item in syllobench.make_items(seed=SEED, repeats=20)]
+    pairs = [(item, item.correct_reply()) for item in syllobench.make_items(seed=SEED, repeats=20)]
     yield (
         "verify 20,000 three-term replies",
         call(lambda: [syllobench.verify(*pair) for pair in pairs[:20000]]),
@@ -98,8 +97,8 @@ def once(folder):
     long = {"task": "chain", "length": 100, "surface": "random", "seed": SEED}
     yield "100-statement item: generate", call(syllobench.make_items, **long) / 256
     chains = syllobench.make_items(**long)
-    yield "100-statement item: solve", call(lambda: list(map(correct_reply, chains))) / 256
-    pairs = [(item, correct_reply(item)) for item in chains]
+    yield "100-statement item: solve", call(lambda: [chain.correct_reply() for chain in chains]) / 256
+    pairs = [(item, item.correct_reply()) for item in chains]
     yield "100-statement item: verify", call(lambda: [syllobench.verify(*pair) for pair in pairs]) / 256
 
 

@@ -3,12 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from .version import __version__
+
 __all__ = [
     "Item",
     "Result",
     "UsageError",
     "Verdict",
+    "__version__",
     "arun",
     "check",
     "compare",

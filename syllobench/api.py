@@ -12,7 +12,7 @@ from .errors import UsageError
 from .items.generate import generate
 from .items.item import Item
 from .items.spec import ItemSpec
-from .items.typed import typed_item
+from .items.typed import exported_item, typed_item
 from .options import require_choice
 from .regression.result import check_record
 from .reporting.changes import comparison_record
@@ -61,7 +61,7 @@ class Result:
         return str(self.folder)
 
     def __repr__(self) -> str:
-        return FORMATS["table"](Report([self._card])) + (self.stopped or "")
+        return FORMATS["table"](Report([self._card], brief=True)) + (self.stopped or "")
 
 
 def make_items(**settings: object) -> list[Item]:
@@ -78,22 +78,16 @@ def training_items(**settings: object) -> list[Item]:
 
 def verify(item: Item | Mapping[str, Any] | Sequence[str], reply: str) -> Verdict:
     """Judges a reply to an item, to an item's `export()`, or to a list of statements that may be satisfiable."""
-    if not isinstance(item, Item):
-        stated: Mapping[str, Any] = (
-            item if isinstance(item, Mapping) else {"statements": [item] if isinstance(item, str) else item}
-        )
-        item = typed_item(
-            stated["statements"],
-            task=stated.get("task", "satisfiability"),
-            explain=stated.get("explain", ""),
-            empty_terms=stated.get("empty_terms", False),
-        )
+    if isinstance(item, Mapping):
+        item = exported_item(item)
+    elif not isinstance(item, Item):
+        item = typed_item([item] if isinstance(item, str) else item)
     return judge(item, reply)
 
 
 def reward(item: Item | Mapping[str, Any], reply: str) -> float:
     """1 for a right decision with a correct explanation, else 0. A bare decision would pay for guessing."""
-    return float(verify(item, reply).explained)
+    return float(verify(item, reply).solved)
 
 
 async def arun(model: str | Function, *, name: str | None = None, **settings: object) -> Result:

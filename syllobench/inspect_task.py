@@ -4,15 +4,20 @@ from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState, generate
 
 from syllobench.api import make_items
-from syllobench.items.item import Item, Rules
-from syllobench.items.tasks import TASKS
-from syllobench.logic import Statement
+from syllobench.items.typed import exported_item
 from syllobench.scoring.judge import judge
 from syllobench.subjects.protocol import FINISHES
+
+_ROLES: dict[str, Any] = {
+    "system": ChatMessageSystem,
+    "user": ChatMessageUser,
+    "assistant": ChatMessageAssistant,
+}
 
 
 @task
@@ -21,8 +26,8 @@ def syllogisms(**settings: Any) -> Task:
     samples = [
         Sample(
             id=item.id,
-            input=item.prompt,
-            metadata={**item.export(), "messages": None, "logic": item.statements},
+            input=[_ROLES[message["role"]](content=message["content"]) for message in item.messages],
+            metadata={**item.export(), "messages": None},
         )
         for item in make_items(**settings)
     ]
@@ -34,10 +39,7 @@ def syllogisms(**settings: Any) -> Task:
 )
 def verifier() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        stored = state.metadata
-        rules = Rules(TASKS[stored["task"]], stored["explain"], stored["empty_terms"])
-        statements = tuple(Statement(*statement) for statement in stored["logic"])
-        item = Item(stored["id"], stored["surface"], stored["form"], statements, rules)
+        item = exported_item(state.metadata)
         verdict = judge(item, state.output.completion, FINISHES.get(state.output.stop_reason, "stop"))
         return Score(
             value={

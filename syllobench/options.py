@@ -1,11 +1,14 @@
 """Declares a setting once, for the Python API, the command line and TOML files alike."""
 
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import Field, field, fields
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar, cast
 
 from .errors import UsageError
+
+T = TypeVar("T")
 
 
 def option(default: Any, help: str, *, flag: str | None = None, metavar: str | None = None) -> Any:
@@ -17,15 +20,42 @@ def flag_of(setting: Field[Any]) -> str:
     return setting.metadata.get("flag") or f"--{setting.name.replace('_', '-')}"
 
 
-def as_flags(settings: Any, defaults: Any) -> list[str]:
+def settings_of(group: type[Any]) -> list[Field[Any]]:
+    """The fields that are options, and any that the group gathers from elsewhere."""
+    further: list[Field[Any]] = getattr(group, "further_settings", list)()
+    return [*(setting for setting in fields(group) if setting.metadata), *further]
+
+
+def as_flags(settings: Any, defaults: Any = None) -> list[str]:
     """The command-line words for the settings that differ from the defaults."""
     words = []
     for setting in fields(settings):
         value = getattr(settings, setting.name)
-        if value != getattr(defaults, setting.name):
+        if setting.metadata and value != getattr(defaults, setting.name, setting.default):
             for one in value if isinstance(value, tuple) else [value]:
                 words += [flag_of(setting)] if one is True else [flag_of(setting), shlex.quote(str(one))]
     return words
+
+
+def checked(group: type[T], given: Mapping[str, Any]) -> T:
+    """The group's dataclass, with each value converted to its type."""
+    if not given:
+        return group()
+    from pydantic import ValidationError
+
+    try:
+        return cast(T, _adapter(cast(Any, group)).validate_python(given))
+    except ValidationError as error:
+        first = error.errors()[0]
+        (setting,) = [setting for setting in fields(cast(Any, group)) if setting.name == first["loc"][0]]
+        raise UsageError(f"{flag_of(setting)}: {first['msg']}.") from None
+
+
+@cache
+def _adapter(group: type) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(group)
 
 
 def require_choice(flag: str, value: object, choices: Collection[str]) -> None:

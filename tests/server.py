@@ -9,10 +9,9 @@ from collections import Counter
 
 from aiohttp import web
 
-from syllobench.items.item import Item, Rules
-from syllobench.items.tasks import TASKS
+from syllobench.items.item import Briefing, Item
 from syllobench.logic import Statement
-from syllobench.subjects.answers import correct_reply
+from syllobench.tasks import TASKS, Claim, Rules
 
 _LINE = re.compile(r"^\d+\. (All|No|Some) (.+?) are (not )?(.+)\.$", re.M)
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
@@ -22,15 +21,21 @@ def solved(prompt):
     """A correct reply, worked out from the prompt's text alone."""
     moods = {("All", ""): "A", ("No", ""): "E", ("Some", ""): "I", ("Some", "not "): "O"}
     statements = tuple(Statement(moods[word, negated], a, b) for word, a, negated, b in _LINE.findall(prompt))
-    task = TASKS["validity" if "are an argument" in prompt else "satisfiability"]
-    rules = Rules(
-        task, "individuals" if '"individuals"' in prompt else "diagram", "may have no members" in prompt
-    )
-    return correct_reply(Item("", "", "", statements, rules))
+    hints = {"are an argument": "validity", "outer terms": "conclusion", "": "satisfiability"}
+    task = TASKS[next(name for hint, name in hints.items() if hint in prompt)]
+    rules = Rules("individuals" if '"individuals"' in prompt else "diagram", "may have no members" in prompt)
+    return Item("", "", task.typed(statements), Briefing(task, rules), "").correct_reply()
+
+
+def write_reply(item, satisfiable):
+    """A decision with no explanation."""
+    return item.task.write(Claim(item.task.decision(satisfiable)), item.rules)
 
 
 def prompt_of(body):
-    return body.get("messages", body.get("input"))[0]["content"]
+    """The item's own: the turn after any examples and before any feedback."""
+    turns = [turn["content"] for turn in body.get("messages", body.get("input")) if turn["role"] == "user"]
+    return next((turn for turn in reversed(turns) if not turn.startswith("That reply was checked")), turns[0])
 
 
 def unexplained(prompt):

@@ -8,7 +8,6 @@ from random import Random
 import pytest
 
 import syllobench
-from syllobench.subjects.answers import correct_reply
 from tests.server import prompt_of, solved, unexplained
 
 
@@ -74,8 +73,8 @@ def test_training_items_are_rewarded_and_are_not_the_benchmarks(settings):
     for item in training:
         exported = json.loads(json.dumps(item.export()))
         assert (
-            syllobench.reward(item, correct_reply(item))
-            == syllobench.reward(exported, correct_reply(item))
+            syllobench.reward(item, item.correct_reply())
+            == syllobench.reward(exported, item.correct_reply())
             == 1
         )
         assert syllobench.reward(exported, unexplained(item.prompt)) == 0
@@ -83,7 +82,7 @@ def test_training_items_are_rewarded_and_are_not_the_benchmarks(settings):
 
 def test_score_imports_a_file():
     lines = [
-        json.dumps({"id": item.id, "reply": correct_reply(item)}) for item in syllobench.make_items(limit=5)
+        json.dumps({"id": item.id, "reply": item.correct_reply()}) for item in syllobench.make_items(limit=5)
     ]
     Path("replies.jsonl").write_text("\n".join(lines))
     assert syllobench.score("replies.jsonl", limit=5).explained_accuracy == 1

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .. import __version__
+from ..version import __version__
 from ..errors import UsageError
 from . import check, compare, euler, items, report, run, score, show, verify
 from .output import BAD_USAGE, INCOMPLETE, Notices, complain

@@ -1,7 +1,7 @@
 """Offers the fields of the settings classes as options, so that no command restates them."""
 
 from collections.abc import Callable
-from dataclasses import Field, fields
+from dataclasses import Field
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-from ..options import flag_of
+from ..options import flag_of, settings_of
 from ..study.settings import Settings, read_config
 
 Command = Callable[..., None]
@@ -22,7 +22,7 @@ _CONFIG = Annotated[
 
 def with_settings(*groups: type) -> Callable[[Command], Command]:
     """The command's first parameter receives the settings that the user gave."""
-    settings = [setting for group in groups for setting in fields(group)]
+    settings = [setting for group in groups for setting in settings_of(group)]
 
     def decorate(command: Command) -> Command:
         @wraps(command)

@@ -35,7 +35,7 @@ def run(
     plans, out, budget = make_plans(settings), settings.get(Target).out, settings.get(EndpointOptions).budget
     outcomes = asyncio.run(run_plans(plans, out=out, budget=budget, watch=watch))
     if cards := [outcome.card for outcome in outcomes if outcome.card.answered]:
-        emit_blocks(layout(Report(cards)))
+        emit_blocks(layout(Report(cards, brief=True)))
     halts = [(outcome.card.manifest.model, outcome.halt) for outcome in outcomes if outcome.halt]
     for model, halt in halts:
         (complain if halt.misconfigured else notice)(

@@ -25,7 +25,7 @@ def score(
     from ..study.importing import import_replies
 
     card = import_replies(file, model, settings.get(ItemSpec), out)
-    emit_blocks(layout(Report([card])))
+    emit_blocks(layout(Report([card], brief=True)))
     if card.missing:
         notice(f"{card.missing} items have no reply. Import the rest with --out {card.run.folder}.")
         raise typer.Exit(INCOMPLETE)

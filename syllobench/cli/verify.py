@@ -8,7 +8,7 @@ from ..intake.files import read_text
 from ..items.item import Item
 from ..items.typed import typed_item
 from ..reporting.escaping import printable
-from ..reporting.narration import narrate
+from ..tasks import TASKS, default_task
 from .output import emit
 
 
@@ -18,10 +18,8 @@ def verify(
     ],
     task: Annotated[
         str,
-        typer.Option(
-            metavar="TASK", help="satisfiability, or validity: the last statement is the conclusion."
-        ),
-    ] = "satisfiability",
+        typer.Option(metavar="TASK", help=f"The question, as for run: {', '.join(TASKS)}."),
+    ] = default_task(dataset=False),
     empty_terms: Annotated[bool, typer.Option("--empty-terms", help="Let terms be empty.")] = False,
     explain: Annotated[
         str, typer.Option(metavar="KIND", help="What a reply gives: diagram or individuals.")
@@ -31,7 +29,10 @@ def verify(
     """Decide statements typed by hand, and show why."""
     item = typed_item(statements, task=task, explain=explain, empty_terms=empty_terms)
     judged = list(_judge(item, read_text(reply))) if reply else []
-    emit(f"{printable(line)}\n" for line in [*narrate(item), *judged])
+    emit(
+        f"{printable(line)}\n"
+        for line in [*item.text.split("\n"), "", *item.task.narrate(item.problem, item.rules), *judged]
+    )
 
 
 def _judge(item: Item, reply: str) -> Iterator[str]:

@@ -1,86 +1,141 @@
 """Makes the items that a spec describes."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Hashable, Sequence
 from hashlib import sha256
-from itertools import product
+from typing import NamedTuple
 
 from ..errors import UsageError
-from ..intake.dataset import read_dataset
 from ..intake.words import read_words
-from ..logic import Statement, term_key
+from ..logic import term_key, terms_of
 from ..resources import DATASETS
-from .item import Item, Rules
-from .problem import Problem
-from .prompts import rules_for
+from ..tasks import Problem, Recipe, task_named
+from .examples import worked_examples
+from .item import Briefing, Item, Message
+from .naming import Naming
+from .prompts import template_for
+from .rules import rules_for
 from .spec import MAX_ITEMS, ItemSpec
-from .surfaces import SURFACES, Request
-from .tasks import TASKS
+from .strata import evenly
+from .surfaces import SURFACES, TRAINING
 
 _MAX_STATEMENTS = 10_000_000
 
 
+class Cell(NamedTuple):
+    """One place in the grid of repeats, surfaces and problems."""
+
+    repeat: int
+    surface: str
+    belief: str | None
+    problem: Problem
+
+
+class Maker:
+    """Makes a spec's problems once, and items of them on demand."""
+
+    def __init__(self, spec: ItemSpec) -> None:
+        self._spec, self._task = spec, task_named(spec.task)
+        kinds = {surface == TRAINING for surface in spec.surfaces}
+        self._recipes = {training: spec.recipe(training=training) for training in kinds}
+        self._problems = {training: self._task.problems(one) for training, one in self._recipes.items()}
+        self._nouns = read_words(spec.words or DATASETS / "nouns.txt")
+        self._versions = [(name, belief) for name in spec.surfaces for belief in SURFACES[name].beliefs]
+        problems = [problem for made in self._problems.values() for problem in made]
+        compound = any(one.compound for problem in problems for one in problem.statements)
+        rules = rules_for(self._task, spec.explain, spec.empty_terms, compound)
+        self._plain = Briefing(self._task, rules, template_for(self._task, rules, spec.prompt))
+
+    def count(self) -> int:
+        """The items in one repeat, before any limit."""
+        return self._spec.samples * sum(len(self._problems[name == TRAINING]) for name, _ in self._versions)
+
+    def items(self, repeats: int | None = None) -> list[Item]:
+        """All that the spec asks for, or would with this many repeats."""
+        spec, repeats = self._spec, repeats or self._spec.repeats
+        grid = [
+            (name, belief, one) for name, belief in self._versions for one in self._problems[name == TRAINING]
+        ]
+        statements = spec.samples * repeats * sum(len(problem.statements) for *_, problem in grid)
+        if repeats * self.count() > MAX_ITEMS or statements > _MAX_STATEMENTS:
+            raise UsageError(
+                f"These settings make {repeats * self.count():,} items. A run holds at most {MAX_ITEMS:,} "
+                f"items and {_MAX_STATEMENTS:,} statements."
+            )
+        cells = [Cell(repeat, *place) for repeat in range(repeats) for place in grid]
+        if spec.limit and spec.limit < len(cells):
+            cells = [cells[index] for index in sorted(self._sample(cells, spec.limit))]
+        return self.items_for(cells)
+
+    def items_for(self, cells: Sequence[Cell]) -> list[Item]:
+        spec, problems = self._spec, [self._named(cell) for cell in cells]
+        briefing = self._plain._replace(opening=self._opening(problems))
+        # A template of the user's may word two sets of rules alike, so the rules go into the digest too.
+        before = json.dumps(briefing.opening) if briefing.opening else ""
+        common = sha256(f"{before}{spec.task} {briefing.rules.explain} {spec.empty_terms} ".encode())
+        items = []
+        for cell, problem in zip(cells, problems, strict=True):
+            item = Item("", cell.surface, problem, briefing, problem.listing(), cell.repeat)
+            digest = common.copy()
+            digest.update(item.prompt.encode(errors="surrogatepass"))
+            items.append(Item(f"{_place(cell)}.{digest.hexdigest()[:10]}", *item[1:]))
+        if spec.samples == 1:
+            return items
+        return [_sample_of(item, number) for number in range(1, spec.samples + 1) for item in items]
+
+    def _sample(self, cells: Sequence[Cell], limit: int) -> list[int]:
+        draw = self._recipes[min(self._recipes)].draw("limit")
+        if not (self._spec.stratify or self._task.stratified):
+            return draw.sample(range(len(cells)), limit)
+        together: dict[Hashable, list[int]] = {}
+        for index, cell in enumerate(cells):
+            together.setdefault((cell.repeat, cell.surface, cell.problem.cluster), []).append(index)
+
+        def kind(unit: list[int]) -> Hashable:
+            problems, scale = [cells[index].problem for index in unit], self._task.scale
+            groups = frozenset(self._task.truth(problem, self._plain.rules).group for problem in problems)
+            return groups, scale and problems[0].tags.get(scale.tag)
+
+        units = evenly(draw.shuffled(list(together.values())), kind, limit)
+        return [index for unit in units for index in unit][:limit]
+
+    def _named(self, cell: Cell) -> Problem:
+        _, surface, belief, problem = cell
+        terms, draw = terms_of(problem.statements), self._recipes[surface == TRAINING].draw(_place(cell))
+        statements = self._task.believed(problem) if belief else problem.statements
+        naming = Naming(problem.form, statements, terms, draw, self._nouns, belief)
+        for _ in range(100):
+            names = SURFACES[surface].names(naming)
+            if len(set(map(term_key, names))) == len(names):
+                break
+        else:
+            raise UsageError(
+                f"The terms of {_place(cell)} differ only in case, spaces or underscores: {', '.join(names)}."
+            )
+        name = dict(zip(terms, names, strict=True))
+        renamed = tuple([one.renamed(name) for one in problem.statements])
+        tags = {**problem.tags, "belief": belief} if belief else problem.tags
+        return Problem(problem.form, renamed, tags, *problem[3:])
+
+    def _opening(self, problems: Sequence[Problem]) -> tuple[Message, ...]:
+        spec = self._spec
+        opening = [{"role": "system", "content": spec.system}] if spec.system else []
+        if spec.shots:
+            taken = {term_key(term) for problem in problems for term in terms_of(problem.statements)}
+            recipe: Recipe = self._recipes[min(self._recipes)]
+            opening += worked_examples(self._plain, recipe, spec.shots, taken)
+        return tuple(opening)
+
+
 def generate(spec: ItemSpec) -> list[Item]:
-    rules = rules_for(spec)
-    nouns = read_words(spec.words or DATASETS / "nouns.txt")
-    problems, versions = _problems(spec), _versions(spec)
-    copies = spec.repeats * len(versions)
-    if (
-        copies * len(problems) > MAX_ITEMS
-        or copies * sum(len(p.statements) for p in problems) > _MAX_STATEMENTS
-    ):
-        raise UsageError(
-            f"These settings make {copies * len(problems):,} items. A run holds at most {MAX_ITEMS:,} items "
-            f"and {_MAX_STATEMENTS:,} statements."
-        )
-    cells = list(product(range(spec.repeats), versions, problems))
-    if spec.limit and spec.limit < len(cells):
-        cells = [cells[index] for index in sorted(spec.draw("limit").sample(range(len(cells)), spec.limit))]
-    return [
-        _item(spec, rules, nouns, problem, surface, belief, repeat)
-        for repeat, (surface, belief), problem in cells
-    ]
+    return Maker(spec).items()
 
 
-def count_items(spec: ItemSpec) -> int:
-    """In one repeat, before any limit."""
-    return len(_problems(spec)) * len(_versions(spec))
+def _place(cell: Cell) -> str:
+    return f"{cell.problem.form}.{cell.belief or cell.surface}.{cell.repeat}"
 
 
-def _problems(spec: ItemSpec) -> Sequence[Problem]:
-    if not spec.dataset:
-        return TASKS[spec.task].problems(spec)
-    rows = read_dataset(
-        spec.dataset, spec.columns, empty_terms=spec.empty_terms, skip=spec.skip_unreadable, task=spec.task
-    )
-    return [Problem(row.id, row.statements) for row in rows]
-
-
-def _versions(spec: ItemSpec) -> list[tuple[str, str | None]]:
-    return [(surface, belief) for surface in spec.surfaces for belief in SURFACES[surface].beliefs]
-
-
-def _item(
-    spec: ItemSpec,
-    rules: Rules,
-    nouns: Sequence[str],
-    problem: Problem,
-    surface: str,
-    belief: str | None,
-    repeat: int,
-) -> Item:
-    place = f"{problem.form}.{belief or surface}.{repeat}"
-    request = Request(problem, spec.draw(place), nouns, belief)
-    for _ in range(100):
-        names = SURFACES[surface].names(request)
-        if len(set(map(term_key, names))) == len(names):
-            break
-    else:
-        raise UsageError(
-            f"The terms of {place} differ only in case, spaces or underscores: {', '.join(names)}."
-        )
-    name = dict(zip(request.terms, names, strict=True))
-    statements = tuple([Statement(mood, name[a], name[b]) for mood, a, b in problem.statements])
-    # A template of the user's may word two sets of rules alike, so the rules go into the digest too.
-    asked = f"{spec.task} {spec.explain} {spec.empty_terms} {rules.prompt(statements)}"
-    digest = sha256(asked.encode(errors="surrogatepass")).hexdigest()[:10]
-    return Item(f"{place}.{digest}", surface, problem.form, statements, rules, repeat, problem.length, belief)
+def _sample_of(item: Item, number: int) -> Item:
+    """The first keeps its id, so that a run pairs with one that has fewer samples."""
+    problem = item.problem._replace(tags={**item.tags, "sample": number})
+    return item._replace(id=f"{item.id}-{number}" if number > 1 else item.id, problem=problem)

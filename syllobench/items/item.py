@@ -1,61 +1,96 @@
 """One question as a model sees it."""
 
+import json
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
-from ..logic import Statement
-from .tasks import Task
+from ..logic import Mood, Statement
+from ..tasks import Problem, Rules, Tag, Task, Truth
+
+Message = dict[str, str]
+PLACEHOLDER = "{statements}"
 
 
-class Rules(NamedTuple):
+_Side = str | tuple[tuple[str, bool], ...]
+StoredStatement = tuple[Mood, _Side, _Side]
+
+
+class Briefing(NamedTuple):
     """What all the items of a run share."""
 
     task: Task
-    explain: str
-    empty_terms: bool
-    template: str = "{statements}"
-
-    def prompt(self, statements: tuple[Statement, ...]) -> str:
-        listed = "\n".join([f"{number}. {statement}" for number, statement in enumerate(statements, 1)])
-        return self.template.replace("{statements}", listed)
+    rules: Rules
+    template: str = PLACEHOLDER
+    opening: tuple[Message, ...] = ()
+    """The system message and the worked examples."""
 
 
 class Item(NamedTuple):
     id: str
     surface: str
-    form: str
-    statements: tuple[Statement, ...]
-    rules: Rules
+    problem: Problem
+    briefing: Briefing
+    text: str
+    """Its own part of the prompt, exactly as it is sent."""
     repeat: int = 0
-    length: int | None = None
-    belief: str | None = None
 
     def __repr__(self) -> str:
-        return f"<Item {self.id}: {' '.join(map(str, self.statements))}>"
+        return f"<Item {self.id}: {' '.join(map(str, self.statements)) or self.text}>"
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
     @property
-    def claims(self) -> tuple[Statement, ...]:
-        """The statements that an explanation is about: for validity, with the conclusion negated."""
-        return self.rules.task.claims(self.statements)
+    def form(self) -> str:
+        return self.problem.form
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return self.problem.statements
+
+    @property
+    def tags(self) -> Mapping[str, Tag]:
+        return self.problem.tags
+
+    @property
+    def task(self) -> Task:
+        return self.briefing.task
+
+    @property
+    def rules(self) -> Rules:
+        return self.briefing.rules
+
+    @property
+    def version(self) -> Hashable:
+        """With the form, it names the item under any prompt."""
+        return self.surface, self.tags.get("belief"), self.repeat, self.tags.get("sample", 1)
 
     @property
     def prompt(self) -> str:
-        return self.rules.prompt(self.statements)
+        return self.briefing.template.replace(PLACEHOLDER, self.text)
 
     @property
-    def messages(self) -> list[dict[str, str]]:
-        return [{"role": "user", "content": self.prompt}]
+    def messages(self) -> list[Message]:
+        return [*map(dict, self.briefing.opening), {"role": "user", "content": self.prompt}]
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """The strict JSON schema of a reply."""
+        return self.task.answer(self.rules).strict_schema(self.task.fields(self.rules), self.problem)
+
+    def truth(self) -> Truth:
+        return self.briefing.task.truth(self.problem, self.briefing.rules)
+
+    def correct_reply(self) -> str:
+        return self.task.write(self.task.reference(self.problem, self.rules), self.rules)
+
+    def described(self) -> dict[str, Any]:
+        """What a person or another runner needs. It holds no answer."""
+        names = {"id": self.id, "task": self.task.name, "surface": self.surface, "form": self.form}
+        rules = {"explain": self.rules.explain, "empty_terms": self.rules.empty_terms}
+        asked = {"statements": list(map(str, self.statements)), "messages": self.messages}
+        return {**names, **rules, **self.tags} | names | rules | asked
 
     def export(self) -> dict[str, Any]:
-        """The item as `syllobench items` prints it, with no answer in it."""
-        tags = {"length": self.length, "belief": self.belief}
-        return {
-            "id": self.id,
-            "task": self.rules.task.name,
-            "surface": self.surface,
-            "form": self.form,
-            "explain": self.rules.explain,
-            "empty_terms": self.rules.empty_terms,
-            **{name: value for name, value in tags.items() if value is not None},
-            "statements": [str(statement) for statement in self.statements],
-            "messages": self.messages,
-        }
+        """As `syllobench items` prints it. `problem` is for `verify`: text, so that any table can hold it."""
+        return self.described() | {"problem": json.dumps([self.statements, self.rules.compound])}

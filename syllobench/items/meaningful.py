@@ -7,16 +7,13 @@ in one as in the other. The nouns form trees, so any two of them are nested or d
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations, product
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from ..draw import Draw
 from ..logic import Relation, Statement, makes_true, terms_of
 from ..logic.relations import converse
 from ..resources import DATASETS
-from .draw import Draw
-from .problem import Problem
-
-if TYPE_CHECKING:
-    from .surfaces import Request
+from .naming import Naming
 
 BELIEFS = ("believable", "unbelievable")
 _IN_A_TREE: tuple[Relation, ...] = ("inside", "contains", "disjoint")
@@ -26,27 +23,27 @@ _Shape = dict[tuple[str, str], Relation]
 """How each term of a form lies to each other one."""
 
 
-def meaningful_names(request: "Request") -> list[str]:
-    shape = request.draw.choice(_shapes(request.problem)[request.belief == "believable"])
-    return next(_fitting(shape, request.terms, request.draw))
+def meaningful_names(naming: Naming) -> list[str]:
+    shape = naming.draw.choice(_shapes(naming.form, tuple(naming.statements))[naming.belief == "believable"])
+    return next(_fitting(shape, naming.terms, naming.draw))
 
 
 @cache
-def _shapes(problem: Problem) -> dict[bool, list[_Shape]]:
+def _shapes(form: str, statements: tuple[Statement, ...]) -> dict[bool, list[_Shape]]:
     """The shapes in which the last statement is plainly true, and false, with the premises held alike."""
     by_premises: dict[tuple[_Truth, ...], dict[bool, list[_Shape]]] = {}
-    for shape in _tree_shapes(terms_of(problem.statements)):
-        *premises, last = (_truth(statement, shape) for statement in problem.statements)
+    for shape in _tree_shapes(terms_of(statements)):
+        *premises, last = (_truth(statement, shape) for statement in statements)
         if last != "understated":
             by_premises.setdefault(tuple(premises), {}).setdefault(last == "true", []).append(shape)
     matched = [premises for premises, versions in by_premises.items() if len(versions) == 2]
     fewest = min(premises.count("understated") for premises in matched)
     # The form alone makes this choice, as its two versions are drawn apart and have to agree.
-    return by_premises[Draw(problem.form).choice([p for p in matched if p.count("understated") == fewest])]
+    return by_premises[Draw(form).choice([p for p in matched if p.count("understated") == fewest])]
 
 
 def _truth(statement: Statement, shape: _Shape) -> _Truth:
-    relation = shape[statement.subject, statement.predicate]
+    relation = shape[statement.pair]
     if not makes_true(relation, statement.mood):
         return "false"
     # "Some poodles are dogs" is true, but people balk at it, since all of them are.

@@ -5,25 +5,29 @@ from functools import cache
 from pathlib import Path
 from unicodedata import normalize
 
-from jinja2 import StrictUndefined, Template
-
 from ..errors import UsageError
 from ..intake.files import read_text
 from ..resources import PROMPTS
-from .item import Rules
-from .spec import ItemSpec
-from .tasks import TASKS
+from ..tasks import Rules, Task
 
 MAX_TEMPLATE_CHARACTERS = 100_000
 
 
-def rules_for(spec: ItemSpec) -> Rules:
-    task = TASKS[spec.task]
-    instructions = Template(_wording("instructions"), trim_blocks=True, undefined=StrictUndefined).render(
-        task=task, explain=spec.explain, empty_terms=spec.empty_terms
+def template_for(task: Task, rules: Rules, own: Path | None) -> str:
+    """The prompt, with a placeholder where each item's statements go."""
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    wording = Environment(
+        loader=FileSystemLoader(PROMPTS),
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=StrictUndefined,
     )
-    template = _own_template(spec.prompt) if spec.prompt else _wording("item")
-    return Rules(task, spec.explain, spec.empty_terms, template.replace("{instructions}", instructions))
+    instructions = (
+        wording.from_string(task.prompt) if task.prompt else wording.get_template(f"{task.name}.txt")
+    )
+    template = _own_template(own) if own else _wording("item")
+    return template.replace("{instructions}", instructions.render(task=task, rules=rules).strip())
 
 
 def feedback_prompt(reason: str) -> str:

@@ -1,15 +1,19 @@
 """The settings that fix a set of items."""
 
-from dataclasses import dataclass
+from dataclasses import Field, asdict, dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..errors import UsageError
-from ..options import option, require_choice, require_range
-from .draw import Draw
+from ..options import as_flags, checked, flag_of, option, require_choice, require_range
+from ..tasks import TASKS, Dataset, Recipe, default_task, task_named, task_options
+from .rules import rules_for
 from .surfaces import PAPER_SURFACES, SURFACES
-from .tasks import TASKS
 
 MAX_ITEMS = 1_000_000
+MAX_SYSTEM_CHARACTERS = 100_000
+_EXPLAIN = list(dict.fromkeys([*(kind for task in TASKS.values() for kind in task.explains), "none"]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,25 +21,31 @@ class ItemSpec:
     """An empty `task`, `surfaces` or `explain` is filled in from the other settings."""
 
     task: str = option(
-        "", f"{', '.join(TASKS)}. [default: satisfiability; with --dataset, validity]", metavar="TASK"
+        "",
+        f"{', '.join(TASKS)}. [default: {default_task(dataset=False)}; with --dataset, {default_task(dataset=True)}]",
+        metavar="TASK",
     )
     surfaces: tuple[str, ...] = option(
         (),
         f"{', '.join(SURFACES)}, or all for the first four. Repeat for several. "
-        "[default: all; with --dataset, own]",
+        "[default: the task's, usually all; with --dataset, own]",
         flag="--surface",
         metavar="SURFACE",
     )
-    seed: int = option(0, "Fixes the terms, the chains and the sample.")
+    seed: int = option(0, "Fixes the terms, the generated problems and the sample.")
     repeats: int = option(1, "Sets of terms for each form.")
     limit: int | None = option(None, "Take a seeded sample of this many items.")
-    explain: str = option("", "diagram or individuals. [default: diagram]", metavar="KIND")
-    empty_terms: bool = option(False, "Let terms be empty. Implies --explain individuals.")
-    lengths: tuple[int, ...] = option(
-        (), "Statements in a chain, 3 to 100. Repeat for several.", flag="--length"
+    stratify: bool = option(
+        False, "Let --limit take each kind of answer evenly, and both versions of a belief."
     )
-    distractors: int = option(0, "Needless statements added to each chain.")
+    explain: str = option(
+        "", f"{', '.join(_EXPLAIN)} (the decision alone). [default: the task's]", metavar="KIND"
+    )
+    empty_terms: bool = option(False, "Let terms be empty. Implies --explain individuals.")
     prompt: Path | None = option(None, "Your own prompt template.", metavar="FILE")
+    system: str | None = option(None, "A system message.", metavar="TEXT")
+    shots: int = option(0, "Worked examples to send before each item.")
+    samples: int = option(1, "Times to ask each item, for pass@k and the majority's answer.")
     words: Path | None = option(None, "Your own nouns for words and double-words.", metavar="FILE")
     dataset: Path | None = option(None, "Your own syllogisms: CSV, TSV, JSON or JSONL.", metavar="FILE")
     columns: tuple[str, ...] = option(
@@ -47,60 +57,86 @@ class ItemSpec:
     skip_unreadable: bool = option(
         False, "Name the dataset rows that cannot be read, and go on without them."
     )
+    options: dict[str, Any] = field(default_factory=dict)
+    """The task's own."""
+
+    @staticmethod
+    def further_settings() -> list[Field[Any]]:
+        """Those that are gathered into `options`."""
+        return task_options()
 
     def __post_init__(self) -> None:
         self._fill_in()
-        require_choice("--task", self.task, TASKS)
-        require_choice("--explain", self.explain, ("diagram", "individuals"))
+        task = task_named(self.task)
         require_range("--repeats", self.repeats, 1, 10_000)
         require_range("--limit", self.limit, 1, MAX_ITEMS)
-        require_range("--distractors", self.distractors, 0, 100)
-        for length in self.lengths:
-            require_range("--length", length, 3, 100)
-        chain = self.task == "chain"
+        require_range("--shots", self.shots, 0, 64)
+        require_range("--samples", self.samples, 1, 1000)
+        require_range("The length of --system", len(self.system or ""), 0, MAX_SYSTEM_CHARACTERS)
         for broken, why in (
-            (chain and not self.lengths, "--task chain needs --length N, from 3 to 100."),
             (
-                not chain and (self.lengths or self.distractors),
-                "--length and --distractors need --task chain.",
-            ),
-            (chain and self.dataset, "--task chain makes its own statements, so it takes no --dataset."),
-            (
-                self.empty_terms and self.explain == "diagram",
-                "A diagram cannot show an empty term: use --empty-terms with --explain individuals.",
+                self.dataset and not task.takes_dataset,
+                f"--task {self.task} makes its own statements, so it takes no --dataset.",
             ),
             (
                 not self.dataset and (self.columns or self.skip_unreadable or "own" in self.surfaces),
                 "--column, --skip-unreadable and --surface own need --dataset.",
             ),
             (
-                "meaningful" in self.surfaces and (chain or self.dataset),
-                "--surface meaningful is for the 256 forms, not for chains or a dataset.",
+                "meaningful" in self.surfaces and (self.dataset or not task.has_beliefs),
+                "--surface meaningful is for syllogisms of three terms, not for longer problems or a dataset.",
             ),
             (
                 self.words and not {"words", "double-words"} & set(self.surfaces),
                 "--words needs --surface words or --surface double-words.",
             ),
+            (self.stratify and not self.limit, "--stratify needs --limit."),
         ):
             if broken:
                 raise UsageError(why)
+        object.__setattr__(self, "options", asdict(self.own_options))
 
     def _fill_in(self) -> None:
         """Settings that mean the same are made equal, so that they resume and pair with each other."""
-        asked = set(self.surfaces or (["own"] if self.dataset else ["all"]))
+        task = task_named(self.task or default_task(dataset=bool(self.dataset)))
+        asked = set(self.surfaces or (["own"] if self.dataset else task.surfaces))
         for surface in sorted(asked):
             require_choice("--surface", surface, [*SURFACES, "all"])
         if "all" in asked:
             asked.update(PAPER_SURFACES)
+        rules = rules_for(task, self.explain, self.empty_terms)
         filled = {
-            "task": self.task or ("validity" if self.dataset else "satisfiability"),
+            "task": task.name,
             "surfaces": tuple(surface for surface in SURFACES if surface in asked),
-            "explain": self.explain or ("individuals" if self.empty_terms else "diagram"),
-            "lengths": tuple(sorted(set(self.lengths))),
+            "explain": rules.explain,
+            "empty_terms": rules.empty_terms,
+            "system": (self.system or "").strip() or None,
         }
         for name, value in filled.items():
             object.__setattr__(self, name, value)
 
-    def draw(self, *key: object) -> Draw:
-        """A random source for one purpose. Training items have sources of their own."""
-        return Draw(self.seed, "training" in self.surfaces, *key)
+    @cached_property
+    def own_options(self) -> Any:
+        """As the task's dataclass."""
+        group = task_named(self.task).Options
+        for name in self.options.keys() - {setting.name for setting in fields(group)}:
+            for other in TASKS.values():
+                flags = {setting.name: flag_of(setting) for setting in fields(other.Options)}
+                if name in flags:
+                    verb = "need" if len(flags) > 1 else "needs"
+                    raise UsageError(f"{' and '.join(flags.values())} {verb} --task {other.name}.")
+        return checked(group, self.options)
+
+    def recipe(self, *, training: bool) -> Recipe:
+        dataset = Dataset(self.dataset, self.columns, self.skip_unreadable) if self.dataset else None
+        return Recipe(self.own_options, self.seed, training, self.empty_terms, dataset)
+
+    def flags(self) -> list[str]:
+        """The command-line words for what differs from the defaults."""
+        return as_flags(self, ItemSpec()) + as_flags(self.own_options)
+
+    def differing(self, other: "ItemSpec") -> list[str]:
+        """The flags whose values differ."""
+        ours, theirs = vars(self) | self.options, vars(other) | other.options
+        settings = [*(setting for setting in fields(self) if setting.metadata), *task_options()]
+        return [flag_of(one) for one in settings if ours.get(one.name) != theirs.get(one.name)]

@@ -5,59 +5,45 @@ from string import ascii_letters, ascii_uppercase, digits
 from typing import NamedTuple
 
 from ..errors import UsageError
-from ..logic import terms_of
-from .draw import Draw
 from .meaningful import BELIEFS, meaningful_names
-from .problem import Problem
+from .naming import Naming
 
+TRAINING = "training"
 _ALPHANUMERIC = ascii_letters + digits
 
 
-class Request(NamedTuple):
-    """What a surface has to go on when it names the terms of one item."""
-
-    problem: Problem
-    draw: Draw
-    nouns: Sequence[str]
-    belief: str | None
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return terms_of(self.problem.statements)
-
-
 class Surface(NamedTuple):
-    names: Callable[[Request], Sequence[str]]
-    """A name for each of the request's terms, in order."""
+    names: Callable[[Naming], Sequence[str]]
+    """A name for each of the naming's terms, in order."""
     beliefs: tuple[str | None, ...] = (None,)
     """The versions in which each problem is asked."""
 
 
-def _words(request: Request) -> list[str]:
-    count = len(request.terms)
-    if count > len(request.nouns):
-        raise UsageError(f"An item needs {count} different words, and the list has {len(request.nouns)}.")
-    return request.draw.sample(request.nouns, count)
+def _words(naming: Naming) -> list[str]:
+    count = len(naming.terms)
+    if count > len(naming.nouns):
+        raise UsageError(f"An item needs {count} different words, and the list has {len(naming.nouns)}.")
+    return naming.draw.sample(naming.nouns, count)
 
 
-def _double_words(request: Request) -> list[str]:
+def _double_words(naming: Naming) -> list[str]:
     return [
-        f"{next(word for word in request.draw.sample(request.nouns, 2) if word != head)}_{head}"
-        for head in _words(request)
+        f"{next(word for word in naming.draw.sample(naming.nouns, 2) if word != head)}_{head}"
+        for head in _words(naming)
     ]
 
 
-def _symbols(request: Request) -> Sequence[str]:
+def _symbols(naming: Naming) -> Sequence[str]:
     """A form keeps S, M and P. Other terms are numbered by first mention, which gives nothing away."""
-    terms = request.terms
+    terms = naming.terms
     return terms if set(terms) == set("SMP") else [f"T{number}" for number in range(1, len(terms) + 1)]
 
 
-def _random(request: Request, length: int = 12) -> list[str]:
-    choice = request.draw.choice
+def _random(naming: Naming, length: int = 12) -> list[str]:
+    choice = naming.draw.choice
     return [
         choice(ascii_uppercase) + "".join([choice(_ALPHANUMERIC) for _ in range(length - 1)])
-        for _ in request.terms
+        for _ in naming.terms
     ]
 
 
@@ -67,8 +53,8 @@ SURFACES = {
     "symbols": Surface(_symbols),
     "random": Surface(_random),
     "meaningful": Surface(meaningful_names, beliefs=BELIEFS),
-    "own": Surface(lambda request: request.terms),
+    "own": Surface(lambda naming: naming.terms),
     # No other surface makes a name of this shape, so no training prompt is a benchmark prompt.
-    "training": Surface(lambda request: [f"{name}{request.draw.below(10)}" for name in _random(request, 5)]),
+    TRAINING: Surface(lambda naming: [f"{name}{naming.draw.below(10)}" for name in _random(naming, 5)]),
 }
 PAPER_SURFACES = ("words", "double-words", "symbols", "random")

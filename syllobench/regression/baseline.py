@@ -10,7 +10,6 @@ from filelock import FileLock
 
 from ..errors import UsageError
 from ..files import write_atomically
-from ..items.spec import ItemSpec
 from ..options import as_flags
 from ..runs.manifest import Manifest
 from ..scoring.scorecard import Scorecard
@@ -28,7 +27,7 @@ class Baseline:
     def __init__(self, home: Path, manifest: Manifest) -> None:
         # A dataset's default repeats follow its length, and an edited dataset is no first check either.
         spec = replace(manifest.spec, repeats=1) if manifest.spec.dataset else manifest.spec
-        key = sha256(ascii([manifest.model, as_flags(spec, ItemSpec())]).encode()).hexdigest()[:8]
+        key = sha256(ascii([manifest.model, spec.flags()]).encode()).hexdigest()[:8]
         self._home = home
         self._path = home / "baselines" / f"{slug(manifest.model)}-{key}.json"
         self._sampling = " ".join(as_flags(manifest.sampling, Sampling()))

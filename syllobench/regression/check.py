@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from ..errors import Busy, UsageError
-from ..items.generate import count_items
+from ..items.generate import Maker
 from ..items.spec import ItemSpec
 from ..reporting.changes import conclusion
 from ..runs.store import MANIFEST, REPORTS, find_runs
@@ -29,7 +29,7 @@ _ENOUGH_ITEMS = 1024
 def with_enough_items(settings: Settings) -> Settings:
     if {"repeats", "limit"} & settings.given.keys():
         return settings
-    repeats = ceil(_ENOUGH_ITEMS / count_items(settings.get(ItemSpec)))
+    repeats = ceil(_ENOUGH_ITEMS / Maker(settings.get(ItemSpec)).count())
     return Settings({**settings.given, "repeats": repeats}, CHECK_SETTINGS)
 
 

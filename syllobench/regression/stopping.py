@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import sqrt
 
-from ..items.draw import Draw
+from ..draw import Draw
 from ..items.item import Item
 from ..scoring.comparison import ACCURACIES, MARGIN, REJECTED_SHARE, changes_in
 from ..scoring.judge import Verdict

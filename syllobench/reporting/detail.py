@@ -1,21 +1,15 @@
 """What one item shows, on the page and in the terminal: each reply, what it claims, and a correct answer."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import combinations
-from math import comb
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pydantic import ValidationError
-
+from ..evidence import Flaw, View
 from ..items.item import Item
 from ..items.prompts import feedback_prompt
-from ..logic import Link, Relation, Step, World, diagram_of, realise, solve, terms_of
-from ..scoring.explanations import Terms, check_explanation, read_diagram, read_individuals, read_trace
-from ..scoring.judge import Outcome, Verdict, judge
-from ..scoring.reading import read_reply
+from ..scoring.judge import Outcome, Verdict
 from ..scoring.scorecard import Scorecard
 from ..subjects.protocol import Reply
+from ..tasks import Claim
 
 OUTCOME_NAMES: dict[Outcome, str] = {
     "right_explained": "Right, and explained",
@@ -25,34 +19,19 @@ OUTCOME_NAMES: dict[Outcome, str] = {
     "unreadable": "Unreadable",
     "missing": "Missing",
 }
-MOST_CIRCLES = 3
+_NOT_STORED = "(This run did not store its feedback. Today it would read as follows.)\n"
 
 
-class Explanation(NamedTuple):
-    """A `diagram`, `individuals` or a `trace`, with the field for its kind filled in."""
-
-    kind: str
-    diagram: Sequence[Link] = ()
-    world: World = ()
-    trace: Sequence[Step] = ()
-    picture: Sequence[Link] = ()
-    """How every pair of the item's terms lies, when one drawing can show them all."""
-    remark: str = ""
-    marked: tuple[int, ...] = ()
-    """The positions of the entries that the verifier objects to."""
-
-
-class Claim(NamedTuple):
-    explanation: Explanation
+class Shown(NamedTuple):
+    view: View
     aside: str = ""
-    """For an explanation that was not the one scored: why not, and what is wrong with it."""
+    """What a reader must know to follow it."""
 
 
 class Attempt(NamedTuple):
     reply: Reply
     verdict: Verdict
-    decision: str | None
-    claims: list[Claim]
+    shown: list[Shown]
     feedback: str | None
     """What the model was told before this try."""
 
@@ -68,112 +47,53 @@ def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
         # As in scoring, the first reply of each round stands.
         if not reply.error and reply.id in replies and reply.round == len(replies[reply.id]):
             replies[reply.id].append(reply)
-    tries = 1 + card.manifest.sampling.feedback
-    for verdict in verdicts:
-        yield Detail(verdict, list(_attempts(verdict, replies.get(verdict.item.id, [])[:tries])))
+    for first in verdicts:
+        attempts: list[Attempt] = []
+        tries = [first, *card.later.get(first.item.id, ())]
+        for reply, verdict in zip(replies.get(first.item.id, ()), tries, strict=False):
+            told = reply.feedback
+            if attempts and not told:
+                told = _NOT_STORED + feedback_prompt(attempts[-1].verdict.reason or "")
+            attempts.append(Attempt(reply, verdict, list(_claimed(verdict)), told))
+        yield Detail(first, attempts)
 
 
-def correct_explanation(item: Item) -> Explanation:
-    claims = item.claims
-    satisfiable, world, trace = solve(claims, empty_terms=item.rules.empty_terms)
-    if not satisfiable:
-        clashing = "premises and a false conclusion" if item.rules.task.negates_last else "statements"
-        remark = f"The {clashing} cannot hold together, so there is nothing to draw. This trace shows why."
-        return Explanation("trace", trace=trace, remark=remark)
-    if item.rules.explain == "individuals":
-        return _individuals(item, world)
-    terms = terms_of(claims)
-    related = dict.fromkeys((a, b) for _, a, b in claims)
-    links = diagram_of(world, related)
-    if len(terms) > MOST_CIRCLES:
-        return _diagram(item, links)
-    return Explanation("diagram", links, picture=diagram_of(world, combinations(terms, 2)))
+def correct_answer(item: Item) -> tuple[str, list[Shown]]:
+    task, problem, rules = item.task, item.problem, item.rules
+    claim = task.shown_reference(problem, rules)
+    return claim.decision, _shown(item, claim, claim.decision, ()) if rules.explained else []
 
 
-def supposition(item: Item) -> str | None:
-    """What a reader must know to follow an explanation of validity."""
-    if not item.rules.task.negates_last:
-        return None
-    claims = item.claims
-    return f'Explanations suppose the conclusion false, so statement {len(claims)} becomes "{claims[-1]}"'
-
-
-def _attempts(verdict: Verdict, replies: Sequence[Reply]) -> Iterator[Attempt]:
-    item, feedback = verdict.item, None
-    for reply in replies:
-        if reply.round:
-            if not verdict.reason:
-                return
-            feedback, verdict = feedback_prompt(verdict.reason), judge(item, reply.text, reply.finish)
-        decided, answers, _ = read_reply(reply.text, item.rules.task.decide, reply.finish)
-        if decided is None:
-            yield Attempt(reply, verdict, None, [], feedback)
-        else:
-            claims = list(
-                _claims(
-                    verdict,
-                    decided == item.rules.task.decision(True),
-                    [answer for answer in answers if answer],
-                )
-            )
-            yield Attempt(reply, verdict, decided, claims, feedback)
-
-
-def _claims(verdict: Verdict, decided: bool, answers: Sequence[dict[str, Any]]) -> Iterator[Claim]:
-    """The explanation that backs the model's own decision, then the one that was scored, if they differ."""
-    item, rules = verdict.item, verdict.item.rules
-    backing, scored = (rules.explain if sat else "trace" for sat in (decided, verdict.truth.satisfiable))
-    for kind in dict.fromkeys((backing, scored)):
-        may_be_empty = kind == "individuals" and rules.empty_terms
-        offered = [one for one in answers if one.get(kind) or (may_be_empty and one.get(kind) == [])]
+def _claimed(verdict: Verdict) -> Iterator[Shown]:
+    """The explanation that backs the model's own decision, then one that was scored in its place."""
+    item, task, rules = verdict.item, verdict.item.task, verdict.item.rules
+    if not (verdict.decision and rules.explained):
+        return
+    true = verdict.decision if verdict.decision_correct else verdict.truth.decisions[0]
+    scored = task.calls_for(true, rules)
+    backed = {task.calls_for(verdict.decision, rules): verdict.decision}
+    backed.setdefault(scored, true)
+    for field, decision in backed.items():
+        checked = [(claim, task.check(item.problem, rules, claim, decision)) for claim in verdict.claims]
+        offered = [(claim, flaw) for claim, flaw in checked if not (flaw and flaw.code == "no_explanation")]
         if not offered:
             continue
-        flaws = [(one, check_explanation(one, kind, item.claims, rules.empty_terms)) for one in offered]
         # Of several explanations, the one to show is the one that fails.
-        answer, flaw = next((pair for pair in flaws if pair[1]), flaws[0])
-        aside = f'Not scored, since the true answer calls for "{scored}". {flaw.reason if flaw else ""}'
-        explanation = _read(item, kind, answer[kind])._replace(marked=flaw.at if flaw else ())
-        yield Claim(explanation, aside if kind != scored else "")
+        claim, flaw = next((pair for pair in offered if pair[1]), offered[0])
+        shown = _shown(item, claim, decision, flaw.at if flaw else ())
+        if field != scored:
+            why = f'Not scored, since the true answer calls for "{scored}". {flaw.reason if flaw else ""}'
+            shown[-1] = shown[-1]._replace(aside=f"{shown[-1].aside} {why}".strip())
+        yield from shown
 
 
-def _read(item: Item, kind: str, part: object) -> Explanation:
-    terms = Terms(item.statements)
-    try:
-        if kind == "diagram":
-            return _diagram(item, read_diagram(part, terms))
-        if kind == "individuals":
-            return _individuals(item, read_individuals(part, terms))
-        return Explanation(kind, trace=read_trace(part, terms))
-    except ValidationError:
-        return Explanation(kind, remark="It is not in the form that was asked for. See the raw reply.")
-
-
-def _diagram(item: Item, links: Sequence[Link]) -> Explanation:
-    terms = terms_of(item.statements)
-    place = {term: str(number) for number, term in enumerate(terms)}
-    if any(a not in place or b not in place for a, b, _ in links):
-        why = "It names something that is not a term"
-    elif len(terms) > MOST_CIRCLES:
-        why = "Circles cannot show every diagram of more than three terms"
-    elif not _realisable(frozenset([(place[a], place[b], relation) for a, b, relation in links])):
-        why = "No sets can lie like this all at once"
-    elif len({frozenset((a, b)) for a, b, _ in links if a != b}) < comb(len(terms), 2):
-        why = "It does not say how every pair lies"
-    else:
-        return Explanation("diagram", links, picture=[link for link in links if link.a != link.b])
-    return Explanation("diagram", links, remark=f"{why}, so it is shown pair by pair.")
-
-
-@lru_cache(maxsize=2048)
-def _realisable(links: frozenset[tuple[str, str, Relation]]) -> bool:
-    return realise(map(Link._make, links)) is not None
-
-
-def _individuals(item: Item, world: World) -> Explanation:
-    terms = terms_of(item.statements)
-    if not world:
-        return Explanation("individuals", remark="A world with nobody in it.")
-    # A circle cannot be empty.
-    drawable = len(terms) <= MOST_CIRCLES and set(terms) == {term for one in world for term in one}
-    picture = diagram_of(world, combinations(terms, 2)) if drawable else ()
-    return Explanation("individuals", world=world, picture=picture)
+def _shown(item: Item, claim: Claim, decision: str, marked: tuple[int, ...]) -> list[Shown]:
+    task, problem = item.task, item.problem
+    field = task.calls_for(decision, item.rules)
+    content = claim.explanations.get(field)
+    if content is None:
+        return []
+    if isinstance(content, Flaw):
+        return [Shown(View(field, remark="It is not in the form that was asked for. See the raw reply."))]
+    views = task.answer(item.rules).evidence()[field].views(task.about(problem, decision), content, marked)
+    return [Shown(view, task.aside(problem, decision) or "") for view in views]

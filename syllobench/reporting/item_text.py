@@ -10,12 +10,13 @@ from ..items.item import Item
 from ..logic import Link, realise, terms_of
 from ..scoring.judge import Verdict
 from ..scoring.scorecard import Scorecard
-from .detail import Attempt, Detail, Explanation, correct_explanation, details, supposition
+from .detail import Attempt, Detail, Shown, correct_answer, details
 from .escaping import printable
 
 _WIDTH = 80
 _FIRST_CHARACTERS = 20_000
 _MOST_ENTRIES = 400
+_DEEPEST = 16
 
 Paragraphs = Iterator[tuple[str, str]]
 """Texts, each with the margin that goes before its lines."""
@@ -32,17 +33,20 @@ def item_lines(card: Scorecard, verdict: Verdict, *, full: bool) -> Iterator[str
 def _paragraphs(card: Scorecard, detail: Detail) -> Paragraphs:
     item = detail.verdict.item
     yield _PLAIN, item.id
-    yield _PLAIN, f"{card.manifest.model}, in {card.run.folder}"
+    yield _PLAIN, f"{card.manifest.label}, in {card.run.folder}"
+    for message in item.briefing.opening:
+        yield from _section(f"Sent first, as the {message['role']}")
+        yield _RAW, message["content"]
     yield from _section("Prompt")
     yield _RAW, item.prompt
-    if supposed := supposition(item):
-        yield from ((_PLAIN, ""), (_INDENTED, supposed))
     if not detail.attempts:
         yield from _verdict(detail.verdict)
     for attempt in detail.attempts:
         yield from _attempt(attempt)
-    yield from _section(f"A correct answer: {item.rules.task.decision(detail.verdict.truth.satisfiable)}")
-    yield from _explanation(item, correct_explanation(item))
+    decision, explanations = correct_answer(item)
+    yield from _section(f"A correct answer: {decision}")
+    for shown in explanations:
+        yield from _explanation(item, shown)
 
 
 def _section(title: str) -> Paragraphs:
@@ -58,38 +62,35 @@ def _attempt(attempt: Attempt) -> Paragraphs:
     yield from _section("Raw reply")
     yield _RAW, reply.text
     yield from _verdict(attempt.verdict)
-    if attempt.decision:
-        yield from _section(f"The model claimed: {attempt.decision}")
-        if not attempt.claims:
+    item, decision = attempt.verdict.item, attempt.verdict.decision
+    if decision:
+        yield from _section(f"The model claimed: {decision}")
+        if item.rules.explained and not attempt.shown:
             yield _INDENTED, "No explanation could be read."
-    for explanation, aside in attempt.claims:
-        yield from _explanation(attempt.verdict.item, explanation)
-        if aside:
-            yield _INDENTED, aside
+    for shown in attempt.shown:
+        yield from _explanation(item, shown)
 
 
 def _verdict(verdict: Verdict) -> Paragraphs:
+    both = "and the explanation are both" if verdict.item.rules.explained else "is"
     yield from _section(f"Verdict: {verdict.outcome}" + (f" ({verdict.fault})" if verdict.fault else ""))
-    yield _INDENTED, verdict.reason or "The decision and the explanation are both correct."
+    yield _INDENTED, verdict.reason or f"The decision {both} correct."
 
 
-def _explanation(item: Item, explanation: Explanation) -> Paragraphs:
-    entries = [str(link) for link in explanation.diagram]
-    for number, terms in enumerate(explanation.world, 1):
-        entries.append(f"Individual {number} is in {', '.join(terms) or 'no term'}")
-    for number, (term, member, by) in enumerate(explanation.trace, 1):
-        grounds = f"by statement {by}" if by else "as every term has a member"
-        entries.append(f"{number}. x is {'in' if member else 'not in'} {term}, {grounds}")
-    if explanation.remark:
-        yield _INDENTED, explanation.remark
-    marked = set(explanation.marked)
-    for place, entry in enumerate(entries[:_MOST_ENTRIES]):
-        yield _INDENTED, entry + "  <- at fault" * (place in marked)
-    if len(entries) > _MOST_ENTRIES:
-        yield _INDENTED, f"{len(entries) - _MOST_ENTRIES:,} more entries are in the raw reply."
-    if explanation.picture and explanation.diagram:
+def _explanation(item: Item, shown: Shown) -> Paragraphs:
+    (_, entries, picture, remark, marked), aside = shown
+    yield from ((_INDENTED, text) for text in (aside, remark) if text)
+    # A long explanation is shown from a little before its fault.
+    start = max(0, min(marked, default=0) + 20 - _MOST_ENTRIES)
+    if start:
+        yield _INDENTED, f"{start:,} earlier entries are in the raw reply."
+    for place, entry in enumerate(entries[start : start + _MOST_ENTRIES], start):
+        yield _INDENTED * (1 + min(entry.depth, _DEEPEST)), f"{entry}{'  <- at fault' * (place in marked)}"
+    if (left := len(entries) - start - _MOST_ENTRIES) > 0:
+        yield _INDENTED, f"{left:,} more entries are in the raw reply."
+    if picture and entries[0].relation:
         yield _INDENTED, "Laid flat, with a bar for each circle:"
-        yield from ((_INDENTED, bar) for bar in _bars(item, explanation.picture))
+        yield from ((_INDENTED, bar) for bar in _bars(item, picture))
 
 
 def _bars(item: Item, picture: Sequence[Link]) -> Iterator[str]:

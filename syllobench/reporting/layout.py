@@ -2,22 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from ..items.item import Item
 from ..scoring.judge import Verdict
 from ..scoring.measures import Scores, baselines, resemblances, score
 from ..scoring.scorecard import Scorecard
 from . import published
 from .blocks import Block, Cell, Heading, Table
 from .money import usage
-from .notes import cautions, findings
-from .report import Report, Standing, grouped, leaderboards
-from .tables import PAPER_TABLE, fault_table, heuristic_table
+from .notes import cautions, findings, legend
+from .report import TALLIES, Key, Report, Standing, grouped, leaderboards
+from .tables import PAPER_TABLE, decision_table, fault_table, heuristic_table
 
-_LEGEND = (
-    "Percent, with 95% intervals. Simple: the decision is right. Explained: so is the explanation. "
-    "Gap: right, for a wrong reason. Hard: explained, on the items that copying the statements does not explain."
-)
 _BAR = 30
 _COUNTS = (
     "right\nexpl.",
@@ -37,8 +34,8 @@ def layout(report: Report) -> list[Block]:
     else:
         for card in report.cards:
             blocks += _one_run(card, report)
-    if not report.items and report.by not in ("fault", "heuristic"):
-        blocks += ["", _LEGEND]
+    if not report.items and report.by not in TALLIES:
+        blocks += ["", legend(report.cards)]
     if report.paper:
         blocks += [Heading(published.TITLE), PAPER_TABLE, published.NOTE]
     return blocks
@@ -47,7 +44,7 @@ def layout(report: Report) -> list[Block]:
 def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
     manifest, verdicts = card.manifest, card.verdicts
     overall = score(verdicts)
-    yield Heading(f"{manifest.model}: {manifest.spec.task}, {manifest.items:,} items")
+    yield Heading(f"{manifest.label}: {manifest.spec.task}, {card.size:,} items")
     versions = [version for version in card.versions if version != manifest.model]
     yield f"Run {card.run.folder}" + (
         f", answered by {versions[0]}" if len(card.versions) == len(versions) == 1 else ""
@@ -60,12 +57,14 @@ def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
         yield fault_table(verdicts)
     elif report.by == "heuristic":
         yield heuristic_table(resemblances(verdicts))
+    elif report.by == "decision":
+        yield decision_table(verdicts)
     else:
         by = report.by or "surface"
         groups = {str(key or "-"): score(group) for key, group in grouped(verdicts, by).items()}
         yield from _tables(by, [*groups.items(), *([("all", overall)] if len(groups) > 1 else [])], verdicts)
-        if not report.by and len(manifest.spec.lengths) > 1:
-            yield _length_plot(verdicts)
+        if not report.by:
+            yield from _breakdowns(card, brief=report.brief)
         yield from findings(card, overall)
         yield from filter(None, [usage(card.spending)])
     yield from cautions(card, overall)
@@ -99,42 +98,54 @@ def _wrappable(name: str) -> str:
 
 def _tables(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Iterator[Table]:
     yield Table((label, *_COUNTS), [(name, *scores.counts.values()) for name, scores in rows])
-    naive = baselines(verdicts)
-    none_hard = 0.0 if naive.copy_explained < 1 else None
+    yield _columns(_accuracies(label, rows, verdicts), verdicts[0].item)
+
+
+def _accuracies(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Table:
     accuracies: list[Sequence[Cell]] = [
-        (
-            name + "*" * bool(scores.counts["missing"]),
-            scores.simple,
-            scores.explained,
-            scores.gap,
-            scores.hard,
+        (name + "*" * bool(one.counts["missing"]), one.simple, one.explained, one.gap, one.hard)
+        for name, one in rows
+    ]
+    any_hard = any(verdict.truth.hard for verdict in verdicts)
+    for one in baselines(verdicts) if verdicts else ():
+        explained = one.explained or 0.0
+        accuracies.append(
+            (one.label, one.simple, explained, one.simple - explained, one.hard if any_hard else None)
         )
-        for name, scores in rows
-    ]
-    accuracies += [
-        ("constant answer", naive.constant, 0.0, naive.constant, none_hard),
-        (
-            "copy baseline",
-            naive.copy_simple,
-            naive.copy_explained,
-            naive.copy_simple - naive.copy_explained,
-            none_hard,
-        ),
-    ]
     starred = any(scores.counts["missing"] for _, scores in rows)
-    yield Table(
-        (f"{label}\n*incomplete" if starred else label, "simple", "explained", "gap", "hard"), accuracies
-    )
+    header = (f"{label}\n*incomplete" if starred else label, "simple", "explained", "gap", "hard")
+    return Table(header, accuracies)
 
 
-def _length_plot(verdicts: Sequence[Verdict]) -> Table:
+def _columns(table: Table, item: Item) -> Table:
+    """Without the scores that the run does not have."""
+    kept = (5 if item.task.hard_means else 4) if item.rules.explained else 2
+    return Table(table.header[:kept], [row[:kept] for row in table.rows])
+
+
+def _breakdowns(card: Scorecard, *, brief: bool) -> Iterator[Table]:
+    task, verdicts = card.manifest.task, card.verdicts
+    if task.scale and len(sizes := grouped(verdicts, task.scale.tag)) > 1:
+        yield _size_plot(task.scale.tag, sizes)
+    for by in task.breakdowns:
+        if by != "decision":
+            rows = [
+                (f"{key} ({len({v.item.form for v in group})})", score(group))
+                for key, group in grouped(verdicts, by).items()
+            ]
+            yield _columns(_accuracies(f"{by} (forms)", rows, ()), verdicts[0].item)
+        elif not brief:
+            yield decision_table(verdicts)
+
+
+def _size_plot(tag: str, sizes: Mapping[Key, Sequence[Verdict]]) -> Table:
     rows: list[Sequence[Cell]] = []
-    for length, group in grouped(verdicts, "length").items():
+    for size, group in sizes.items():
         scores = score(group)
         simple, explained = (
             round(_BAR * one.value) if one else 0 for one in (scores.simple, scores.explained)
         )
         rows.append(
-            (length, scores.simple, scores.explained, ("#" * explained).ljust(simple, "+").ljust(_BAR, "."))
+            (size, scores.simple, scores.explained, ("#" * explained).ljust(simple, "+").ljust(_BAR, "."))
         )
-    return Table(("length", "simple", "explained", "# explained, + only decided"), rows)
+    return Table((tag, "simple", "explained", "# explained, + only decided"), rows)

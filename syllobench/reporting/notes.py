@@ -1,23 +1,42 @@
 """What a reader must be told about a run, in every format that has room for words."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from ..scoring.judge import UNREADABLE
-from ..scoring.measures import Scores, after_feedback, consistency, content_effect, resemblances
+from ..scoring.measures import (
+    Scores,
+    after_feedback,
+    consistency,
+    content_effect,
+    resemblances,
+    task_measures,
+)
+from ..scoring.samples import sampled
 from ..scoring.scorecard import Scorecard
 from .blocks import show
 
 _CLEAR_RESEMBLANCE = 0.3
 
 
+def legend(cards: Sequence[Scorecard]) -> str:
+    words = ["Percent, with 95% intervals. Simple: the decision is right."]
+    if explained := [card.manifest.task for card in cards if card.manifest.rules.explained]:
+        words.append("Explained: so is the explanation. Gap: right, for a wrong reason.")
+        if hard := " or ".join(dict.fromkeys(task.hard_means for task in explained if task.hard_means)):
+            words.append(f"Hard: explained, on the items that {hard}.")
+    return " ".join(words)
+
+
 def cautions(card: Scorecard, scores: Scores) -> list[str]:
     """What qualifies the scores."""
-    notes = []
+    notes = card.manifest.task.remarks([verdict.problem for verdict in card.verdicts])
     if card.missing:
         simple, explained = (" to ".join(map(show, scores.bounds(name))) for name in ("simple", "explained"))
         notes.append(
             f"{card.name} is incomplete and not ranked: {card.missing} of {scores.items} replies are missing. "
-            f"With them, simple accuracy could be {simple}% and explained accuracy {explained}%."
+            f"With them, simple accuracy could be {simple}%"
+            + (f" and explained accuracy {explained}%." if card.manifest.rules.explained else ".")
         )
     if rejected := [verdict for verdict in card.verdicts if verdict.fault == "rejected"]:
         named = ", ".join(verdict.item.id for verdict in rejected[:20]) + (
@@ -39,6 +58,10 @@ def _why_unreadable(card: Scorecard) -> str:
     fault, count = faults.most_common(1)[0]
     remedies = ["a higher --max-tokens"] if fault == "cut_off" else []
     remedies += [] if card.manifest.sampling.structured else ["--structured"]
+    # The other two are options of a request, which a function or another runner makes for itself.
+    remedies = (remedies if card.manifest.base_url else []) + (
+        [] if card.manifest.spec.shots else ["--shots 2"]
+    )
     return (
         f"Most replies of {card.name} are unreadable ({faults.total()} of {card.answered}). "
         f"For {count} of them: {UNREADABLE[fault]}" + (f" Try {' or '.join(remedies)}." if remedies else "")
@@ -51,7 +74,7 @@ def findings(card: Scorecard, scores: Scores, *, brief: bool = False) -> list[st
     if not brief:
         more = {
             "Balanced accuracy": scores.balanced,
-            "Diagram accuracy": scores.diagram,
+            **{measure.label: estimate for measure, estimate in task_measures(verdicts) if measure.label},
             "Same decision on every surface": consistency(verdicts),
         }
         notes += [f"{name}: {show(estimate)}." for name, estimate in more.items() if estimate]
@@ -61,8 +84,11 @@ def findings(card: Scorecard, scores: Scores, *, brief: bool = False) -> list[st
         )
     for tries, estimate in enumerate(after_feedback(card, verdicts), 1):
         notes.append(f"Explained after feedback round {tries}: {show(estimate)}.")
-    if not brief:
-        closest = resemblances(verdicts)[0]
+    if (samples := card.manifest.spec.samples) > 1:
+        pass_at, majority = sampled(verdicts, samples)
+        notes += [f"pass@{k}: {show(estimate)}." for k, estimate in pass_at.items() if estimate]
+        notes += [f"The majority's decision is right: {show(majority)}."] if majority else []
+    for closest in [] if brief else resemblances(verdicts)[:1]:
         if (closest.correlation or 0) >= _CLEAR_RESEMBLANCE:
             notes.append(
                 f"Wrong decisions resemble the {closest.heuristic} heuristic (phi {closest.correlation:.2f})."

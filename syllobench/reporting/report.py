@@ -5,21 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..items.item import Item
-from ..logic import FORMS
 from ..options import require_choice
 from ..scoring.judge import Verdict
 from ..scoring.scorecard import Scorecard
+from ..tasks import TASKS, Tag
 
-GROUPINGS: dict[str, Callable[[Item], str | int | None]] = {
-    "surface": lambda item: item.surface,
+Key = Tag | None
+_COMMON: dict[str, Callable[[Verdict], Key]] = {
+    "surface": lambda verdict: verdict.item.surface,
     "run": lambda _: "all",
-    "form": lambda item: item.form,
-    "figure": lambda item: FORMS[item.form].figure if item.form in FORMS else None,
-    "mood": lambda item: item.form[:3] if item.form in FORMS else None,
-    "length": lambda item: item.length,
-    "belief": lambda item: item.belief,
+    "form": lambda verdict: verdict.item.form,
+    "answer": lambda verdict: verdict.truth.group,
 }
+TALLIES = ("fault", "heuristic", "decision")
+"""The keys of --by that count something, and do not cut the scores into rows."""
+
+
+def usual_tags() -> list[str]:
+    return [*dict.fromkeys(task.scale.tag for task in TASKS.values() if task.scale), "belief"]
 
 
 @dataclass(frozen=True)
@@ -28,26 +31,32 @@ class Report:
     by: str | None = None
     items: bool = False
     paper: bool = False
+    brief: bool = False
+    """Without long tables, as after a run."""
 
     def __post_init__(self) -> None:
-        require_choice("--by", self.by or "run", [*GROUPINGS, "fault", "heuristic"])
+        if self.by:
+            own = [name for task in TASKS.values() for name in task.groupings]
+            tags = [name for card in self.cards for verdict in card.verdicts for name in verdict.item.tags]
+            require_choice("--by", self.by, dict.fromkeys([*_COMMON, *own, *usual_tags(), *tags, *TALLIES]))
 
 
-def grouped(verdicts: Sequence[Verdict], by: str) -> dict[str | int | None, list[Verdict]]:
+def grouped(verdicts: Sequence[Verdict], by: str) -> dict[Key, list[Verdict]]:
     groups = defaultdict(list)
-    key = GROUPINGS[by]
+    key, own = _COMMON.get(by), verdicts[0].item.task.groupings.get(by)
     for verdict in verdicts:
-        groups[key(verdict.item)].append(verdict)
-    return (
-        groups
-        if by == "surface"
-        else dict(sorted(groups.items(), key=lambda group: (group[0] is None, group[0])))
-    )
+        if key:
+            groups[key(verdict)].append(verdict)
+        else:
+            groups[verdict.item.tags.get(by, own and own(verdict.problem))].append(verdict)
+    if by == "surface":
+        return groups
+    return dict(sorted(groups.items(), key=lambda one: (one[0] is None, isinstance(one[0], str), one[0])))
 
 
 class Standing(NamedTuple):
     rank: int | None
-    """By explained accuracy. A run that is incomplete or mixes model versions has none."""
+    """By explained accuracy, or else simple. A run that is incomplete or mixes model versions has none."""
     card: Scorecard
 
 
@@ -59,9 +68,13 @@ def leaderboards(cards: Sequence[Scorecard]) -> list[list[Standing]]:
     boards = []
     for runs in alike.values():
         ranked = [card for card in runs if not card.missing and len(card.versions) <= 1]
-        ranked.sort(key=lambda card: (-card.explained, -card.right))
+        ranked.sort(key=lambda card: (-_solved(card), -card.right / card.size))
         board = [
-            Standing(1 + sum(other.explained > card.explained for other in ranked), card) for card in ranked
+            Standing(1 + sum(_solved(other) > _solved(card) for other in ranked), card) for card in ranked
         ]
         boards.append(board + [Standing(None, card) for card in runs if card not in ranked])
     return boards
+
+
+def _solved(card: Scorecard) -> float:
+    return card.accuracies.get("explained", card.accuracies["simple"])

@@ -12,11 +12,14 @@ from ..scoring.measures import (
     fault_counts,
     resemblances,
     score,
+    task_measures,
 )
+from ..scoring.samples import sampled
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Estimate
 from .money import usage_fields
-from .report import Report, grouped, leaderboards
+from .report import Report, grouped, leaderboards, usual_tags
+from .tables import decision_counts
 
 Row = dict[str, Any]
 
@@ -28,6 +31,12 @@ def rows(report: Report) -> list[Row]:
         return [_about(card) | row for card in report.cards for row in _fault_rows(card)]
     if report.by == "heuristic":
         return [_about(card) | one._asdict() for card in report.cards for one in resemblances(card.verdicts)]
+    if report.by == "decision":
+        return [
+            _about(card) | {"form": form, **counts}
+            for card in report.cards
+            for form, counts in decision_counts(card.verdicts).items()
+        ]
     standing = {
         card: {"leaderboard": number, "run_rank": rank}
         for number, board in enumerate(leaderboards(report.cards), 1)
@@ -39,21 +48,23 @@ def rows(report: Report) -> list[Row]:
 
 
 def item_row(verdict: Verdict) -> Row:
-    item = verdict.item
-    return {
+    item, asked = verdict.item, verdict.answered and verdict.item.rules.explained
+    row: Row = {
         "id": item.id,
         "form": item.form,
         "surface": item.surface,
         "decision_correct": verdict.decision_correct if verdict.answered else None,
-        "explanation_correct": verdict.explanation_correct if verdict.answered else None,
+        "explanation_correct": verdict.explanation_correct if asked else None,
         "fault": verdict.fault,
         "reason": verdict.reason,
         "outcome": verdict.outcome,
-        "answer": item.rules.task.decision(verdict.truth.satisfiable),
+        "decision": verdict.decision,
+        "answer": verdict.truth.decisions[0],
         "hard": verdict.truth.hard,
-        "length": item.length,
-        "belief": item.belief,
     }
+    return (
+        row | dict.fromkeys(usual_tags()) | {name: tag for name, tag in item.tags.items() if name not in row}
+    )
 
 
 def spread(name: str, estimate: Estimate | None) -> Row:
@@ -83,17 +94,29 @@ def _score_rows(card: Scorecard, by: str) -> Iterator[Row]:
         "settings": card.manifest.settings,
     }
     for key, verdicts in grouped(everything, by).items():
-        scores, naive = score(verdicts), baselines(verdicts)
+        scores, samples = score(verdicts), card.manifest.spec.samples
         row = _about(card) | {"surface": "all"} | ({} if by == "run" else {by: key})
         row["items"] = scores.items
         row.update(scores.counts.items())
         row["complete"] = not scores.counts["missing"]
-        for name in ("simple", "explained", "diagram", "hard", "balanced"):
+        for name in ("simple", "explained", "hard", "balanced"):
             row |= spread(f"{name}_accuracy", getattr(scores, name))
+        for measure, estimate in task_measures(verdicts):
+            row |= spread(measure.field, estimate)
+        if samples > 1:
+            pass_at, majority = sampled(verdicts, samples)
+            for k, estimate in pass_at.items():
+                row |= spread(f"pass_at_{k}", estimate)
+            row |= spread("majority_accuracy", majority)
         row |= spread("unexplained_rate", scores.gap) | spread("content_effect", content_effect(verdicts))
         for name in ("simple", "explained"):
-            row[f"{name}_accuracy_min"], row[f"{name}_accuracy_max"] = scores.bounds(name)
+            asked = name == "simple" or card.manifest.rules.explained
+            row[f"{name}_accuracy_min"], row[f"{name}_accuracy_max"] = (
+                scores.bounds(name) if asked else (None, None)
+            )
         for tries, estimate in enumerate(after_feedback(card, verdicts), 1):
             row |= spread(f"explained_after_{tries}", estimate)
             row["feedback_missing"] = sum(verdict.item.id in waiting for verdict in verdicts)
-        yield row | {"constant_baseline": naive.constant, "copy_baseline": naive.copy_explained} | whole_run
+        for one in baselines(verdicts):
+            row[f"{one.name}_baseline"] = one.simple if one.explained is None else one.explained
+        yield row | whole_run

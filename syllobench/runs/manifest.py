@@ -7,14 +7,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
-from ..items.item import Item, Rules
+from ..version import __version__
+from ..errors import UsageError
+from ..items.item import Briefing, Item, Message
 from ..items.spec import ItemSpec
-from ..items.tasks import TASKS
 from ..options import as_flags, flag_of
 from ..subjects.sampling import Sampling
-
-FORMAT = 1
+from ..tasks import Rules, Task, task_named
+from .migrations import FORMAT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +23,15 @@ class Manifest:
     syllobench: str
     created: datetime
     model: str
+    name: str | None = None
+    """What reports call the model, if not that."""
+    condition: str | None = None
     base_url: str | None
     spec: ItemSpec
     sampling: Sampling
+    rules: Rules
     template: str
+    opening: tuple[Message, ...] = ()
     items: int
     digest: str
     """Of the item ids, and so of every prompt."""
@@ -35,6 +40,8 @@ class Manifest:
     def describe(
         cls, model: str, base_url: str | None, spec: ItemSpec, sampling: Sampling, items: Sequence[Item]
     ) -> "Manifest":
+        if sampling.feedback and not items[0].rules.explained:
+            raise UsageError("--feedback is scored by explanations, so it cannot go with --explain none.")
         # Run folders get published, so they name the user's files without saying where they live.
         files: dict[str, Any] = {
             name: Path(path.name) for name, path in vars(spec).items() if isinstance(path, Path)
@@ -47,14 +54,24 @@ class Manifest:
             base_url=base_url,
             spec=replace(spec, **files),
             sampling=sampling.public(),
-            template=items[0].rules.template,
+            rules=items[0].rules,
+            template=items[0].briefing.template,
+            opening=items[0].briefing.opening,
             items=len(items),
             digest=digest_of(items),
         )
 
     @property
-    def rules(self) -> Rules:
-        return Rules(TASKS[self.spec.task], self.spec.explain, self.spec.empty_terms, self.template)
+    def label(self) -> str:
+        return self.name or self.model
+
+    @property
+    def task(self) -> Task:
+        return task_named(self.spec.task)
+
+    @property
+    def briefing(self) -> Briefing:
+        return Briefing(self.task, self.rules, self.template, self.opening)
 
     @property
     def likeness(self) -> tuple[str, Sampling]:
@@ -64,13 +81,13 @@ class Manifest:
     @property
     def settings(self) -> str:
         """The options that differ from the defaults, as they would be typed."""
-        return " ".join(as_flags(self.spec, ItemSpec()) + as_flags(self.sampling, Sampling()))
+        return " ".join(self.spec.flags() + as_flags(self.sampling, Sampling()))
 
     def differences(self, other: "Manifest") -> list[str]:
         """What would make one run's replies unfit to stand among the other's, whoever gave them."""
         named = _differing(self.sampling, other.sampling)
         if self.digest != other.digest:
-            named += _differing(self.spec, other.spec) or ["the wording of the items"]
+            named += self.spec.differing(other.spec) or ["the wording of the items"]
         return named
 
 

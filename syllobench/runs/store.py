@@ -3,30 +3,36 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 from typing_extensions import TypedDict
 
 from ..errors import UsageError
-from ..items.item import Item
-from ..logic import Mood, Statement
+from ..items.item import PLACEHOLDER, Item, Message, StoredStatement
+from ..logic import Statement
 from ..subjects.protocol import Reply
-from .manifest import FORMAT, Manifest, digest_of
+from ..tasks import Problem, Tag, task_named
+from .manifest import Manifest, digest_of
+from .migrations import FORMAT, since
 
 MANIFEST, ITEMS, REPLIES = "run.json", "items.jsonl", "replies.jsonl"
 ENDED = "ended.txt"
 REPORTS = Path("reports")
 
 
-class _StoredItem(TypedDict, total=False):
+class _StoredItem(TypedDict):
     id: str
     surface: str
     form: str
-    logic: list[tuple[Mood, str, str]]
+    logic: list[StoredStatement]
+    messages: list[Message]
     repeat: int
-    length: int
-    belief: str
+    tags: dict[str, Tag]
+    known: NotRequired[Any]
+    family: NotRequired[str]
+    own_text: NotRequired[bool]
 
 
 MANIFEST_FORMAT = TypeAdapter(Manifest)
@@ -40,7 +46,11 @@ class Run:
         try:
             stored = json.loads((folder / MANIFEST).read_bytes())
             if not (newer := stored["format"] > FORMAT):
-                self.manifest = MANIFEST_FORMAT.validate_python(stored)
+                self._migrations = since(stored["format"])
+                for migration in self._migrations:
+                    stored = migration.manifest(stored)
+                if installed := _is_installed(stored["spec"]["task"]):
+                    self.manifest = MANIFEST_FORMAT.validate_python(stored)
         except FileNotFoundError:
             raise UsageError(f"{folder} is not a run: it has no {MANIFEST}.") from None
         except OSError as error:
@@ -49,6 +59,10 @@ class Run:
             raise self._damaged(f"{MANIFEST} cannot be read") from None
         if newer:
             raise UsageError(f"{folder} was written by a newer syllobench. Upgrade to read it.")
+        if not installed:
+            raise UsageError(
+                f"{folder} is a run of the task {stored['spec']['task']!r}, which is not installed."
+            )
 
     @property
     def name(self) -> str:
@@ -61,18 +75,35 @@ class Run:
         return path.read_text(encoding="utf-8", errors="replace").strip() if path.is_file() else None
 
     def items(self) -> list[Item]:
-        rules, items = self.manifest.rules, []
+        briefing, items = self.manifest.briefing, []
+        head, _, tail = briefing.template.partition(PLACEHOLDER)
         for number, line in self._lines(ITEMS):
             try:
-                stored = _ITEM.validate_json(line)
-                statements = tuple([Statement(*statement) for statement in stored["logic"]])
-                tags = stored["repeat"], stored.get("length"), stored.get("belief")
-                items.append(Item(stored["id"], stored["surface"], stored["form"], statements, rules, *tags))
-            except (ValidationError, KeyError):
+                stored = self._stored_item(line)
+                # The wording that all items share is held once, however many there are.
+                sent = stored["messages"][-1]["content"]
+                if not (sent.startswith(head) and sent.endswith(tail)):
+                    raise ValueError
+            except (ValueError, LookupError, TypeError):
                 raise self._damaged(f"line {number} of {ITEMS} cannot be read") from None
+            text, statements = (
+                sent[len(head) : len(sent) - len(tail)],
+                tuple(map(Statement._make, stored["logic"])),
+            )
+            own = stored.get("known"), stored.get("family"), text if stored.get("own_text") else None
+            problem = Problem(stored["form"], statements, stored["tags"], *own)
+            items.append(Item(stored["id"], stored["surface"], problem, briefing, text, stored["repeat"]))
         if digest_of(items) != self.manifest.digest:
             raise self._damaged(f"{ITEMS} does not hold the {self.manifest.items} items that were planned")
         return items
+
+    def _stored_item(self, line: bytes) -> _StoredItem:
+        if not self._migrations:
+            return _ITEM.validate_json(line)
+        stored = from_json(line)
+        for migration in self._migrations:
+            stored = migration.item(stored)
+        return _ITEM.validate_python(stored)
 
     def replies(self) -> Iterator[Reply]:
         """The log in order. A last line that a crash tore, or that is still being written, is left out."""
@@ -96,6 +127,13 @@ class Run:
         return UsageError(f"{self.folder} is damaged: {how}.")
 
 
+def _is_installed(task: str) -> bool:
+    try:
+        return bool(task_named(task))
+    except UsageError:
+        return False
+
+
 def parse_reply(line: bytes) -> Reply | None:
     try:
         return _REPLY.validate_json(line)
@@ -108,8 +146,10 @@ def parse_reply(line: bytes) -> Reply | None:
 
 
 def item_line(item: Item) -> str:
-    stored: dict[str, Any] = {**item.export(), "repeat": item.repeat, "logic": item.statements}
-    return json.dumps(stored) + "\n"
+    problem = item.problem
+    stored = item.described() | {"repeat": item.repeat, "logic": problem.statements, "tags": problem.tags}
+    own = {"known": problem.known, "family": problem.family, "own_text": bool(problem.text) or None}
+    return json.dumps(stored | {name: value for name, value in own.items() if value is not None}) + "\n"
 
 
 def has_replies(folder: Path) -> bool:

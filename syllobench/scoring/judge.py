@@ -1,12 +1,14 @@
 """Judges one reply: its decision and its explanation, independently."""
 
+from collections.abc import Hashable, Sequence
 from typing import Literal, NamedTuple
 
+from ..evidence import Flaw
 from ..items.item import Item
+from ..logic import Fault
 from ..subjects.protocol import Finish
-from .explanations import Flaw, check_explanation
+from ..tasks import Claim, Problem, Truth
 from .reading import read_reply
-from .truth import Truth, truth_of
 
 Outcome = Literal[
     "right_explained", "right_unexplained", "wrong_explained", "wrong_unexplained", "unreadable", "missing"
@@ -22,8 +24,8 @@ OUTCOMES: tuple[Outcome, ...] = (*_OUTCOMES.values(), "unreadable", "missing")
 UNREADABLE = {
     "refusal": "The model refused to answer.",
     "cut_off": "The reply was cut off before its answer was complete.",
-    "conflicting_answers": "The reply gives both decisions.",
-    "no_decision": 'The reply has no JSON object with a "decision" that is one of the two asked for.',
+    "conflicting_answers": "The reply gives more than one decision.",
+    "no_decision": 'The reply has no JSON object with a "decision" that is one of those asked for.',
 }
 
 
@@ -33,10 +35,16 @@ class Verdict(NamedTuple):
     outcome: Outcome
     fault: str | None
     reason: str | None
+    claims: Sequence[Claim] = ()
+    """Each answer that the reply gives, as it was parsed. They agree on the decision."""
 
     @property
     def answered(self) -> bool:
         return self.outcome != "missing"
+
+    @property
+    def decision(self) -> str | None:
+        return self.claims[0].decision if self.claims else None
 
     @property
     def decision_correct(self) -> bool:
@@ -51,39 +59,62 @@ class Verdict(NamedTuple):
         """The decision and the explanation are both correct."""
         return self.outcome == "right_explained"
 
+    @property
+    def solved(self) -> bool:
+        """All that was asked for is correct."""
+        return self.explained if self.item.rules.explained else self.decision_correct
+
+    @property
+    def problem(self) -> Problem:
+        return self.item.problem
+
+    @property
+    def version(self) -> Hashable:
+        return self.item.version
+
 
 def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
-    truth, rules = truth_of(item), item.rules
-    decided, answers, unreadable = read_reply(text, rules.task.decide, finish)
-    if unreadable:
-        return Verdict(item, truth, "unreadable", unreadable, UNREADABLE[unreadable])
+    problem, (task, rules, _, _) = item.problem, item.briefing
+    truth, model = task.truth(problem, rules), task.answer(rules)
+    decision, stated, unreadable = read_reply(text, lambda written: model.meaning(written, problem), finish)
+    if unreadable or decision is None:
+        return Verdict(item, truth, "unreadable", unreadable, UNREADABLE[unreadable or "no_decision"])
 
-    kind, claims = rules.explain if truth.satisfiable else "trace", item.claims
-    flaws = [check_explanation(answer, kind, claims, rules.empty_terms) for answer in answers]
-    flaw = _flaw_of_all(flaws)
-    right = decided == rules.task.decision(truth.satisfiable)
-    outcome = _OUTCOMES[right, flaw is None]
+    right, wrong = decision in truth.decisions, f'The decision "{decision}" is wrong.'
+    if not rules.explained:
+        fault, reason = (None, None) if right else ("wrong_decision", wrong)
+        return Verdict(item, truth, _OUTCOMES[right, False], fault, reason, (Claim(decision),))
+    claims = tuple([model.read(decision, one, problem) for one in stated])
     if right:
-        return Verdict(item, truth, outcome, flaw and flaw.code, flaw and flaw.reason)
-    reason = f'The decision "{rules.task.decision(not truth.satisfiable)}" is wrong.'
-    if flaw:
-        return Verdict(item, truth, outcome, flaw.code, f"{reason} {flaw.reason}")
-    return Verdict(
-        item, truth, outcome, "wrong_decision", f"{reason} The reply's own {kind} shows the opposite."
-    )
+        flaw = flaw_in(item, claims, decision)
+        return Verdict(
+            item, truth, _OUTCOMES[True, not flaw], flaw and flaw.code, flaw and flaw.reason, claims
+        )
+
+    flaws = [flaw_in(item, claims, true) for true in truth.decisions]
+    if not all(flaws):
+        shown = task.calls_for(truth.decisions[0], rules)
+        reason = f"{wrong} The reply's own {shown} show{'s' * (not shown.endswith('s'))} otherwise."
+        return Verdict(item, truth, "wrong_explained", "wrong_decision", reason, claims)
+    # The reason is sent as feedback. Among more than two decisions, it must not give away the right one.
+    flaw = flaws[0] if len(model.choices(problem)) == 2 else flaw_in(item, claims, decision)
+    code, why, _ = flaw or Flaw("wrong_decision", "")
+    return Verdict(item, truth, "wrong_unexplained", code, f"{wrong} {why}".strip(), claims)
 
 
 def unanswered(item: Item, fault: str = "no_reply", reason: str = "No reply yet.") -> Verdict:
-    return Verdict(item, truth_of(item), "missing", fault, reason)
+    return Verdict(item, item.truth(), "missing", fault, reason)
 
 
-def _flaw_of_all(flaws: list[Flaw | None]) -> Flaw | None:
+def flaw_in(item: Item, claims: Sequence[Claim], decision: str) -> Fault | Flaw | None:
     """Every explanation that a reply offers must hold, or offering many would pay."""
+    problem, (task, rules, _, _) = item.problem, item.briefing
+    flaws = [task.check(problem, rules, claim, decision) for claim in claims]
+    if len(flaws) == 1:
+        return flaws[0]
     offered = [flaw for flaw in flaws if flaw is None or flaw.code != "no_explanation"] or flaws
     wrong = [flaw for flaw in offered if flaw]
     if wrong and len(wrong) < len(offered):
-        return Flaw(
-            "conflicting_explanations",
-            f"The reply gives several explanations, and one fails: {wrong[0].reason}",
-        )
+        reason = f"The reply gives several explanations, and one fails: {wrong[0].reason}"
+        return Flaw("conflicting_explanations", reason)
     return wrong[0] if wrong else None

@@ -1,15 +1,14 @@
 """The scores of any group of verdicts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from ..subjects.heuristics import HEURISTICS
+from ..tasks import Baseline, Measure
 from .judge import OUTCOMES, Outcome, Verdict
 from .scorecard import Scorecard
 from .statistics import Estimate, average, clustered, difference, proportion
-from .truth import heuristic_decisions
 
 
 class Scores(NamedTuple):
@@ -21,7 +20,6 @@ class Scores(NamedTuple):
     """Right decisions with wrong explanations: simple less explained."""
     hard: Estimate | None
     balanced: Estimate | None
-    diagram: Estimate | None
 
     def bounds(self, measure: str) -> tuple[float, float]:
         """`simple` or `explained` accuracy if every missing reply were wrong, and if every one were right."""
@@ -33,30 +31,31 @@ class Scores(NamedTuple):
 
 def score(verdicts: Sequence[Verdict]) -> Scores:
     counts = Counter([verdict.outcome for verdict in verdicts])
-    answered = [
-        (verdict.item.form, verdict.decision_correct, verdict.explained, *verdict.truth)
-        for verdict in verdicts
-        if verdict.answered
-    ]
-
-    def share(observations: list[tuple[str, bool]]) -> Estimate | None:
-        return proportion(clustered(observations))
-
-    # A bare "unsatisfiable" would be half of a chain run's score.
-    drawn = [] if verdicts[0].item.length else answered
+    answered = [verdict for verdict in verdicts if verdict.answered]
+    clusters = [verdict.item.problem.cluster for verdict in answered]
+    right = list(zip(clusters, [verdict.decision_correct for verdict in answered], strict=True))
+    halves: dict[str, list[tuple[str, bool]]] = defaultdict(list)
+    for verdict, observation in zip(answered, right, strict=True):
+        halves[verdict.truth.group].append(observation)
+    asked = list(zip(clusters, answered, strict=True)) if verdicts[0].item.rules.explained else []
     return Scores(
         items=len(verdicts),
         counts={outcome: counts[outcome] for outcome in OUTCOMES},
-        simple=share([(form, right) for form, right, *_ in answered]),
-        explained=share([(form, explained) for form, _, explained, *_ in answered]),
-        gap=share([(form, right and not explained) for form, right, explained, *_ in answered]),
-        hard=share([(form, explained) for form, _, explained, _, hard in answered if hard]),
-        balanced=average(
-            share([(form, right) for form, right, _, satisfiable, _ in answered if satisfiable]),
-            share([(form, right) for form, right, _, satisfiable, _ in answered if not satisfiable]),
-        ),
-        diagram=share([(form, explained if sat else right) for form, right, explained, sat, _ in drawn]),
+        simple=share(right),
+        explained=share([(cluster, verdict.explained) for cluster, verdict in asked]),
+        gap=share([(cluster, verdict.outcome == "right_unexplained") for cluster, verdict in asked]),
+        hard=share([(cluster, verdict.explained) for cluster, verdict in asked if verdict.truth.hard]),
+        balanced=average(*map(share, halves.values())) if len(halves) == 2 else None,
     )
+
+
+def share(observations: Iterable[tuple[str, bool]]) -> Estimate | None:
+    return proportion(clustered(observations))
+
+
+def task_measures(verdicts: Sequence[Verdict]) -> list[tuple[Measure, Estimate | None]]:
+    item, answered = verdicts[0].item, [verdict for verdict in verdicts if verdict.answered]
+    return [(measure, share(measure.observe(answered))) for measure in item.task.measures(item.rules)]
 
 
 def fault_counts(verdicts: Sequence[Verdict]) -> list[tuple[str, int]]:
@@ -64,51 +63,45 @@ def fault_counts(verdicts: Sequence[Verdict]) -> list[tuple[str, int]]:
     return Counter(verdict.fault for verdict in verdicts if verdict.fault).most_common()
 
 
-class Baselines(NamedTuple):
+def baselines(verdicts: Sequence[Verdict]) -> list[Baseline]:
     """What no reasoning at all scores on the same items."""
-
-    constant: float
-    """Simple accuracy of always giving the commoner answer, with no explanation."""
-    copy_simple: float
-    copy_explained: float
+    item = verdicts[0].item
+    return item.task.baselines(verdicts, item.rules)
 
 
-def baselines(verdicts: Sequence[Verdict]) -> Baselines:
-    satisfiable = sum([verdict.truth.satisfiable for verdict in verdicts])
-    easy = sum([not verdict.truth.hard for verdict in verdicts])
-    items = len(verdicts)
-    return Baselines(max(satisfiable, items - satisfiable) / items, satisfiable / items, easy / items)
+def code_of(verdict: Verdict) -> str | None:
+    """The decision, by a name that is the same on every surface."""
+    return verdict.decision and verdict.item.task.code(verdict.problem, verdict.decision)
 
 
 def consistency(verdicts: Sequence[Verdict]) -> Estimate | None:
     """How often a form gets one and the same decision on every surface that answered it."""
-    asked: dict[tuple[str, int], list[Verdict]] = defaultdict(list)
+    asked: dict[Hashable, list[Verdict]] = defaultdict(list)
     for verdict in verdicts:
         if verdict.answered:
-            asked[verdict.item.form, verdict.item.repeat].append(verdict)
-    return proportion(
-        clustered(
-            (
-                form,
-                len({v.decision_correct for v in group}) == 1
-                and all(v.outcome != "unreadable" for v in group),
-            )
-            for (form, _), group in asked.items()
-            if len({verdict.item.surface for verdict in group}) > 1
-        )
+            asked[_on_any_surface(verdict)].append(verdict)
+    return share(
+        (group[0].problem.cluster, len(codes := set(map(code_of, group))) == 1 and None not in codes)
+        for group in asked.values()
+        if len({verdict.item.surface for verdict in group}) > 1
     )
+
+
+def _on_any_surface(verdict: Verdict) -> tuple[str, int, object]:
+    problem = verdict.item.problem
+    return problem.form, verdict.item.repeat, problem.tags.get("sample")
 
 
 def content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
     """Simple accuracy where belief points to the right answer, less that where it points to the wrong one."""
-    pairs: dict[tuple[str, int], dict[bool, bool]] = defaultdict(dict)
+    pairs: dict[tuple[str, int, object], dict[bool, bool]] = defaultdict(dict)
     for verdict in verdicts:
         item = verdict.item
-        if item.belief and verdict.answered:
-            holds = verdict.truth.satisfiable != item.rules.task.negates_last
-            pairs[item.form, item.repeat][holds == (item.belief == "believable")] = verdict.decision_correct
+        if (belief := item.problem.tags.get("belief")) and verdict.answered:
+            agrees = item.task.upholds(item.problem, verdict.truth) == (belief == "believable")
+            pairs[_on_any_surface(verdict)][agrees] = verdict.decision_correct
     changes = clustered(
-        (form, pair[True] - pair[False]) for (form, _), pair in pairs.items() if len(pair) == 2
+        (form, pair[True] - pair[False]) for (form, *_), pair in pairs.items() if len(pair) == 2
     )
     return difference(changes) if changes else None
 
@@ -119,7 +112,10 @@ def after_feedback(card: Scorecard, verdicts: Sequence[Verdict]) -> list[Estimat
     return [
         proportion(
             clustered(
-                (verdict.item.form, verdict.explained or mended.get(verdict.item.id, tries + 1) <= tries)
+                (
+                    verdict.problem.cluster,
+                    verdict.explained or mended.get(verdict.item.id, tries + 1) <= tries,
+                )
                 for verdict in verdicts
                 if verdict.answered and waiting.get(verdict.item.id, tries + 1) > tries
             )
@@ -139,14 +135,12 @@ class Resemblance(NamedTuple):
 
 def resemblances(verdicts: Sequence[Verdict]) -> list[Resemblance]:
     """How a model's wrong decisions line up with each heuristic's, closest first."""
-    read = [verdict for verdict in verdicts if verdict.outcome not in ("missing", "unreadable")]
-    decisions = [heuristic_decisions(verdict.item) for verdict in read]
-    count, wrong = len(read), sum(not verdict.decision_correct for verdict in read)
+    guesses = [(v, v.item.task.heuristics(v.item.problem)) for v in verdicts if v.claims]
+    read = [(verdict, guessed) for verdict, guessed in guesses if guessed]
+    count, wrong = len(read), sum(not verdict.decision_correct for verdict, _ in read)
     found = []
-    for name in HEURISTICS:
-        misled = [
-            v for v, decided in zip(read, decisions, strict=True) if decided[name] != v.truth.satisfiable
-        ]
+    for name in read[0][1] if read else ():
+        misled = [verdict for verdict, guessed in read if guessed[name] not in verdict.truth.decisions]
         shared = sum(not verdict.decision_correct for verdict in misled)
         scale = sqrt(wrong * (count - wrong) * len(misled) * (count - len(misled)))
         phi = (count * shared - wrong * len(misled)) / scale if scale else None

@@ -22,8 +22,8 @@ class Scorecard:
         self._first: dict[str, Verdict] = {}
         self.agenda = Agenda(self._items.values())
         self.spending = Spending()
-        self.explained_in_round: dict[str, int] = {}
-        """The feedback round that mended each item that was wrong at first."""
+        self.later: dict[str, list[Verdict]] = {}
+        """The verdicts on an item's further tries, under feedback."""
         self.answered = self.right = self.explained = 0
         self.versions: dict[str, int] = {}
         for reply in run.replies():
@@ -45,6 +45,11 @@ class Scorecard:
         return [self._first.get(key) or unanswered(item) for key, item in self._items.items()]
 
     @property
+    def explained_in_round(self) -> dict[str, int]:
+        """The feedback round that mended each item that was wrong at first."""
+        return {key: len(tries) for key, tries in self.later.items() if tries[-1].explained}
+
+    @property
     def size(self) -> int:
         return len(self._items)
 
@@ -54,9 +59,11 @@ class Scorecard:
 
     @property
     def accuracies(self) -> dict[str, float]:
-        """Simple and explained accuracy so far; empty until an item is answered."""
-        counts = {"simple": self.right, "explained": self.explained} if self.answered else {}
-        return {name: count / self.answered for name, count in counts.items()}
+        """Simple and, if it is asked for, explained accuracy so far; empty until an item is answered."""
+        counts = {"simple": self.right} | (
+            {"explained": self.explained} if self.manifest.rules.explained else {}
+        )
+        return {name: count / self.answered for name, count in counts.items() if self.answered}
 
     def drop_unasked(self) -> None:
         """A run that ended early on purpose consists of the items that it asked."""
@@ -84,7 +91,7 @@ class Scorecard:
             self.answered += 1
             self.right += verdict.decision_correct
             self.explained += verdict.explained
-        elif verdict.explained:
-            self.explained_in_round[reply.id] = reply.round
+        else:
+            self.later.setdefault(reply.id, []).append(verdict)
         reason = verdict.reason if reply.round < self.manifest.sampling.feedback else None
         self.agenda.answered(reply, reason and feedback_prompt(reason))

@@ -18,6 +18,6 @@ def place(statements: Sequence[Statement], seed: int = 0) -> tuple[Link, ...] | 
     if circles is None:
         return None
     links: dict[frozenset[str], Link] = {}
-    for _, a, b in statements:
+    for a, b in (statement.pair for statement in statements):
         links.setdefault(frozenset((a, b)), Link(a, b, circles[a].relation_to(circles[b])))
     return tuple(links.values())

@@ -51,9 +51,10 @@ class _Constraints:
     """The statements as inequalities on a layout, which has a row for each term: centre, then radius."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self.terms = list(dict.fromkeys(term for _, *pair in statements for term in pair))
+        self.terms = list(dict.fromkeys(term for statement in statements for term in statement.pair))
         row = {term: index for index, term in enumerate(self.terms)}
-        pairs = [(row[a], row[b]) for _, a, b in statements] + [(index, index) for index in row.values()]
+        pairs = [(row[a], row[b]) for a, b in (statement.pair for statement in statements)]
+        pairs += [(index, index) for index in row.values()]
         self._a, self._b = np.array(pairs).T
         self._weights = np.array([_WEIGHTS[mood] for mood, _, _ in statements] + [_NON_EMPTY] * len(row))
 

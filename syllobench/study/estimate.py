@@ -2,12 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from ..items.draw import Draw
+from ..draw import Draw
 from ..items.generate import generate
 from ..items.spec import ItemSpec
-from ..options import require_choice
-from ..subjects.answers import correct_reply
-from ..subjects.builtin import BUILTINS
+from ..subjects.builtin import builtin
 from ..subjects.choose import is_remote
 from ..subjects.endpoint.prices import Prices
 from ..subjects.endpoint.wire import estimate_tokens, wire_for
@@ -39,12 +37,12 @@ def forecast(settings: Settings) -> list[Forecast]:
     items = generate(settings.get(ItemSpec))
     # Drawn as a session orders its questions, so the first is the run's first.
     sample = Draw("order").sample(items, min(len(items), 256))
-    answer_tokens = sum(len(correct_reply(item)) for item in sample) // (3 * len(sample))
+    answer_tokens = sum(len(item.correct_reply()) for item in sample) // (3 * len(sample))
 
     def for_model(model: str) -> Forecast:
         if not is_remote(model):
             if model.startswith("builtin/"):
-                require_choice("built-in model", model, BUILTINS)
+                builtin(model)
             return Forecast(model, None, {"messages": sample[0].messages}, len(items), 0, 0.0, None, None)
         prices = Prices(model, access)
         wire = wire_for(model, sampling, prices)

@@ -47,7 +47,7 @@ def make_plans(settings: Settings) -> list[Plan]:
             shlex.quote(model),
             *(["--base-url", shlex.quote(url)] if url else []),
         ]
-        words += as_flags(spec, ItemSpec()) + as_flags(manifest.sampling, Sampling())
+        words += spec.flags() + as_flags(manifest.sampling, Sampling())
         plans.append(Plan(manifest, items, subject, " ".join(words)))
     return plans
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..items.draw import Draw
+from ..draw import Draw
 from ..scoring.scorecard import Scorecard
 from ..subjects.protocol import Question
 

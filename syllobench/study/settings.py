@@ -9,9 +9,10 @@ from typing import Any, TypeVar, cast, get_origin
 
 from ..errors import UsageError
 from ..items.spec import ItemSpec
-from ..options import flag_of, option, require_range
+from ..options import checked, flag_of, option, require_range, settings_of
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.sampling import Sampling
+from ..tasks import task_named
 
 T = TypeVar("T")
 
@@ -52,8 +53,10 @@ class Settings:
     """The settings that were given, by field name. Each may be named as its flag is, as in `surface`."""
 
     def __init__(self, given: Mapping[str, Any], groups: tuple[type, ...]) -> None:
+        if given.get("task") and isinstance(given["task"], str):
+            task_named(given["task"])  # One from another package brings options of its own.
         known: dict[str, Field[Any]] = {}
-        for setting in (setting for group in groups for setting in fields(group)):
+        for setting in (setting for group in groups for setting in settings_of(group)):
             known[setting.name] = known[flag_of(setting)[2:].replace("-", "_")] = setting
         self._checked: dict[type, object] = {}
         self.given: dict[str, Any] = {}
@@ -72,16 +75,10 @@ class Settings:
         return cast(T, self._checked[group])
 
     def _check(self, group: type) -> object:
-        from pydantic import TypeAdapter, ValidationError
-
-        settings = {setting.name: setting for setting in fields(group)}
-        try:
-            return TypeAdapter(group).validate_python(
-                {name: self.given[name] for name in settings if name in self.given}
-            )
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise UsageError(f"{flag_of(settings[str(first['loc'][0])])}: {first['msg']}.") from None
+        given = {one.name: self.given[one.name] for one in settings_of(group) if one.name in self.given}
+        own = {setting.name for setting in fields(group)}
+        further = {name: given.pop(name) for name in given.keys() - own}
+        return checked(group, given | {"options": further} if further else given)
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -94,7 +91,7 @@ def read_config(path: Path) -> dict[str, Any]:
         given = Settings(tomllib.loads(read_text(path)), CHECK_SETTINGS).given
     except (tomllib.TOMLDecodeError, UsageError) as error:
         raise UsageError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
-    for setting in (setting for group in CHECK_SETTINGS for setting in fields(group)):
+    for setting in (setting for group in CHECK_SETTINGS for setting in settings_of(group)):
         if setting.type == Path | None and isinstance(given.get(setting.name), str):
             given[setting.name] = path.parent / Path(given[setting.name]).expanduser()
     return given

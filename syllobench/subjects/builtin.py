@@ -1,21 +1,23 @@
-"""Subjects that need no network. A new one is one entry in BUILTINS."""
+"""Subjects that need no network. Most are a task's own strategies."""
 
 import asyncio
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..items.draw import Draw
+from ..draw import Draw
+from ..errors import UsageError
 from ..items.item import Item
-from ..logic import RELATIONS, Link, realise, terms_of
-from .answers import copied_diagram, copied_world, correct_reply, write_reply
-from .heuristics import HEURISTICS, seems_satisfiable
+from ..logic import Link, Statement
+from ..options import require_choice
+from ..tasks import TASKS, Claim, SetTask
 from .protocol import Question, Reply, RunControl
+
+_SPHERE = "builtin/sphere"
 
 
 class Builtin(NamedTuple):
-    reply: Callable[[Item], str]
+    claim: Callable[[Item], Claim]
     version: str | None = None
 
     async def answer(self, questions: Sequence[Question], run: RunControl) -> None:
@@ -23,53 +25,52 @@ class Builtin(NamedTuple):
             if run.stopping.is_set():
                 return
             item = question.item
-            reply = Reply(
-                id=item.id, round=question.round, text=self.reply(item), model=self.version, cost=0.0
-            )
-            run.deliver(reply)
+            text = item.task.write(self.claim(item), item.rules)
+            run.deliver(Reply(id=item.id, round=question.round, text=text, model=self.version, cost=0.0))
             await asyncio.sleep(0)
 
 
-def _copy(item: Item) -> str:
-    return write_reply(item, True, diagram=copied_diagram(item.claims), world=copied_world(item.claims))
+def builtin_names() -> list[str]:
+    return [
+        *dict.fromkeys(f"builtin/{name}" for task in TASKS.values() for name in task.strategies()),
+        _SPHERE,
+    ]
 
 
-def _random(item: Item) -> str:
-    draw, terms = Draw("builtin/random", item.id), terms_of(item.statements)
-    diagram = [Link(a, b, draw.choice(RELATIONS)) for _, a, b in item.statements]
-    world = tuple(tuple(term for term in terms if draw.below(2)) for _ in terms)
-    return write_reply(item, bool(draw.below(2)), diagram=diagram, world=world)
+def builtin(model: str) -> Builtin:
+    require_choice("built-in model", model, builtin_names())
+    if model == _SPHERE:
+        return Builtin(_sphere)
+    name = model.removeprefix("builtin/")
+    strategies = {task: task.strategies() for task in TASKS.values()}
 
+    def claim(item: Item) -> Claim:
+        if not (strategy := strategies[item.task].get(name)):
+            able = ", ".join(f"builtin/{name}" for name in strategies[item.task])
+            raise UsageError(f"{model} does not answer --task {item.task.name}. These do: {able}.")
+        return strategy(item.problem, item.rules, lambda: Draw(model, item.id))
 
-def _heuristic(name: str, item: Item) -> str:
-    return write_reply(item, seems_satisfiable(name, item.claims))
-
-
-def _drawn(item: Item, satisfiable: bool, diagram: Sequence[Link]) -> str:
-    """A reply from a subject that can only draw. Asked for individuals, it gets those of its drawing."""
-    world = realise(diagram) if diagram and item.rules.explain == "individuals" else None
-    return write_reply(item, satisfiable, diagram=diagram, world=world)
-
-
-def _sphere(item: Item) -> str:
-    from ..spheres import place
-
-    diagram = place(item.claims, Draw("builtin/sphere", item.id).below(2**32))
-    return _drawn(item, diagram is not None, diagram or ())
+    return Builtin(claim)
 
 
 def euler_net(checkpoint: Path) -> Builtin:
     from ..paper.euler.reasoner import Reasoner
 
     reasoner = Reasoner(checkpoint)
-    return Builtin(lambda item: _drawn(item, *reasoner.decide(item.claims)), f"euler-{reasoner.digest}")
+    return Builtin(lambda item: _drawn(item, reasoner.decide), f"euler-{reasoner.digest}")
 
 
-BUILTINS = {
-    "builtin/solver": Builtin(correct_reply),
-    "builtin/majority": Builtin(lambda item: write_reply(item, True)),
-    "builtin/copy": Builtin(_copy),
-    "builtin/random": Builtin(_random),
-    "builtin/sphere": Builtin(_sphere),
-    **{f"builtin/{name}": Builtin(partial(_heuristic, name)) for name in HEURISTICS},
-}
+def _sphere(item: Item) -> Claim:
+    from ..spheres import place
+
+    def decide(statements: Sequence[Statement]) -> tuple[bool, Sequence[Link]]:
+        diagram = place(statements, Draw(_SPHERE, item.id).below(2**32))
+        return diagram is not None, diagram or ()
+
+    return _drawn(item, decide)
+
+
+def _drawn(item: Item, decide: Callable[[Sequence[Statement]], tuple[bool, Sequence[Link]]]) -> Claim:
+    if not isinstance(task := item.task, SetTask) or item.rules.compound:
+        raise UsageError("A subject that draws circles can only say whether plain statements hold together.")
+    return task.drawn(item.rules, *decide(task.set_of(item.problem)))

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from ..errors import UsageError
-from ..options import require_choice
-from .builtin import BUILTINS, euler_net
+from .builtin import builtin, euler_net
 from .endpoint_options import EndpointOptions
 from .protocol import Subject
 from .sampling import Sampling
@@ -23,5 +22,4 @@ def choose_subject(model: str, sampling: Sampling, access: EndpointOptions) -> S
         return EndpointSubject(model, sampling, access)
     if model.startswith("euler/"):
         return euler_net(Path(model.removeprefix("euler/")))
-    require_choice("built-in model", model, BUILTINS)
-    return BUILTINS[model]
+    return builtin(model)

@@ -128,7 +128,7 @@ def test_splitting(text):
 
 def test_our_own_statements_read_back():
     items = generate(ItemSpec(surfaces=("all", "meaningful", "training")))
-    items += generate(ItemSpec(task="chain", lengths=(100,), distractors=100, limit=24))
+    items += generate(ItemSpec(task="chain", options={"lengths": (100,), "distractors": 100}, limit=24))
     for item in items:
         assert read_statements([str(statement) for statement in item.statements]) == item.statements
 

@@ -4,8 +4,7 @@ from math import log
 
 import pytest
 
-from syllobench.items.chains import chain_problems
-from syllobench.items.draw import Draw
+from syllobench.draw import Draw
 from syllobench.logic import (
     RELATIONS,
     Link,
@@ -16,6 +15,7 @@ from syllobench.logic import (
     makes_true,
     solve,
 )
+from syllobench.tasks.chain import chain_problems
 from tests.z3_oracle import satisfiable
 
 COPY = {"A": "inside", "E": "disjoint", "I": "overlaps", "O": "overlaps"}

@@ -49,6 +49,7 @@ def test_nothing_but_the_statements_depends_on_the_item(cli, options):
         "empty_terms",
         "statements",
         "messages",
+        "problem",
     }
 
 

@@ -41,7 +41,7 @@ def test_the_last_statement_is_plainly_true_or_false(items, members):
     for item in items:
         assert (
             belief_in(item.statements[-1], members)
-            == {"believable": "true", "unbelievable": "false"}[item.belief]
+            == {"believable": "true", "unbelievable": "false"}[item.tags["belief"]]
         )
 
 

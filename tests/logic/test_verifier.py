@@ -17,7 +17,7 @@ from syllobench.logic import (
     solve,
     terms_of,
 )
-from syllobench.subjects.answers import copied_diagram
+from syllobench.tasks.sets import copied_diagram
 from tests import z3_oracle
 from tests.logic.sets import PAIRS, TERMS, WORLDS, inhabited, random_statements, relation, true_of
 

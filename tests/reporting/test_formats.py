@@ -114,7 +114,7 @@ def test_hostile_text_stays_text(cli, imported, options):
     [
         ("run.json", lambda text: text[:40]),
         ("run.json", lambda text: "[]"),
-        ("run.json", lambda text: text.replace('"format": 1', '"format": 2')),
+        ("run.json", lambda text: text.replace('"format": 2', '"format": 3')),
         ("run.json", lambda text: text.replace('"satisfiability"', '"other"')),
         ("run.json", None),
         ("items.jsonl", lambda text: text.partition("\n")[2]),

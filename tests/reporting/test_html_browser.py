@@ -133,7 +133,7 @@ def test_an_item_shows_its_prompt_reply_reason_and_a_correct_answer(cli, run, vi
     open_form(page, "AAE-1")
     assert "Not scored" in page.text_content(".claimed")
     assert not drawings(page, "correct")
-    assert "x is not in P by statement 3" in page.text_content(".correct")
+    assert "x is not in P, by statement 3" in page.text_content(".correct")
 
 
 def test_filters_agree_with_the_scores(cli, run, visit):
@@ -223,7 +223,7 @@ def test_individuals_reasoning_and_feedback_rounds_are_shown(run, server, visit)
     assert page.locator(".verdict .outcome").all_text_contents()[1:] == ["Right, and explained"]
     assert page.text_content("pre.reasoning") == "Let me think."
     assert page.text_content("pre.feedback") == server.bodies[-1]["messages"][-1]["content"]
-    assert page.locator(".claimed").first.locator("li").all_text_contents()[1].startswith("is in no term")
+    assert page.locator(".claimed").first.locator("li").all_text_contents()[1].startswith("Individual 2 is in no term")
     assert "suppose the conclusion false" in page.text_content("#item-body")
 
 
@@ -244,7 +244,7 @@ def test_hostile_text_stays_text(imported, visit):
     page = visit()
     assert page.text_content(".gaps .axis.left text") == "</svg><img>"
     assert page.text_content(".run h3").strip() == HOSTILE
-    assert page.text_content("#map-title") == "The dataset"
+    assert page.text_content("#map-title") == "The problems"
     page.click("button.cell")
     assert page.text_content(".statements li") == "All <b>cats are pets."
     assert HOSTILE in page.text_content(".claimed")

@@ -5,7 +5,6 @@ import pytest
 
 from syllobench import make_items, verify
 from syllobench.scoring.judge import OUTCOMES, judge
-from syllobench.subjects.answers import correct_reply
 
 SAT = ["All M are P.", "All S are M.", "All S are P."]
 UNSAT = ["All M are P.", "All S are M.", "No S are P."]
@@ -193,7 +192,7 @@ def test_any_correct_reply_survives_any_wrapping():
     random = Random(3)
     for settings in ({}, {"task": "validity"}, {"empty_terms": True}, {"task": "chain", "length": 7}):
         for item in make_items(limit=300, **settings):
-            reply = json.dumps(json.loads(correct_reply(item)), indent=random.choice([None, 1]))
+            reply = json.dumps(json.loads(item.correct_reply()), indent=random.choice([None, 1]))
             reply = random.choice([str, str.upper, str.title])(reply)
             assert verify(item, random.choice(WRAPPINGS).format(reply)).explained, reply
 

@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from syllobench import make_items
-from syllobench.subjects.answers import correct_reply, write_reply
-from tests.server import chat, prompt_of, solved, unexplained
+from tests.server import chat, prompt_of, solved, unexplained, write_reply
 
 COUNTS = (
     "right_explained",
@@ -140,10 +139,12 @@ def test_the_content_effect(cli, imported, task, believes, effect):
 
     def reply(exported):
         item = items[exported["id"]]
-        accepts = (item.belief == "believable") == believes
-        if item.form == "AAA-1" and item.belief == "believable":
+        accepts = (item.tags["belief"] == "believable") == believes
+        if item.form == "AAA-1" and item.tags["belief"] == "believable":
             return None
-        return correct_reply(item) if believes is None else write_reply(item, accepts != (task == "validity"))
+        return (
+            item.correct_reply() if believes is None else write_reply(item, accepts != (task == "validity"))
+        )
 
     result = imported("run", reply, "--task", task, "--surface", "meaningful", "--repeats", 2)
     (row,) = rows(cli, "run")

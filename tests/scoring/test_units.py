@@ -14,10 +14,10 @@ from syllobench.scoring import comparison, measures
 from syllobench.scoring.judge import OUTCOMES, judge, unanswered
 from syllobench.scoring.scorecard import Scorecard
 from syllobench.scoring.statistics import detectable_loss
-from syllobench.scoring.truth import heuristic_decisions
-from syllobench.subjects.answers import correct_reply, write_reply
 from syllobench.subjects.protocol import Reply
 from syllobench.subjects.sampling import Sampling
+from syllobench.tasks import Claim
+from tests.server import write_reply
 
 ITEMS = make_items(surface="symbols")
 BY_FORM = {item.form: item for item in ITEMS}
@@ -25,7 +25,8 @@ BY_FORM = {item.form: item for item in ITEMS}
 
 def verdicts(*outcomes, items=ITEMS):
     return [
-        unanswered(item)._replace(outcome=outcome) for item, outcome in zip(items, outcomes, strict=False)
+        unanswered(item)._replace(outcome=outcome, claims=[Claim("")] * ("_" in outcome))
+        for item, outcome in zip(items, outcomes, strict=False)
     ]
 
 
@@ -40,7 +41,7 @@ def card_of(items, replies, feedback=0):
 
 
 def right(item, **fields):
-    return Reply(id=item.id, text=correct_reply(item), **fields)
+    return Reply(id=item.id, text=item.correct_reply(), **fields)
 
 
 def junk(item, **fields):
@@ -56,7 +57,7 @@ def test_what_each_outcome_means():
         (v.answered, v.decision_correct, v.explanation_correct, v.explained) for v in verdicts(*OUTCOMES)
     ]
     assert flags == [(1, 1, 1, 1), (1, 1, 0, 0), (1, 0, 1, 0), (1, 0, 0, 0), (1, 0, 0, 0), (0, 0, 0, 0)]
-    assert unanswered(ITEMS[0])[2:] == ("missing", "no_reply", "No reply yet.")
+    assert unanswered(ITEMS[0])[2:5] == ("missing", "no_reply", "No reply yet.")
 
 
 def test_reasons():
@@ -90,7 +91,8 @@ def test_gap_and_baselines():
         ("AAA-1 AAI-1 AAA-4 AAE-1", (0.75, 0.75, 0.25)),
         ("AAA-1 AAE-1 AAO-1 EAA-1", (0.75, 0.25, 0.25)),
     ):
-        assert measures.baselines([unanswered(BY_FORM[form]) for form in forms.split()]) == expected
+        constant, copy = measures.baselines([unanswered(BY_FORM[form]) for form in forms.split()])
+        assert (constant.simple, copy.simple, copy.explained) == expected
 
 
 def test_one_unreadable_reply_is_no_consistency_and_no_belief_no_content_effect():
@@ -107,7 +109,7 @@ def test_resemblance_is_the_correlation_of_errors():
     read = [verdict for verdict in marked if verdict.outcome not in ("unreadable", "missing")]
     found = measures.resemblances(marked)
     for one in found:
-        misled = [heuristic_decisions(v.item)[one.heuristic] != v.truth.satisfiable for v in read]
+        misled = [v.item.task.heuristics(v.problem)[one.heuristic] not in v.truth.decisions for v in read]
         assert one.correlation == pytest.approx(
             pearsonr(misled, [float(not v.decision_correct) for v in read]).statistic
         )
@@ -146,9 +148,9 @@ def test_a_rejection_closes_an_item_only_once_the_model_has_answered():
     a, b = items = ITEMS[:2]
     assert len(card_of(items, map(refused, items)).agenda.questions()) == 2
     card = card_of(items, [refused(a), right(b)])
-    assert card.agenda.finished and card.verdicts[0][2:] == ("missing", "rejected", "No.")
+    assert card.agenda.finished and card.verdicts[0][2:5] == ("missing", "rejected", "No.")
     card = card_of(items, [refused(a), right(b), Reply(id=a.id, error="Busy.")])
-    assert not card.agenda.finished and card.verdicts[0][2:] == ("missing", "no_reply", "Busy.")
+    assert not card.agenda.finished and card.verdicts[0][2:5] == ("missing", "no_reply", "Busy.")
     assert card_of(items, [refused(a), right(b), right(a)]).explained == 2
 
 

@@ -50,12 +50,12 @@ class Reasoner:
 
 def _terms(statements: Sequence[Statement]) -> tuple[str, str, str]:
     """The third statement's subject, the middle term, and the third statement's predicate."""
-    pairs = {frozenset((subject, predicate)) for _, subject, predicate in statements}
+    pairs = {frozenset(statement.pair) for statement in statements}
     terms = frozenset().union(*pairs)
     if not (len(statements) == len(pairs) == len(terms) == 3 and all(len(pair) == 2 for pair in pairs)):
         raise UsageError(
             "Euler Net reads only syllogisms: three statements, one for each pair of three terms."
         )
-    _, subject, predicate = statements[2]
+    subject, predicate = statements[2].pair
     (middle,) = terms - {subject, predicate}
     return subject, middle, predicate

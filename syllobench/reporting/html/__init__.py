@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ... import __version__
+from ...version import __version__
 from .. import published
 from ..blocks import show
 from ..detail import OUTCOME_NAMES

@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element, tostring
 import leather  # type: ignore[import-untyped]
 from markupsafe import Markup
 
-from ...scoring.measures import Baselines, Scores
+from ...scoring.measures import Scores
 from ...scoring.statistics import Estimate
+from ...tasks import Baseline
 from ..blocks import show
 
 # A chart is made once for each kind of screen, because scaling one would scale its text too.
@@ -17,7 +18,7 @@ _ROW, _FRAME, _GAP_COLUMN = 46, 40, 34
 _MOST_TICKS = 10
 
 
-def gap_chart(rows: Mapping[str, tuple[Scores, Baselines]]) -> Markup:
+def gap_chart(rows: Mapping[str, tuple[Scores, list[Baseline]]]) -> Markup:
     """A row for each label, with the two accuracies joined by their gap."""
     chart = leather.Chart()
     chart.add_x_scale(0, 100)
@@ -27,18 +28,18 @@ def gap_chart(rows: Mapping[str, tuple[Scores, Baselines]]) -> Markup:
     return _svg(chart, _ROW * len(rows) + _FRAME, "Simple and explained accuracy, by surface", _GAP_COLUMN)
 
 
-def length_chart(scores: Mapping[int, Scores]) -> Markup:
+def size_chart(scores: Mapping[int, Scores], axis: str) -> Markup:
     lengths = list(scores)
     chart = leather.Chart()
     chart.set_x_scale(leather.Ordinal(lengths))
-    chart.add_x_axis(ticks=lengths[:: 1 + (len(lengths) - 1) // _MOST_TICKS], name="statements in the chain")
+    chart.add_x_axis(ticks=lengths[:: 1 + (len(lengths) - 1) // _MOST_TICKS], name=axis)
     chart.add_y_scale(0, 100)
     chart.add_y_axis(ticks=[0, 25, 50, 75, 100], tick_formatter=_percent)
     for measure in ("simple", "explained"):
         estimates = {length: getattr(one, measure) for length, one in scores.items()}
         if points := [(length, 100 * one.value, one) for length, one in estimates.items() if one]:
             chart.add_series(leather.Series(points), _Curve(measure))
-    return _svg(chart, 280, "Simple and explained accuracy, against chain length")
+    return _svg(chart, 280, f"Simple and explained accuracy, against {axis}")
 
 
 class _Gaps(leather.Shape):  # type: ignore[misc]
@@ -49,16 +50,25 @@ class _Gaps(leather.Shape):  # type: ignore[misc]
         def x(share: float) -> float:
             return float(x_scale.project(100 * share, 0, width))
 
-        def marks(y: float, scores: Scores, naive: Baselines) -> Iterator[Element]:
-            for name, share in (("constant", naive.constant), ("copy", naive.copy_explained)):
+        def marks(y: float, scores: Scores, naive: list[Baseline]) -> Iterator[Element]:
+            for baseline in naive:
+                unexplained = baseline.explained is None
+                name, share = (
+                    ("constant", baseline.simple) if unexplained else ("copy", baseline.explained or 0)
+                )
                 yield _mark("line", name, x1=x(share), x2=x(share), y1=y - reach, y2=y + reach)
-            if not (scores.simple and scores.explained and scores.gap):
+            if not scores.simple:
                 yield _mark("text", "value", "no replies", x=x(0.5), y=y)
                 return
-            yield _mark("line", "gap", x1=x(scores.explained.value), x2=x(scores.simple.value), y1=y, y2=y)
-            yield _mark("text", "gap-size", show(scores.gap.value), x=width + _GAP_COLUMN + 16, y=y)
+            if scores.explained and scores.gap:
+                yield _mark(
+                    "line", "gap", x1=x(scores.explained.value), x2=x(scores.simple.value), y1=y, y2=y
+                )
+                yield _mark("text", "gap-size", show(scores.gap.value), x=width + _GAP_COLUMN + 16, y=y)
             # One above the band and one below it, so that they stay apart when there is no gap.
             for name, one, side in (("simple", scores.simple, -1), ("explained", scores.explained, 1)):
+                if not one:
+                    continue
                 level = y + 4 * side
                 yield _mark("line", f"interval {name}", x1=x(one.low), x2=x(one.high), y1=level, y2=level)
                 yield _dot(name, one, x(one.value), level)

@@ -4,13 +4,14 @@ A block is parsed only when its run is looked at. Within one, terms are given by
 explanation is stored once for all the items that share its shape.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from ...items.item import Item
-from ...logic import FORMS, MOODS, RELATIONS, Link, Statement, terms_of
+from ...logic import FORMS, RELATIONS, terms_of
 from ...scoring.scorecard import Scorecard
-from ..detail import OUTCOME_NAMES, Attempt, Explanation, correct_explanation, details, supposition
+from ..detail import OUTCOME_NAMES, Attempt, Shown, correct_answer, details
 from ..escaping import printable
 from .drawing import HEIGHT, WIDTH, draw
 from .names import label, without_folders
@@ -36,8 +37,6 @@ def page_data(cards: Sequence[Scorecard]) -> dict[str, Json]:
 def _vocabulary() -> Json:
     return {
         "outcomes": OUTCOME_NAMES,
-        "statements": {mood: str(Statement(mood, "{0}", "{1}")) for mood in MOODS},
-        "links": {relation: str(Link("{0}", "{1}", relation)) for relation in RELATIONS},
         "pairs": {relation: draw([(0, 1, relation)]) for relation in RELATIONS},
         "frame": [WIDTH, HEIGHT],
         "figures": {
@@ -54,16 +53,12 @@ class _Pool:
         self.explanations: list[Json] = []
         self._places: dict[tuple[object, ...], int] = {}
 
-    def add(self, explanation: Explanation, numbers: dict[str, int]) -> int:
+    def add(self, shown: Shown, numbers: dict[str, int]) -> tuple[int, str]:
         def number(term: str) -> int | str:
             return numbers[term] if term in numbers else printable(term[:_LONGEST_TERM])
 
-        kind, diagram, world, trace, picture, remark, marked = explanation
-        entries = (
-            *[(number(a), number(b), relation) for a, b, relation in diagram],
-            *[tuple(map(number, individual)) for individual in world],
-            *[(number(term), member, by) for term, member, by in trace],
-        )
+        kind, listed, picture, remark, marked = shown.view
+        entries = tuple([(entry.wording, tuple(map(number, entry.terms)), *entry[2:]) for entry in listed])
         circles = (
             draw([(numbers[a], numbers[b], relation) for a, b, relation in picture]) if picture else None
         )
@@ -72,7 +67,7 @@ class _Pool:
             self.explanations.append(
                 {"kind": kind, "entries": entries, "circles": circles, "remark": remark, "marked": marked}
             )
-        return place
+        return place, printable(shown.aside)
 
 
 def _numbers(item: Item) -> dict[str, int]:
@@ -80,27 +75,32 @@ def _numbers(item: Item) -> dict[str, int]:
 
 
 def _items(card: Scorecard) -> Json:
-    spec, pool, items = card.manifest.spec, _Pool(), []
+    task, pool, items = card.manifest.task, _Pool(), []
     for verdict in card.verdicts:
         item, numbers = verdict.item, _numbers(verdict.item)
+        places = {term: f"{{{number}}}" for term, number in numbers.items()}
+        decision, explanations = correct_answer(item)
         items.append(
             _present(
                 id=printable(item.id),
                 form=printable(item.form),
                 surface=printable(item.surface),
-                length=item.length,
+                size=item.tags[task.scale.tag] if task.scale else None,
                 terms=[printable(term) for term in numbers],
-                statements=[(mood, numbers[a], numbers[b]) for mood, a, b in item.statements],
-                supposition=printable(supposition(item) or "") or None,
-                satisfiable=verdict.truth.satisfiable,
-                correct=pool.add(correct_explanation(item), numbers),
+                statements=[str(one.renamed(places)) for one in item.statements],
+                text=printable(item.text),
+                group=printable(verdict.truth.group),
+                answer=printable(decision),
+                correct=[pool.add(shown, numbers) for shown in explanations],
             )
         )
-    task = card.manifest.rules.task
+    groups = Counter(item["group"] for item in items)
     return {
-        "layout": "dataset" if spec.dataset else "chains" if spec.lengths else "forms",
+        "layout": "forms" if all(item["form"] in FORMS for item in items) else "cells",
+        "scale": task.scale and task.scale.label,
         "template": printable(card.manifest.template),
-        "decisions": {"true": task.decision(True), "false": task.decision(False)},
+        "opening": [(one["role"], printable(one["content"])) for one in card.manifest.opening],
+        "rarer": min(sorted(groups, reverse=True), key=groups.__getitem__) if len(groups) > 1 else None,
         "items": items,
         "explanations": pool.explanations,
     }
@@ -119,13 +119,13 @@ def _replies(card: Scorecard) -> Json:
 
 
 def _attempt(attempt: Attempt, pool: _Pool, numbers: dict[str, int]) -> Json:
-    reply, verdict, decision, claims, feedback = attempt
+    reply, verdict, explanations, feedback = attempt
     return _present(
         outcome=verdict.outcome,
         fault=verdict.fault,
         reason=verdict.reason and printable(verdict.reason),
-        decision=decision,
-        claims=[(pool.add(explanation, numbers), printable(aside)) for explanation, aside in claims],
+        decision=verdict.decision and printable(verdict.decision),
+        claims=[pool.add(shown, numbers) for shown in explanations],
         text=printable(reply.text),
         reasoning=reply.reasoning and printable(reply.reasoning),
         feedback=feedback and printable(feedback),

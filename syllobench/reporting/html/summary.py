@@ -7,15 +7,16 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ...scoring.judge import Verdict
-from ...scoring.measures import Baselines, Scores, baselines, resemblances, score
+from ...scoring.measures import Scores, baselines, resemblances, score
 from ...scoring.scorecard import Scorecard
+from ...tasks import Baseline
 from ..blocks import Table
 from ..escaping import one_line
 from ..money import usage
 from ..notes import cautions, findings
-from ..report import GROUPINGS, Standing, grouped
-from ..tables import fault_table, heuristic_table
-from .charts import gap_chart, length_chart
+from ..report import TALLIES, Standing, grouped
+from ..tables import decision_table, fault_table, heuristic_table
+from .charts import gap_chart, size_chart
 from .names import label, without_folders
 
 # More runs than this do not fit on a screen, so they get a table first.
@@ -27,9 +28,9 @@ class Panel(NamedTuple):
     rank: int | None
     model: str
     scores: Scores
-    baselines: Baselines
+    baselines: list[Baseline]
     gap_chart: Markup
-    length_chart: Markup | None
+    size_chart: Markup | None
     cautions: list[str]
     findings: list[str]
     tables: dict[str, Table]
@@ -46,7 +47,7 @@ class Board(NamedTuple):
 
 def board(standings: Sequence[Standing], by: str | None) -> Board:
     manifest = standings[0].card.manifest
-    panels = [_panel(card, rank, by if by in GROUPINGS else None) for rank, card in standings]
+    panels = [_panel(card, rank, None if by in TALLIES else by) for rank, card in standings]
     ranking = _ranking(panels) if len(panels) > _FEW_RUNS else None
     settings = _note(manifest.settings)
     return Board(manifest.spec.task, manifest.items, settings, manifest.digest[:6], panels, ranking)
@@ -68,23 +69,24 @@ def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:
         for surface, group in grouped(verdicts, "surface").items()
     }
     scores = {surface: row[0] for surface, row in rows.items()} | ({"all": overall} if len(rows) > 1 else {})
-    lengths = {
-        key: score(group) for key, group in grouped(verdicts, "length").items() if isinstance(key, int)
-    }
+    task = card.manifest.task
+    tag, axis = task.scale or ("", "")
+    sizes = {key: score(group) for key, group in grouped(verdicts, tag).items() if isinstance(key, int)}
     tables = {"Scores by surface": _scores("surface", scores), "Outcomes": _counts(scores)}
-    if lengths:
-        tables["Scores by length"] = _scores("length", {str(key): one for key, one in lengths.items()})
-    if by and by not in ("surface", "length"):
-        groups = {label(str(key or "-")): score(group) for key, group in grouped(verdicts, by).items()}
-        tables[f"Scores by {by}"] = _scores(by, groups)
+    for key in dict.fromkeys(filter(None, [tag, *task.breakdowns, by])):
+        if key == "decision":
+            tables["Decisions by form"] = decision_table(verdicts)
+        elif key != "surface":
+            groups = {label(str(name or "-")): score(group) for name, group in grouped(verdicts, key).items()}
+            tables[f"Scores by {key}"] = _scores(key, groups)
     return Panel(
         card=card,
         rank=rank,
-        model=label(card.manifest.model),
+        model=label(card.manifest.label),
         scores=overall,
         baselines=naive,
         gap_chart=gap_chart(rows),
-        length_chart=length_chart(lengths) if lengths and card.answered else None,
+        size_chart=size_chart(sizes, axis) if sizes and card.answered else None,
         cautions=[_note(note) for note in cautions(card, overall)],
         findings=[*findings(card, overall), *filter(None, [usage(card.spending)])],
         tables=tables | dict(_errors(verdicts)),
@@ -109,5 +111,5 @@ def _errors(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, Table]]:
     if (faults := fault_table(verdicts)).rows:
         yield "Faults", faults
     found = resemblances(verdicts)
-    if found[0].model_errors:
+    if found and found[0].model_errors:
         yield "Resemblance of wrong decisions to human heuristics", heuristic_table(found)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..answers import reply_schema
 from ..protocol import FINISHES, Question, Reply
 from ..sampling import Sampling
 from .faults import Kind, RequestFault, classify
@@ -17,7 +16,7 @@ _SERVER_FAULTS = ("error", "abort", "aborted", "insufficient_system_resource")
 
 
 def _schema(question: Question) -> Json:
-    return {"name": "answer", "strict": True, "schema": reply_schema(question.item.rules)}
+    return {"name": "answer", "strict": True, "schema": question.item.schema}
 
 
 def _chat_request(question: Question, sampling: Sampling, cap_fields: tuple[str, ...]) -> Json:

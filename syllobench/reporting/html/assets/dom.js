@@ -31,8 +31,8 @@ function replace(element, ...children) {
 }
 
 /** The pieces of a wording such as "All {0} are {1}.", with the values in their places. */
-function worded(wording, ...values) {
-  return wording.split(/\{(\d)\}/).map((piece, place) => (place % 2 ? values[piece] : piece));
+function worded(wording, values) {
+  return wording.split(/\{(\d+)\}/).map((piece, place) => (place % 2 ? values[piece] : piece));
 }
 
 function clipped(text, most) {

@@ -84,31 +84,21 @@ function wholePicture(item, circles) {
   return html("figure", { class: "whole" }, element, keyNeeded && html("figcaption", { class: "legend" }, key));
 }
 
-function pairEntry(item, [a, b, relation]) {
-  const words = worded(PAGE.links[relation], termName(item, a), termName(item, b)).join("");
+function pairEntry(item, [wording, terms, relation]) {
+  const words = worded(wording, terms.map((term) => termName(item, term))).join("");
   return [
-    drawing(item, [a, b], PAGE.pairs[relation], words, 2.3 * TAG_RADIUS).element,
-    html("span", {}, worded(PAGE.links[relation], termChip(item, a, 0), termChip(item, b, 1))),
+    drawing(item, terms, PAGE.pairs[relation], words, 2.3 * TAG_RADIUS).element,
+    html("span", {}, worded(wording, terms.map((term, place) => termChip(item, term, place)))),
   ];
 }
 
-function linkEntry(item, [a, b, relation]) {
-  return worded(PAGE.links[relation], termChip(item, a), termChip(item, b));
-}
-
-function individualEntry(item, terms) {
-  const chips = terms.slice(0, MOST_ENTRIES).map((term, place) => [place > 0 && ", ", termChip(item, term)]);
-  return terms.length ? ["is in ", chips, terms.length > MOST_ENTRIES && ", …"] : "is in no term";
-}
-
-function stepEntry(item, [term, member, by]) {
-  const grounds = by ? `by statement ${by}` : "as every term has a member";
-  return [member ? "x is in " : "x is not in ", termChip(item, term), html("span", { class: "quiet" }, ` ${grounds}`)];
+function plainEntry(item, [wording, terms]) {
+  return worded(wording, terms.map((term) => termChip(item, term)));
 }
 
 function explanationView(item, { kind, entries, circles, remark, marked }) {
-  const layout = kind !== "diagram" ? kind : circles ? "links" : "pairs";
-  const entry = { pairs: pairEntry, links: linkEntry, individuals: individualEntry, trace: stepEntry }[layout];
+  const layout = !entries[0]?.[2] ? kind : circles ? "links" : "pairs";
+  const entry = layout === "pairs" ? pairEntry : plainEntry;
   const listed = entries.slice(0, MOST_ENTRIES).map((content, place) => {
     const faulty = marked.includes(place);
     return html("li", faulty ? { class: "faulty" } : {}, entry(item, content), faulty && html("em", {}, "✗ at fault"));

@@ -4,12 +4,7 @@ const FIRST_CHARACTERS = 20000;
 let browsing = { items: [], place: 0 };
 
 function statementsOf(item) {
-  return item.statements.map(([mood, a, b]) => worded(PAGE.statements[mood], item.terms[a], item.terms[b]).join(""));
-}
-
-function promptOf(item) {
-  const listed = statementsOf(item).map((statement, place) => `${place + 1}. ${statement}`);
-  return item.set.template.split("{statements}").join(listed.join("\n"));
+  return item.statements.map((wording) => worded(wording, item.terms).join(""));
 }
 
 /** Laying out a megabyte of text takes seconds, so the end of a long one waits to be asked for. */
@@ -38,15 +33,17 @@ function verdictView({ outcome, fault, reason }) {
   );
 }
 
+function shownViews(item, shown, explanations) {
+  const kinds = new Set(shown.map(([place]) => explanations[place].kind));
+  return shown.map(([place, aside]) => [
+    kinds.size > 1 && html("h4", {}, `Its ${explanations[place].kind}`),
+    aside && html("p", { class: "quiet" }, clipped(aside, 2000)),
+    explanationView(item, explanations[place]),
+  ]);
+}
+
 function claimedView(item, attempt) {
-  const claims = (attempt.claims ?? []).map(([place, aside]) => {
-    const explanation = item.run.explanations[place];
-    return [
-      attempt.claims.length > 1 && html("h4", {}, `Its ${explanation.kind}`),
-      explanationView(item, explanation),
-      aside && html("p", { class: "quiet" }, clipped(aside, 2000)),
-    ];
-  });
+  const claims = shownViews(item, attempt.claims ?? [], item.run.explanations);
   const nothing = attempt.outcome === "missing" ? "There is no reply." : "No explanation could be read.";
   return html(
     "section",
@@ -60,8 +57,8 @@ function correctView(item) {
   return html(
     "section",
     { class: "correct" },
-    html("h3", {}, "A correct answer", html("b", {}, item.set.decisions[item.satisfiable])),
-    explanationView(item, item.set.explanations[item.correct]),
+    html("h3", {}, "A correct answer", html("b", {}, item.answer)),
+    shownViews(item, item.correct, item.set.explanations),
   );
 }
 
@@ -80,8 +77,8 @@ function attemptView(item, attempt, round) {
 function openItem(items, place) {
   browsing = { items, place };
   const item = items[place];
-  const statements = item.statements.map(([mood, a, b]) =>
-    html("li", {}, worded(PAGE.statements[mood], termChip(item, a), termChip(item, b))),
+  const statements = item.statements.map((wording) =>
+    html("li", {}, wording.split(/\{(\d+)\}/).map((piece, place) => (place % 2 ? termChip(item, Number(piece)) : piece))),
   );
   replace(byId("item-title"), clipped(item.id, 200), html("small", {}, item.run.model));
   byId("position").textContent = `${place + 1} of ${items.length}`;
@@ -89,9 +86,9 @@ function openItem(items, place) {
   replace(
     byId("item-body"),
     html("ol", statements.length > 6 ? { class: "statements many", tabindex: 0 } : { class: "statements" }, statements),
-    item.supposition && html("p", { class: "quiet" }, clipped(item.supposition, 400)),
     item.attempts.map((attempt, round) => attemptView(item, attempt, round)),
-    rawText("Prompt", "prompt", promptOf(item), false),
+    item.set.opening.map(([role, text]) => rawText(`Sent first, as the ${role}`, "opening", text, false)),
+    rawText("Prompt", "prompt", item.set.template.split("{statements}").join(item.text), false),
   );
   if (!byId("item").open) byId("item").showModal();
   byId("item").scrollTop = 0;

@@ -19,7 +19,7 @@ function formCell(form, items) {
   const groups = groupBy(items, "outcome");
   const present = OUTCOMES.filter((outcome) => groups.has(outcome));
   const counts = present.map((outcome) => `${PAGE.outcomes[outcome]}: ${groups.get(outcome).length}`);
-  const title = `${clipped(form, 80)}, ${items[0].set.decisions[items[0].satisfiable]}. ${counts.join("; ")}`;
+  const title = `${clipped(form, 80)}, ${items[0].group}. ${counts.join("; ")}`;
   const shares = present.map((outcome) => {
     const share = html("i", { class: `swatch ${outcome}` });
     share.style.flexGrow = groups.get(outcome).length;
@@ -28,7 +28,7 @@ function formCell(form, items) {
   // Whoever opens a cell wants to see what went wrong, so failures come first.
   const success = (item) => ({ right_explained: 1, missing: 2 })[item.outcome] ?? 0;
   const open = () => openItem([...items].sort((a, b) => success(a) - success(b)), 0);
-  const classes = items[0].satisfiable ? "cell" : "cell clash";
+  const classes = items[0].group === items[0].set.rarer ? "cell clash" : "cell";
   return button({ class: classes, title, "aria-label": title, "data-form": form, tabindex: -1 }, open, shares);
 }
 
@@ -67,15 +67,15 @@ function figurePanels(shown) {
 
 function listPanels(shown, items) {
   const firsts = items.slice(0, MOST_CELLS);
-  return [...groupBy(firsts, "length")].map(([length, group]) => {
-    group.sort((a, b) => b.satisfiable - a.satisfiable);
+  return [...groupBy(firsts, "size")].map(([size, group]) => {
+    group.sort((a, b) => a.group.localeCompare(b.group));
     const cells = group.map(({ form }) => formCell(form, shown.get(form)));
-    return mapPanel(length ? `${length} statements` : "Rows", "", "flowing", cells);
+    return mapPanel(size ? `${size} ${group[0].set.scale}` : "Problems", "", "flowing", cells);
   });
 }
 
 function drawMap(run, items) {
-  const { layout, decisions } = run.set;
+  const { layout, rarer } = run.set;
   const shown = groupBy(items, "form");
   // Cells keep their places under a filter, unless there are too many for all to have one.
   const every = groupBy(run.items, "form");
@@ -83,12 +83,12 @@ function drawMap(run, items) {
   const [title, note] = {
     forms: ["The 256 forms", "Columns give the moods of the two premises, and rows that of the third statement. " +
       "A: all are. E: none are. I: some are. O: some are not."],
-    chains: ["The chains", "A cell is one chain."],
-    dataset: ["The dataset", "A cell is one row of the dataset."],
+    cells: ["The problems", "A cell is one problem."],
   }[layout];
   const cut = firsts.length > MOST_CELLS ? ` Only the first ${MOST_CELLS} have a cell; the list has them all.` : "";
   byId("map-title").textContent = title;
-  byId("clash-key").textContent = `The true answer is “${decisions.false}”`;
+  byId("clash-key").textContent = `The true answer is “${rarer}”`;
+  byId("clash-key").parentElement.hidden = !rarer;
   byId("map-note").textContent = `${note} Each cell is shared among its items. Choose one to open them.${cut}`;
   replace(byId("map"), layout === "forms" ? figurePanels(shown) : listPanels(shown, firsts));
 }

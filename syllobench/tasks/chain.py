@@ -12,17 +12,60 @@ and the predicate of another, whichever way its strand runs. Without these tails
 every term is distributed once would decide a chain by counting.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
+from ..draw import Draw
+from ..errors import UsageError
 from ..logic import MOODS, Mood, Statement, terms_of
-from .draw import Draw
-from .problem import Problem
+from ..options import option, require_range
+from .problem import Problem, Recipe, Rules
+from .satisfiability import SatisfiabilityAnswer
+from .sets import SetTask
+from .task import Measure, Scale
 
 # How many chains of each answer have one strand, and two. Copying fails on every satisfiable chain of one
 # strand: there y lies inside x, so the two cannot partly overlap.
 _CHAINS_BY_STRANDS = {1: 80, 2: 48}
 _SHORTEST_CLASH = 3
 _TAIL_SHARE = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChainOptions:
+    lengths: tuple[int, ...] = option(
+        (), "Statements in a chain, 3 to 100. Repeat for several.", flag="--length"
+    )
+    distractors: int = option(0, "Needless statements added to each chain.")
+
+    def __post_init__(self) -> None:
+        if not self.lengths:
+            raise UsageError("--task chain needs --length N, from 3 to 100.")
+        for length in self.lengths:
+            require_range("--length", length, 3, 100)
+        require_range("--distractors", self.distractors, 0, 100)
+        object.__setattr__(self, "lengths", tuple(sorted(set(self.lengths))))
+
+
+class Chain(SetTask):
+    name = "chain"
+    prompt = '{% include "satisfiability.txt" %}'
+    Answer = SatisfiabilityAnswer
+    Options = ChainOptions
+    scale = Scale("length", "statements")
+
+    def problems(self, recipe: Recipe) -> Sequence[Problem]:
+        options: ChainOptions = recipe.options
+        return [
+            problem
+            for length in options.lengths
+            for problem in chain_problems(length, options.distractors, recipe.draw("chains", length))
+        ]
+
+    def measures(self, rules: Rules) -> Sequence[Measure]:
+        """Diagram accuracy is null: a bare "unsatisfiable" would be half of the score."""
+        return [Measure("diagram_accuracy", "Diagram accuracy", lambda _: ())]
 
 
 def chain_problems(length: int, distractors: int, draw: Draw) -> list[Problem]:
@@ -37,7 +80,7 @@ def chain_problems(length: int, distractors: int, draw: Draw) -> list[Problem]:
         Problem(
             f"chain{length}-{index:03}",
             tuple(draw.shuffled(chain + _distractors(chain, distractors, draw))),
-            length,
+            {"length": length},
         )
         for index, chain in enumerate(chains)
     ]

@@ -1,0 +1,67 @@
+"""The questions that can be asked. A task is one file and its prompt; see `Task`."""
+
+from dataclasses import Field, fields
+from typing import Any
+
+from ..errors import UsageError
+from ..options import option, require_choice
+from .answer import Answer, Claim
+from .chain import Chain
+from .conclusion import Conclusion
+from .problem import Dataset, Marked, Problem, Recipe, Rules, Tag, Truth
+from .satisfiability import Satisfiability
+from .sets import SetTask
+from .task import Baseline, Measure, Scale, Task
+from .validity import Validity
+
+__all__ = [
+    "TASKS",
+    "Answer",
+    "Baseline",
+    "Claim",
+    "Dataset",
+    "Marked",
+    "Measure",
+    "Problem",
+    "Recipe",
+    "Rules",
+    "Scale",
+    "SetTask",
+    "Tag",
+    "Task",
+    "Truth",
+    "default_task",
+    "option",
+    "register",
+    "task_named",
+    "task_options",
+]
+
+TASKS: dict[str, Task] = {task.name: task() for task in (Satisfiability, Validity, Conclusion, Chain)}
+
+
+def register(task: type[Task]) -> type[Task]:
+    """Adds a task. A package can do so instead with an entry point in the group `syllobench.tasks`."""
+    if task.name in TASKS and type(TASKS[task.name]).__module__ != task.__module__:
+        raise UsageError(f"There is already a task named {task.name!r}.")
+    TASKS[task.name] = task()
+    return task
+
+
+def task_named(name: str) -> Task:
+    if name not in TASKS:
+        from importlib.metadata import entry_points
+
+        for entry in entry_points(group="syllobench.tasks", name=name):
+            register(entry.load())
+        require_choice("--task", name, TASKS)
+    return TASKS[name]
+
+
+def default_task(*, dataset: bool) -> str:
+    return Validity.name if dataset else Satisfiability.name
+
+
+def task_options() -> list[Field[Any]]:
+    """Of every task. Two that share a name share the flag."""
+    return list({field.name: field for task in TASKS.values() for field in fields(task.Options)}.values())

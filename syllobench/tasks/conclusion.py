@@ -1,0 +1,211 @@
+"""What follows from two premises? The 64 pairs, named as psychologists name them.
+
+They call the outer terms A and C, in order of mention, and an answer by its mood and direction: Aac is
+"All A are C", and NVC is "no valid conclusion".
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import product
+from typing import ClassVar
+
+from ..english.narration import narrate_trace
+from ..english.sentences import read_statements
+from ..errors import UsageError
+from ..evidence import Diagrams, Trace
+from ..evidence.diagrams import candidates, outer_terms, ruled_out
+from ..logic import MOODS, RELATIONS, Link, Statement, check_diagram, solve, term_key, terms_of
+from .answer import Answer, Claim
+from .heuristics import HEURISTICS
+from .problem import Marked, Problem, Recipe, Rules, Tag, Truth
+from .sets import copied_diagram, shape_of
+from .task import Measure, Strategy, Task
+
+NOTHING, SOMETHING = "nothing follows", "a conclusion"
+NVC = "NVC"
+CODES = (*(f"{mood}{way}" for mood in MOODS for way in ("ac", "ca")), NVC)
+_FIGURES = {1: ("SM", "MP"), 2: ("MS", "PM"), 3: ("SM", "PM"), 4: ("MS", "MP")}
+_NOTHING_SPELLED = (NOTHING, "no valid conclusion", "no conclusion", "no conclusion follows", "nvc")
+
+Premises = tuple[Statement, ...]
+
+
+class ConclusionAnswer(Answer):
+    diagrams: Diagrams = None
+    trace: Trace = None
+
+    @classmethod
+    def choices(cls, problem: Problem) -> Sequence[str]:
+        """In the order of CODES."""
+        return [*map(str, candidates(problem.statements)), NOTHING]
+
+    @classmethod
+    def meaning(cls, written: str, problem: Problem) -> str | None:
+        if (bare := written.rstrip(". ")) in _NOTHING_SPELLED:
+            return NOTHING
+        possible = {term_key(str(one)): str(one) for one in candidates(problem.statements)}
+        if found := possible.get(term_key(f"{bare}.")):
+            return found
+        try:  # Beside the premises, so that "every cat" is read as being about their "cats".
+            *premises, stated = read_statements([*map(str, problem.statements), written])
+        except UsageError:
+            return None
+        same = terms_of(premises) == terms_of(problem.statements)
+        return possible.get(term_key(str(stated))) if same else None
+
+
+class Conclusion(Task):
+    name = "conclusion"
+    Answer = ConclusionAnswer
+    explains = ("diagram",)
+    empty_terms = False
+    has_beliefs = True
+    breakdowns = ("answer", "decision")
+    groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {
+        "figure": lambda problem: int(problem.form[2]),
+        "mood": lambda problem: problem.form[:2],
+    }
+
+    def problems(self, recipe: Recipe) -> Sequence[Problem]:
+        return [
+            Problem(f"{first}{second}{figure}", (Statement(first, *one), Statement(second, *other)))
+            for first, second in product(MOODS, MOODS)
+            for figure, (one, other) in _FIGURES.items()
+        ]
+
+    def typed(self, statements: Premises) -> Problem:
+        plain = len(statements) == 2 and not any(
+            one.compound or one.subject == one.predicate for one in statements
+        )
+        if not plain or len(terms_of(statements)) != 3:
+            raise UsageError("--task conclusion takes two plain premises that share exactly one term.")
+        shape = shape_of(statements)
+        (form,) = [one.form for one in self.problems(Recipe(None)) if shape_of(one.statements) == shape]
+        return Problem(form, statements)
+
+    def truth(self, problem: Problem, rules: Rules) -> Truth:
+        choices, valid = self.Answer.choices(problem), _valid(shape_of(problem.statements))
+        return (
+            Truth(tuple(choices[place] for place in valid), SOMETHING)
+            if valid
+            else Truth((NOTHING,), NOTHING)
+        )
+
+    def reference(self, problem: Problem, rules: Rules) -> Claim:
+        decision, premises = self.truth(problem, rules).decisions[0], problem.statements
+        if decision != NOTHING:
+            return Claim(decision, {"trace": solve(self.about(problem, decision)).trace})
+        term = terms_of(premises)
+        diagrams = [
+            [Link(term[int(a)], term[int(b)], relation) for a, b, relation in diagram]
+            for diagram in _counter_examples(shape_of(premises))
+        ]
+        return Claim(NOTHING, {"diagrams": diagrams})
+
+    def calls_for(self, decision: str, rules: Rules) -> str:
+        return "diagrams" if decision == NOTHING else "trace"
+
+    def about(self, problem: Problem, decision: str) -> Sequence[Statement]:
+        denial = [one.negated() for one in candidates(problem.statements) if str(one) == decision]
+        return (*problem.statements, *denial)
+
+    def aside(self, problem: Problem, decision: str) -> str | None:
+        if decision == NOTHING:
+            return None
+        return f'Suppose the conclusion is false, so that statement 3 is "{self.about(problem, decision)[2]}"'
+
+    def narrate(self, problem: Problem, rules: Rules) -> Iterator[str]:
+        truth, (decision, shown) = self.truth(problem, rules), self.reference(problem, rules)
+        outer = " and ".join(outer_terms(problem.statements))
+        yield f"Nothing follows about {outer}." if decision == NOTHING else f"About {outer}, this follows:"
+        yield from (f"  {one}" for one in truth.decisions if one != NOTHING)
+        yield from ("Every term is taken to have a member.", f"This is pair {problem.form}.", "")
+        if aside := self.aside(problem, decision):
+            yield aside
+            yield from narrate_trace(self.about(problem, decision), shown["trace"])
+            yield f'So "{decision}" cannot be false.'
+        conclusions = candidates(problem.statements)
+        for diagram in shown.get("diagrams", ()):
+            yield f"Both premises are true when {', '.join(map(str, diagram))}. Then these are false:"
+            yield from (f"  {one}" for one in conclusions if one in ruled_out(conclusions, diagram))
+
+    def code(self, problem: Problem, decision: str) -> str:
+        return CODES[self.Answer.choices(problem).index(decision)]
+
+    def believed(self, problem: Problem) -> Sequence[Statement]:
+        """The conclusion that follows or, where none does, the one that the atmosphere suggests."""
+        shape = shape_of(problem.statements)
+        place = next(iter(_valid(shape)), _suggested(shape)["atmosphere"])
+        return (*problem.statements, candidates(problem.statements)[place])
+
+    def upholds(self, problem: Problem, truth: Truth) -> bool:
+        return truth.group == SOMETHING
+
+    def measures(self, rules: Rules) -> Sequence[Measure]:
+        def observe(group: str, score: str, marked: Sequence[Marked]) -> list[tuple[str, bool]]:
+            asked = rules.explained or score == "decision_correct"
+            return [
+                (one.problem.form, getattr(one, score))
+                for one in marked
+                if asked and one.truth.group == group
+            ]
+
+        return [
+            Measure(f"{field}_{name}_accuracy", "", partial(observe, group, score))
+            for field, group in (("conclusion", SOMETHING), ("nothing_follows", NOTHING))
+            for name, score in (("simple", "decision_correct"), ("explained", "explained"))
+        ]
+
+    def heuristics(self, problem: Problem) -> Mapping[str, str]:
+        choices = self.Answer.choices(problem)
+        return {name: choices[place] for name, place in _suggested(shape_of(problem.statements)).items()}
+
+    def strategies(self) -> dict[str, Strategy]:
+        def shortcut(name: str, problem: Problem, *_: object) -> Claim:
+            return Claim(self.heuristics(problem)[name])
+
+        return super().strategies() | {
+            "majority": lambda *_: Claim(NOTHING),
+            "copy": lambda problem, *_: Claim(NOTHING, {"diagrams": [copied_diagram(problem.statements)]}),
+            **{name: partial(shortcut, name) for name in HEURISTICS},
+        }
+
+
+@cache
+def _valid(premises: Premises) -> list[int]:
+    """The places in CODES of the conclusions that follow. The universal ones come first."""
+    conclusions = enumerate(candidates(premises))
+    return [place for place, one in conclusions if not solve([*premises, one.negated()]).satisfiable]
+
+
+@cache
+def _suggested(premises: Premises) -> dict[str, int]:
+    """The place in CODES of the first conclusion that each heuristic accepts.
+
+    People read in the direction of the premises, so where those run from C to A, that way comes first.
+    """
+    conclusions = candidates(premises)
+    a, c = outer_terms(premises)
+    backwards = premises[0].predicate == a and premises[1].subject == c
+    order = [place ^ backwards for place in range(len(conclusions))]
+    return {
+        name: next((place for place in order if accepts(premises, conclusions[place])), CODES.index(NVC))
+        for name, accepts in HEURISTICS.items()
+    }
+
+
+@cache
+def _counter_examples(premises: Premises) -> list[list[Link]]:
+    """Few diagrams of the premises that between them make all eight conclusions false."""
+    a, c = outer_terms(premises)
+    pairs = [*(one.pair for one in premises), (a, c)]
+    drawn = (
+        [Link(*pair, relation) for pair, relation in zip(pairs, three, strict=True)]
+        for three in product(RELATIONS, repeat=3)
+    )
+    possible = [diagram for diagram in drawn if not check_diagram(premises, diagram)]
+    standing, chosen = candidates(premises), []
+    while standing:
+        chosen.append(max(possible, key=lambda diagram: len(ruled_out(standing, diagram))))
+        standing = [one for one in standing if one not in ruled_out(standing, chosen[-1])]
+    return chosen

@@ -1,0 +1,24 @@
+"""Can the statements all be true together?"""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from .problem import Problem, Truth
+from .sets import SetAnswer
+from .syllogisms import SyllogismTask
+
+
+class SatisfiabilityAnswer(SetAnswer):
+    decision: Literal["satisfiable", "unsatisfiable"]
+
+
+class Satisfiability(SyllogismTask):
+    name = "satisfiability"
+    Answer = SatisfiabilityAnswer
+
+    def upholds(self, problem: Problem, truth: Truth) -> bool:
+        return truth.group == "satisfiable"
+
+    def heuristics(self, problem: Problem) -> Mapping[str, str]:
+        """Only in a syllogism does the last statement stand for a conclusion."""
+        return self.shortcuts(problem) if len(problem.statements) == 3 else {}

@@ -1,0 +1,187 @@
+"""What the tasks share that come down to one question: can this set of statements hold together?"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache, partial
+from typing import ClassVar, NamedTuple
+
+from pydantic import create_model
+
+from ..draw import Draw
+from ..english.narration import narrate_trace, narrate_world
+from ..evidence import CaseTrace, Diagram, Individuals, Trace
+from ..logic import (
+    RELATIONS,
+    Link,
+    Relation,
+    Statement,
+    World,
+    check_diagram,
+    check_individuals,
+    diagram_of,
+    facts_of,
+    realise,
+    solve,
+    terms_of,
+)
+from .answer import Answer, Claim
+from .heuristics import HEURISTICS, seems_satisfiable
+from .problem import Marked, Problem, Rules, Truth
+from .task import Baseline, Strategy, Task
+
+_COPIED: dict[str, Relation] = {"A": "inside", "E": "disjoint", "I": "overlaps", "O": "overlaps"}
+
+
+class SetAnswer(Answer):
+    """Its `decision` is a Literal of two: the word for a satisfiable set, then that for an unsatisfiable."""
+
+    diagram: Diagram = None
+    individuals: Individuals = None
+    trace: Trace = None
+
+
+class Wording(NamedTuple):
+    """What `verify` says of each answer, and after a trace."""
+
+    satisfiable: str
+    unsatisfiable: str
+    clash: str
+
+
+class SetTask(Task):
+    explains: ClassVar[Sequence[str]] = ("diagram", "individuals")
+    hard_means = "copying the statements does not explain"
+    wording: ClassVar[Wording] = Wording(
+        "these statements can all be true together",
+        "these statements cannot all be true together",
+        "So they cannot all be true.",
+    )
+
+    def set_of(self, problem: Problem) -> Sequence[Statement]:
+        """The set whose satisfiability settles the question."""
+        return problem.statements
+
+    def decision(self, satisfiable: bool) -> str:
+        return self.Answer.literals()[not satisfiable]
+
+    def answer(self, rules: Rules) -> type[Answer]:
+        return _with_cases(self.Answer) if rules.compound else self.Answer
+
+    def fields(self, rules: Rules) -> Sequence[str]:
+        return (rules.explain, "trace") if rules.explained else ()
+
+    def calls_for(self, decision: str, rules: Rules) -> str:
+        return rules.explain if decision == self.decision(True) else "trace"
+
+    def about(self, problem: Problem, decision: str) -> Sequence[Statement]:
+        return self.set_of(problem)
+
+    def truth(self, problem: Problem, rules: Rules) -> Truth:
+        return _truth(self, shape_of(self.set_of(problem)), rules)
+
+    def reference(self, problem: Problem, rules: Rules) -> Claim:
+        statements = self.set_of(problem)
+        satisfiable, world, trace = solve(statements, empty_terms=rules.empty_terms)
+        drawn = satisfiable and rules.explain == "diagram"
+        diagram = diagram_of(world, [one.pair for one in statements]) if drawn else ()
+        return Claim(self.decision(satisfiable), {"diagram": diagram, "individuals": world, "trace": trace})
+
+    def narrate(self, problem: Problem, rules: Rules) -> Iterator[str]:
+        statements = self.set_of(problem)
+        satisfiable, world, trace = solve(statements, empty_terms=rules.empty_terms)
+        decision = self.decision(satisfiable)
+        yield f"{decision.capitalize()}: {self.wording[not satisfiable]}."
+        yield "A term may have no members." if rules.empty_terms else "Every term is taken to have a member."
+        yield from self.names(problem)
+        yield ""
+        yield from filter(None, [self.aside(problem, decision)])
+        if satisfiable:
+            yield from narrate_world(statements, world, drawn=not (rules.empty_terms or rules.compound))
+        else:
+            yield from narrate_trace(statements, trace)
+            yield self.wording.clash
+
+    def names(self, problem: Problem) -> Iterator[str]:
+        """What logicians call the problem, if anything."""
+        return iter(())
+
+    def baselines(self, marked: Sequence[Marked], rules: Rules) -> list[Baseline]:
+        satisfiable = [one.truth.group for one in marked].count(self.decision(True)) / len(marked)
+        easy = sum([not one.truth.hard for one in marked]) / len(marked)
+        constant = Baseline("constant", "constant answer", max(satisfiable, 1 - satisfiable))
+        return (
+            [constant, Baseline("copy", "copy baseline", satisfiable, easy)]
+            if rules.explained
+            else [constant]
+        )
+
+    def strategies(self) -> dict[str, Strategy]:
+        def shortcut(name: str, problem: Problem, *_: object) -> Claim:
+            return Claim(self.decision(seems_satisfiable(name, self.set_of(problem))), {"individuals": None})
+
+        return super().strategies() | {
+            "majority": lambda *_: Claim(self.decision(True), {"individuals": None}),
+            "copy": self._copy,
+            "random": self._random,
+            **{name: partial(shortcut, name) for name in HEURISTICS},
+        }
+
+    def drawn(self, rules: Rules, satisfiable: bool, diagram: Sequence[Link]) -> Claim:
+        """From a subject that can only draw. Asked for individuals, it gives those of its drawing."""
+        world = realise(diagram) if diagram and rules.explain == "individuals" else None
+        return Claim(self.decision(satisfiable), {"diagram": diagram, "individuals": world})
+
+    def _copy(self, problem: Problem, rules: Rules, _: object) -> Claim:
+        copy = copied_diagram if rules.explain == "diagram" else copied_world
+        return Claim(self.decision(True), {rules.explain: copy(self.set_of(problem))})
+
+    def _random(self, problem: Problem, rules: Rules, source: Callable[[], Draw]) -> Claim:
+        draw, terms = source(), terms_of(problem.statements)
+        diagram = [Link(*one.pair, draw.choice(RELATIONS)) for one in problem.statements if not one.compound]
+        world = tuple(tuple(term for term in terms if draw.below(2)) for _ in terms)
+        return Claim(self.decision(bool(draw.below(2))), {"diagram": diagram, "individuals": world})
+
+    def shortcuts(self, problem: Problem) -> Mapping[str, str]:
+        """`heuristics`, for a task whose last statement is a conclusion."""
+        return _shortcuts(self, shape_of(self.set_of(problem)))
+
+
+def copied_diagram(statements: Sequence[Statement]) -> list[Link]:
+    """Each statement turned into a relation, with no thought for the others."""
+    return [Link(*one.pair, _COPIED[one.mood]) for one in statements]
+
+
+def copied_world(statements: Sequence[Statement]) -> World:
+    """Each statement turned into individuals, with no thought for the others."""
+    world: list[tuple[str, ...]] = []
+    for one in statements:
+        a, b = (tuple([term for term, member in facts_of(side) if member]) for side in one[1:])
+        world += [a + b] if one.affirmative else [a, b]
+    return tuple(world)
+
+
+def shape_of(statements: Sequence[Statement]) -> tuple[Statement, ...]:
+    """With the terms numbered, so that every surface and repeat of a form shares one call to the solver."""
+    number = {term: str(place) for place, term in enumerate(terms_of(statements))}
+    return tuple([one.renamed(number) for one in statements])
+
+
+@cache
+def _with_cases(model: type[Answer]) -> type[Answer]:
+    return create_model(model.__name__, __base__=model, trace=(CaseTrace, None))
+
+
+@lru_cache(maxsize=4096)
+def _truth(task: SetTask, shape: tuple[Statement, ...], rules: Rules) -> Truth:
+    if rules.explain == "diagram":
+        fault = check_diagram(shape, copied_diagram(shape))
+    else:
+        fault = check_individuals(shape, copied_world(shape), empty_terms=rules.empty_terms)
+    decision = task.decision(solve(shape, empty_terms=rules.empty_terms).satisfiable)
+    return Truth((decision,), decision, hard=fault is not None)
+
+
+@lru_cache(maxsize=4096)
+def _shortcuts(task: SetTask, shape: tuple[Statement, ...]) -> dict[str, str]:
+    if any(one.compound for one in shape):
+        return {}
+    return {name: task.decision(seems_satisfiable(name, shape)) for name in HEURISTICS}

@@ -1,0 +1,47 @@
+"""What the tasks share that ask about the 256 forms, or about a dataset in their place."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import permutations
+from typing import ClassVar
+
+from ..logic import FORMS, terms_of
+from .problem import Marked, Problem, Recipe, Rules, Tag
+from .sets import SetTask
+from .task import Measure
+
+
+class SyllogismTask(SetTask):
+    takes_dataset = True
+    has_beliefs = True
+    groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {
+        "figure": lambda problem: FORMS[problem.form].figure if problem.form in FORMS else None,
+        "mood": lambda problem: problem.form[:3] if problem.form in FORMS else None,
+    }
+
+    def problems(self, recipe: Recipe) -> Sequence[Problem]:
+        if not recipe.dataset:
+            return [Problem(name, form.statements()) for name, form in FORMS.items()]
+        from ..intake.dataset import read_dataset
+
+        path, columns, skip = recipe.dataset
+        rows = read_dataset(path, columns, empty_terms=recipe.empty_terms, skip=skip, task=self.name)
+        return [Problem(row.id, row.statements) for row in rows]
+
+    def names(self, problem: Problem) -> Iterator[str]:
+        terms = terms_of(problem.statements)
+        if len(terms) == len(problem.statements) == 3:
+            for form in FORMS.values():
+                if any(form.statements(*order) == problem.statements for order in permutations(terms)):
+                    known = f", known as {form.traditional_name}" if form.traditional_name else ""
+                    yield f"This is form {form}{known}."
+
+    def measures(self, rules: Rules) -> Sequence[Measure]:
+        satisfiable = self.decision(True)
+
+        def needing_no_trace(marked: Sequence[Marked]) -> list[tuple[str, bool]]:
+            return [
+                (one.problem.form, one.explained if one.truth.group == satisfiable else one.decision_correct)
+                for one in (marked if rules.explained else ())
+            ]
+
+        return [Measure("diagram_accuracy", "Diagram accuracy", needing_no_trace)]

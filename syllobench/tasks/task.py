@@ -1,0 +1,183 @@
+"""What a task must say of itself, and what it may. Everything else in syllobench asks it through this."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from ..draw import Draw
+from ..evidence import Flaw
+from ..logic import Fault, Statement
+from .answer import Answer as BaseAnswer
+from .answer import Claim
+from .problem import Marked, Problem, Recipe, Rules, Tag, Truth
+
+Strategy = Callable[[Problem, Rules, Callable[[], Draw]], Claim]
+"""A way of answering with no model. The last argument makes a random source for the item."""
+
+
+class Baseline(NamedTuple):
+    """What a way of answering without reasoning scores on some problems."""
+
+    name: str
+    """Reports have the field NAME_baseline."""
+    label: str
+    simple: float
+    explained: float | None = None
+    """None if it gives no explanation."""
+    hard: float = 0.0
+
+
+class Measure(NamedTuple):
+    """A share that reports give beside the two accuracies."""
+
+    field: str
+    label: str
+    """Empty if a table shows it already."""
+    observe: Callable[[Sequence[Marked]], Iterable[tuple[str, bool]]]
+    """Successes and failures, each with its problem's cluster."""
+
+
+class Scale(NamedTuple):
+    """The tag that says how large a problem is."""
+
+    tag: str
+    label: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoOptions:
+    pass
+
+
+class Task(ABC):
+    name: ClassVar[str]
+    Answer: ClassVar[type[BaseAnswer]]
+    prompt: ClassVar[str] = ""
+    """A Jinja template of the instructions, given `rules` and `task`. By default, prompts/NAME.txt."""
+    Options: ClassVar[type[Any]] = NoOptions
+    """A dataclass of `option` fields, each of which becomes a flag, a TOML key and a keyword."""
+
+    explains: ClassVar[Sequence[str]] = ("individuals",)
+    """What --explain can be, beside none. The first is the default."""
+    empty_terms: ClassVar[bool | None] = None
+    """Whether terms may be empty, if that is not for the user to choose."""
+    surfaces: ClassVar[Sequence[str]] = ("all",)
+    """The default ones."""
+    takes_dataset: ClassVar[bool] = False
+    has_beliefs: ClassVar[bool] = False
+    """Whether the meaningful surface can ask it. See `believed`."""
+    stratified: ClassVar[bool] = False
+    """Whether --limit always keeps families whole and the kinds of answer even."""
+
+    scale: ClassVar[Scale | None] = None
+    groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {}
+    """What --by can take, beside the tags."""
+    breakdowns: ClassVar[Sequence[str]] = ()
+    """The keys of --by that every report of it shows."""
+    hard_means: ClassVar[str] = ""
+    """Which problems are hard, unless all are."""
+
+    # Asking
+
+    @abstractmethod
+    def problems(self, recipe: Recipe) -> Sequence[Problem]: ...
+
+    def examples(self, recipe: Recipe) -> Sequence[Problem]:
+        """Those that worked examples are chosen from."""
+        return self.problems(Recipe(recipe.options, training=True, empty_terms=recipe.empty_terms))
+
+    def typed(self, statements: tuple[Statement, ...]) -> Problem:
+        """A problem of statements that someone typed. Raises UsageError if they are not of this task."""
+        return Problem("typed", statements)
+
+    def answer(self, rules: Rules) -> type[BaseAnswer]:
+        return self.Answer
+
+    def fields(self, rules: Rules) -> Sequence[str]:
+        """The explanations that a reply is asked for."""
+        return list(self.answer(rules).evidence()) if rules.explained else []
+
+    # Judging
+
+    @abstractmethod
+    def reference(self, problem: Problem, rules: Rules) -> Claim:
+        """A correct answer."""
+
+    def shown_reference(self, problem: Problem, rules: Rules) -> Claim:
+        """The correct answer that reports show. It must be quick, so it may lack its explanation."""
+        return self.reference(problem, rules)
+
+    def truth(self, problem: Problem, rules: Rules) -> Truth:
+        decision = self.reference(problem, rules).decision
+        return Truth((decision,), decision)
+
+    @abstractmethod
+    def calls_for(self, decision: str, rules: Rules) -> str:
+        """The field of the answer that explains this decision."""
+
+    def about(self, problem: Problem, decision: str) -> Sequence[Statement]:
+        """The statements that an explanation of this decision is checked against."""
+        return problem.statements
+
+    def aside(self, problem: Problem, decision: str) -> str | None:
+        """What a reader must know to follow that explanation."""
+        return None
+
+    def check(self, problem: Problem, rules: Rules, claim: Claim, decision: str) -> Fault | Flaw | None:
+        """What keeps the claim's explanations from showing that `decision` is right."""
+        field = self.calls_for(decision, rules)
+        kind, content = self.answer(rules).evidence()[field], claim.explanations.get(field)
+        if isinstance(content, Flaw):
+            return content
+        if content is None or kind.is_blank(content, rules.empty_terms):
+            who = "true answer" if len(self.answer(rules).choices(problem)) == 2 else "decision"
+            return Flaw("no_explanation", f'The {who} calls for "{field}", and the reply gives none.')
+        return kind.check(self.about(problem, decision), content, rules.empty_terms)
+
+    def write(self, claim: Claim, rules: Rules) -> str:
+        return self.answer(rules).write(claim, self.fields(rules))
+
+    def narrate(self, problem: Problem, rules: Rules) -> Iterator[str]:
+        """The answer and why, for `verify`."""
+        yield self.write(self.reference(problem, rules), rules)
+
+    # Reporting
+
+    def code(self, problem: Problem, decision: str) -> str:
+        """A name for the decision that is the same on every surface."""
+        return decision
+
+    def believed(self, problem: Problem) -> Sequence[Statement]:
+        """Three statements, of which the meaningful surface makes the last believable or not."""
+        return problem.statements
+
+    def upholds(self, problem: Problem, truth: Truth) -> bool | None:
+        """Whether the right answer is the one that believing that last statement would suggest."""
+        return None
+
+    def measures(self, rules: Rules) -> Sequence[Measure]:
+        return ()
+
+    def remarks(self, problems: Sequence[Problem]) -> list[str]:
+        """What every report of a run of these must say."""
+        return []
+
+    def baselines(self, marked: Sequence[Marked], rules: Rules) -> list[Baseline]:
+        right = Counter(
+            [self.code(one.problem, decision) for one in marked for decision in one.truth.decisions]
+        )
+        return [Baseline("constant", "constant answer", max(right.values()) / len(marked))]
+
+    def heuristics(self, problem: Problem) -> Mapping[str, str]:
+        """The decision that each of people's shortcuts leads to, where they apply."""
+        return {}
+
+    def strategies(self) -> dict[str, Strategy]:
+        """The built-in subjects that can answer it, each as builtin/NAME."""
+        return {
+            "solver": lambda problem, rules, _: self.reference(problem, rules),
+            "majority": lambda problem, rules, _: Claim(self.answer(rules).choices(problem)[0]),
+            "random": lambda problem, rules, draw: Claim(draw().choice(self.answer(rules).choices(problem))),
+        }
