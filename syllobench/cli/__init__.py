@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ..version import __version__
 from ..errors import UsageError
+from ..version import __version__
 from . import check, compare, euler, items, report, run, score, show, verify
 from .output import BAD_USAGE, INCOMPLETE, Notices, complain
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from typing_extensions import TypedDict
 
 from ..logic import RELATIONS, Fault, Link, Relation, Statement, check_diagram, realise, terms_of
-from .kind import MOST_CIRCLES, Entry, Evidence, Terms, View
+from .kind import MOST_CIRCLES, Entries, Entry, Evidence, Terms, View
 
 _WORDING = {relation: str(Link("{0}", "{1}", relation)) for relation in RELATIONS}
 
@@ -57,4 +57,4 @@ def _realisable(links: frozenset[tuple[str, str, Relation]]) -> bool:
 
 
 DIAGRAM = _Diagram()
-Diagram = Annotated[list[WrittenLink] | None, DIAGRAM]
+Diagram = Annotated[Entries[WrittenLink] | None, DIAGRAM]

@@ -6,7 +6,7 @@ from typing import Annotated
 from ..logic import MOODS, Fault, Link, Statement, check_diagram, makes_true, terms_of
 from ..logic.relations import converse
 from .diagram import DIAGRAM, WrittenLink
-from .kind import Evidence, Flaw, Terms, View
+from .kind import Entries, Evidence, Flaw, Terms, View
 
 Content = Sequence[Sequence[Link]]
 _MOST_SHOWN = 12
@@ -66,4 +66,4 @@ class _Diagrams(Evidence[Content]):
         ]
 
 
-Diagrams = Annotated[list[list[WrittenLink]] | None, _Diagrams()]
+Diagrams = Annotated[Entries[Entries[WrittenLink]] | None, _Diagrams()]

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Annotated
 
 from ..logic import Fault, Statement, World, check_individuals, diagram_of, terms_of
-from .kind import MOST_CIRCLES, Entry, Evidence, Terms, View
+from .kind import MOST_CIRCLES, Entries, Entry, Evidence, Terms, View
 
 
 class _Individuals(Evidence[World]):
@@ -38,4 +38,4 @@ def _entry(number: int, terms: tuple[str, ...]) -> Entry:
     return Entry(f"Individual {number} is in {places or 'no term'}", terms)
 
 
-Individuals = Annotated[list[list[str]] | None, _Individuals()]
+Individuals = Annotated[Entries[Entries[str]] | None, _Individuals()]

@@ -3,11 +3,15 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+from pydantic import Field
 
 from ..logic import Fault, Link, Relation, Statement, term_key, terms_of
 
 T = TypeVar("T")
+Entries = Annotated[list[T], Field(fail_fast=True)]
+"""A list in a reply. An error for each of a million bad entries would fill the memory."""
 MOST_CIRCLES = 3
 
 _QUOTES = "\"'`*.\u2018\u2019\u201c\u201d \t\n"

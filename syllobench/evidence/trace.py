@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StrictInt, WithJsonSchema
 from typing_extensions import TypedDict
 
 from ..logic import Fault, Statement, Step, check_trace
-from .kind import Entry, Evidence, Terms, View
+from .kind import Entries, Entry, Evidence, Terms, View
 
 _Number = Annotated[
     StrictInt | Annotated[str, Field(pattern=r"^[0-9]{1,9}$"), AfterValidator(int)],
@@ -29,7 +29,7 @@ class _CaseStep(TypedDict):
 
 class _Trace(Evidence[Sequence[Step]]):
     def read(self, part: list[_CaseStep], terms: Terms) -> Sequence[Step]:
-        return tuple([Step(terms[step["term"]], step["member"], step["by"]) for step in part])  # type: ignore[arg-type]
+        return tuple([Step(terms[step["term"]], step["member"], step["by"]) for step in part])
 
     def write(self, content: Sequence[Step]) -> object:
         return [step._asdict() for step in content]
@@ -58,6 +58,6 @@ def _entries(trace: Sequence[Step]) -> Iterator[Entry]:
             yield Entry(f"{number}. That fails, so {fact}", (term,), depth=depth)
 
 
-Trace = Annotated[list[_PlainStep] | None, _Trace()]
-CaseTrace = Annotated[list[_CaseStep] | None, _Trace()]
+Trace = Annotated[Entries[_PlainStep] | None, _Trace()]
+CaseTrace = Annotated[Entries[_CaseStep] | None, _Trace()]
 """A trace that may suppose, which compound statements need."""

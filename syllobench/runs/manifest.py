@@ -7,13 +7,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ..version import __version__
 from ..errors import UsageError
 from ..items.item import Briefing, Item, Message
 from ..items.spec import ItemSpec
 from ..options import as_flags, flag_of
 from ..subjects.sampling import Sampling
 from ..tasks import Rules, Task, task_named
+from ..version import __version__
 from .migrations import FORMAT
 
 

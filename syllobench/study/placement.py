@@ -30,7 +30,7 @@ def slug(model: str) -> str:
 
 
 def open_runs(
-    stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path, idle_hours: float
+    stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path, idle_hours: float = IDLE_HOURS
 ) -> list[Writer]:
     """All of a command's runs are opened at once and share their time of creation, which ties them together."""
     if out:

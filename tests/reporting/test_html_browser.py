@@ -223,7 +223,12 @@ def test_individuals_reasoning_and_feedback_rounds_are_shown(run, server, visit)
     assert page.locator(".verdict .outcome").all_text_contents()[1:] == ["Right, and explained"]
     assert page.text_content("pre.reasoning") == "Let me think."
     assert page.text_content("pre.feedback") == server.bodies[-1]["messages"][-1]["content"]
-    assert page.locator(".claimed").first.locator("li").all_text_contents()[1].startswith("Individual 2 is in no term")
+    assert (
+        page.locator(".claimed")
+        .first.locator("li")
+        .all_text_contents()[1]
+        .startswith("Individual 2 is in no term")
+    )
     assert "suppose the conclusion false" in page.text_content("#item-body")
 
 

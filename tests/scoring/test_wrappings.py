@@ -330,7 +330,6 @@ def test_work_and_memory_grow_only_with_the_length():
         tracemalloc.stop()
 
 
-@pytest.mark.xfail(strict=True, reason="validation reports every bad entry of a list, not just the first")
 @pytest.mark.parametrize(
     ("last", "part", "entry"),
     [("All S are P.", "diagram", "{}"), ("No S are P.", "trace", "{}"), ("All S are P.", "individuals", "1")],
