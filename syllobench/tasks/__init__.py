@@ -11,7 +11,7 @@ from .conclusion import Conclusion
 from .problem import Dataset, Marked, Problem, Recipe, Rules, Tag, Truth
 from .satisfiability import Satisfiability
 from .sets import SetTask
-from .task import Baseline, Measure, Scale, Task
+from .task import Baseline, Measure, Place, Scale, Task
 from .validity import Validity
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Dataset",
     "Marked",
     "Measure",
+    "Place",
     "Problem",
     "Recipe",
     "Rules",

@@ -19,7 +19,7 @@ from .answer import Answer, Claim
 from .heuristics import HEURISTICS
 from .problem import Marked, Problem, Recipe, Rules, Tag, Truth
 from .sets import copied_diagram, shape_of
-from .task import Measure, Strategy, Task
+from .task import Measure, Place, Strategy, Task
 
 NOTHING, SOMETHING = "nothing follows", "a conclusion"
 NVC = "NVC"
@@ -61,6 +61,10 @@ class Conclusion(Task):
     empty_terms = False
     has_beliefs = True
     breakdowns = ("answer", "decision")
+    map_means = (
+        "Columns give the moods of the two premises. A: all are. E: none are. I: some are. O: some are not. "
+        "Rows give the order of their terms. 1: AB, BC. 2: BA, CB. 3: AB, CB. 4: BA, BC."
+    )
     groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {
         "figure": lambda problem: int(problem.form[2]),
         "mood": lambda problem: problem.form[:2],
@@ -131,6 +135,9 @@ class Conclusion(Task):
 
     def code(self, problem: Problem, decision: str) -> str:
         return CODES[self.Answer.choices(problem).index(decision)]
+
+    def place(self, problem: Problem) -> Place:
+        return Place("", problem.form[2], problem.form[:2])
 
     def believed(self, problem: Problem) -> Sequence[Statement]:
         """The conclusion that follows or, where none does, the one that the atmosphere suggests."""

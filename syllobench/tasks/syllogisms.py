@@ -7,12 +7,16 @@ from typing import ClassVar
 from ..logic import FORMS, terms_of
 from .problem import Marked, Problem, Recipe, Rules, Tag
 from .sets import SetTask
-from .task import Measure
+from .task import Measure, Place
 
 
 class SyllogismTask(SetTask):
     takes_dataset = True
     has_beliefs = True
+    map_means = (
+        "Columns give the moods of the two premises, and rows that of the third statement. "
+        "A: all are. E: none are. I: some are. O: some are not."
+    )
     groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {
         "figure": lambda problem: FORMS[problem.form].figure if problem.form in FORMS else None,
         "mood": lambda problem: problem.form[:3] if problem.form in FORMS else None,
@@ -34,6 +38,15 @@ class SyllogismTask(SetTask):
                 if any(form.statements(*order) == problem.statements for order in permutations(terms)):
                     known = f", known as {form.traditional_name}" if form.traditional_name else ""
                     yield f"This is form {form}{known}."
+
+    def place(self, problem: Problem) -> Place | None:
+        if not (form := FORMS.get(problem.form)):
+            return None
+        terms = ", ".join("\u2013".join(one.pair) for one in form.statements())
+        return Place(f"Figure {form.figure}: {terms}", form.moods[2], "".join(form.moods[:2]))
+
+    def nickname(self, problem: Problem) -> str | None:
+        return FORMS[problem.form].traditional_name if problem.form in FORMS else None
 
     def measures(self, rules: Rules) -> Sequence[Measure]:
         satisfiable = self.decision(True)

@@ -46,6 +46,14 @@ class Scale(NamedTuple):
     label: str
 
 
+class Place(NamedTuple):
+    """Where a form lies on a task's map. Panels, rows and columns are each drawn in sorted order."""
+
+    panel: str
+    row: str
+    column: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class NoOptions:
     pass
@@ -78,6 +86,8 @@ class Task(ABC):
     """The keys of --by that every report of it shows."""
     hard_means: ClassVar[str] = ""
     """Which problems are hard, unless all are."""
+    map_means: ClassVar[str] = ""
+    """How to read the rows and columns that `place` gives."""
 
     # Asking
 
@@ -148,6 +158,14 @@ class Task(ABC):
     def code(self, problem: Problem, decision: str) -> str:
         """A name for the decision that is the same on every surface."""
         return decision
+
+    def place(self, problem: Problem) -> Place | None:
+        """Its form's cell on a map, if the task's forms make a grid."""
+        return None
+
+    def nickname(self, problem: Problem) -> str | None:
+        """What its form is traditionally called."""
+        return None
 
     def believed(self, problem: Problem) -> Sequence[Statement]:
         """Three statements, of which the meaningful surface makes the last believable or not."""
