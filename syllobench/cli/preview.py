@@ -16,11 +16,10 @@ def _forecasts(settings: Settings) -> Iterator[str]:
     from ..reporting.escaping import printable
     from ..reporting.money import dollars
     from ..study.estimate import forecast
-    from ..subjects.sampling import without_secrets
 
     for one in forecast(settings):
         yield printable(f"POST {one.url}" if one.url else f"{one.model} runs here, at no cost.")
-        yield json.dumps(without_secrets(one.request), indent=2)
+        yield json.dumps(one.request, indent=2)
         yield f"{one.items:,} requests" + (f", about {one.input_tokens:,} input tokens." if one.url else ".")
         if one.least is None:
             yield printable(

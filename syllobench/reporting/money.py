@@ -6,9 +6,15 @@ from ..runs.spending import Spending
 
 
 def usage(spending: Spending) -> str | None:
-    if not spending.input_tokens + spending.output_tokens:
+    if not (spending.input_tokens + spending.output_tokens or spending.reckoned):
         return None
-    return f"{spending.input_tokens:,} tokens in, {spending.output_tokens:,} out, {cost(spending)}."
+    said = f"{spending.input_tokens:,} tokens in, {spending.output_tokens:,} out, {_known_cost(spending)}."
+    if spending.estimated:
+        said += (
+            f" An estimated {dollars(spending.estimated)} more may have been billed, for tries that gave no "
+            f"usage ({spending.estimated_tries:,}): about {dollars(spending.spent + spending.estimated)} in all."
+        )
+    return said
 
 
 def usage_fields(spending: Spending) -> dict[str, Any]:
@@ -16,10 +22,15 @@ def usage_fields(spending: Spending) -> dict[str, Any]:
         "run_input_tokens": spending.input_tokens,
         "run_output_tokens": spending.output_tokens,
         "run_cost": spending.cost,
+        "run_estimated_extra_cost": spending.estimated,
     }
 
 
 def cost(spending: Spending) -> str:
+    return _known_cost(spending) + (f" + about {dollars(spending.estimated)}" if spending.estimated else "")
+
+
+def _known_cost(spending: Spending) -> str:
     if spending.cost is not None:
         return dollars(spending.cost)
     return f"at least {dollars(spending.spent)}" if spending.spent else "cost unknown"

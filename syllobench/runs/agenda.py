@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..items.item import Item
+from ..subjects.blame import FILTERED
 from ..subjects.protocol import Question, Reply
 
 
@@ -10,6 +11,7 @@ class Agenda:
     def __init__(self, items: Iterable[Item]) -> None:
         self._due = {item.id: Question(item) for item in items}
         self._rejected: set[str] = set()
+        self._doubted: set[str] = set()
         self._answered = False
 
     def question(self, key: str) -> Question | None:
@@ -31,12 +33,20 @@ class Agenda:
         return {key: ask.round for key, ask in list(self._due.items()) if ask.round}
 
     def failed(self, reply: Reply) -> None:
-        (self._rejected.add if reply.rejected else self._rejected.discard)(reply.id)
+        """A filter is believed at once. Any other rejection may be one bad node, so it takes two."""
+        believed = reply.cause in (FILTERED.name, None) or reply.id in self._doubted
+        (self._rejected.add if reply.rejected and believed else self._rejected.discard)(reply.id)
+        (self._doubted.add if reply.rejected else self._doubted.discard)(reply.id)
+
+    def reopen(self) -> None:
+        """Makes the rejected prompts due again."""
+        self._rejected.clear()
 
     def answered(self, reply: Reply, feedback: str | None) -> None:
         """With `feedback`, the item is due again."""
         self._answered = True
         self._rejected.discard(reply.id)
+        self._doubted.discard(reply.id)
         item, history = self._due.pop(reply.id)
         if feedback:
             if history and reply.feedback:

@@ -1,4 +1,4 @@
-"""What a run's replies have used and cost."""
+"""What a run's requests have used and cost."""
 
 from ..subjects.protocol import Reply
 
@@ -7,6 +7,9 @@ class Spending:
     def __init__(self) -> None:
         self.replies = self.unpriced = self.input_tokens = self.output_tokens = 0
         self.spent = self.dearest = 0.0
+        self.estimated = 0.0
+        """Dollars for tries that may have been billed and did not say. It is no part of `spent`."""
+        self.estimated_tries = 0
         self.last_reply_at: int | None = None
 
     @property
@@ -14,13 +17,26 @@ class Spending:
         """In dollars; unknown if any reply's is."""
         return None if self.unpriced else self.spent
 
+    @property
+    def reckoned(self) -> float:
+        """What a budget counts. A reply of unknown cost is taken to be as dear as any."""
+        return self.spent + self.estimated + self.unpriced * self.dearest
+
+    @property
+    def mean(self) -> float:
+        """Of a try whose cost is known or estimated."""
+        return (self.spent + self.estimated) / max(1, self.replies - self.unpriced + self.estimated_tries)
+
     def add(self, reply: Reply) -> None:
-        if reply.error and reply.output_tokens is None:
-            return
-        self.replies += 1
-        self.last_reply_at = reply.at or self.last_reply_at
+        if not reply.error:
+            self.last_reply_at = reply.at or self.last_reply_at
+        if reply.estimated_cost is not None:
+            self.estimated_tries += 1
+            self.estimated += reply.estimated_cost
+        elif not reply.error or reply.output_tokens or reply.cost:
+            self.replies += 1
+            self.unpriced += reply.cost is None
+            self.spent += reply.cost or 0.0
         self.input_tokens += reply.input_tokens or 0
         self.output_tokens += reply.output_tokens or 0
-        self.unpriced += reply.cost is None
-        self.spent += reply.cost or 0.0
-        self.dearest = max(self.dearest, reply.cost or 0.0)
+        self.dearest = max(self.dearest, reply.cost or reply.estimated_cost or 0.0)

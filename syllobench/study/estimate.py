@@ -8,7 +8,7 @@ from ..items.spec import ItemSpec
 from ..subjects.builtin import builtin
 from ..subjects.choose import is_remote
 from ..subjects.endpoint.prices import Prices
-from ..subjects.endpoint.wire import estimate_tokens, wire_for
+from ..subjects.endpoint.wire import Wire, estimate_tokens
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.protocol import Question, Reply
 from ..subjects.sampling import Sampling
@@ -22,6 +22,7 @@ class Forecast(NamedTuple):
     model: str
     url: str | None
     request: dict[str, Any]
+    """Without secrets."""
     items: int
     input_tokens: int
     least: float | None
@@ -44,8 +45,8 @@ def forecast(settings: Settings) -> list[Forecast]:
             if model.startswith("builtin/"):
                 builtin(model)
             return Forecast(model, None, {"messages": sample[0].messages}, len(items), 0, 0.0, None, None)
-        prices = Prices(model, access)
-        wire = wire_for(model, sampling, prices)
+        prices = Prices(model, sampling, access)
+        wire = Wire(model, sampling.public(), prices, stream=access.stream)
         requests = [wire.request(Question(item)) for item in sample]
         tokens = sum(map(estimate_tokens, requests)) // len(sample)
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import UsageError
+from ..runs.budget import Budget
 from ..runs.store import REPORTS
 from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
+from ..subjects.blame import FILTERED
 from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.protocol import Halt
 from .placement import IDLE_HOURS, open_runs
@@ -35,7 +37,7 @@ async def run_plans(
     *,
     out: Path | None = None,
     home: Path = REPORTS,
-    budget: float | None = None,
+    budget: Budget | float | None = None,
     watch: Watch = nullcontext,
     idle_hours: float = IDLE_HOURS,
 ) -> list[Ending]:
@@ -43,12 +45,11 @@ async def run_plans(
     endings: list[Ending] = []
     with ExitStack() as stack:
         writers = open_runs(stack, plans, out, home, idle_hours)
-        sessions = [Session(writer, plan.items) for writer, plan in zip(writers, plans, strict=True)]
+        shared = budget if isinstance(budget, Budget) else Budget(budget)
+        sessions = [Session(writer, plan.items, shared) for writer, plan in zip(writers, plans, strict=True)]
         for plan, writer, session in zip(plans, writers, sessions, strict=True):
-            if budget is not None:
-                session.budget = budget - sum(
-                    other.card.spending.spent for other in sessions if other is not session
-                )
+            if out:
+                session.card.agenda.reopen()
             if endings and endings[-1].interrupted:
                 session.stop(INTERRUPTED)
             await _work(plan, writer, session, watch)
@@ -57,7 +58,7 @@ async def run_plans(
             if (
                 halt
                 and halt.misconfigured
-                and not session.card.spending.replies
+                and not (session.card.answered or session.spending.replies or session.spending.estimated)
                 and not has_open_batch(session.folder)
             ):
                 writer.discard()
@@ -88,11 +89,12 @@ async def _work(plan: Plan, writer: Writer, session: Session, watch: Watch) -> N
 
 
 def _why_incomplete(session: Session) -> Halt | None:
-    card, halt, last = session.card, session.halt, session.last_error
+    card, halt, last = session.card, session.halt, session.usual_failure()
     if card.agenda.finished:
-        return Halt("The server rejects some prompts for good.") if card.missing else None
+        remedy = "Naming the run with --out asks for them again."
+        return Halt(f"The server rejects some prompts. {remedy}") if card.missing else None
     if last and last.error and not halt:
-        all_rejected = last.rejected and not card.answered
+        all_rejected = last.rejected and last.cause != FILTERED.name and not card.answered
         halt = Halt(f"{'Every' if not card.answered else 'A'} request failed: {last.error}", all_rejected)
     halt = halt or Halt("Some replies are missing.")
     if halt.misconfigured:

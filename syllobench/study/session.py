@@ -1,10 +1,13 @@
 """One sitting of one run: asks for what is missing, and logs each reply before anything else."""
 
 import asyncio
-import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ..items.item import Item
+from ..runs.budget import Budget
+from ..runs.spending import Spending
 from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
@@ -17,18 +20,18 @@ INTERRUPTED = Halt("Interrupted.")
 class Session:
     """The run that a subject works for."""
 
-    def __init__(self, writer: Writer, items: Sequence[Item]) -> None:
+    def __init__(self, writer: Writer, items: Sequence[Item], budget: Budget) -> None:
         self._writer = writer
-        self.budget: float | None = None
-        self._failed: set[tuple[str, int]] = set()
+        self._budget = budget
+        self._failed: dict[tuple[str, int], Reply] = {}
         self.card = Scorecard(writer.run, items)
         self.folder = writer.run.folder
         self.stopping = asyncio.Event()
         self.halt: Halt | None = None
-        self.last_error: Reply | None = None
-        self.retries = 0
+        self.retries = self.in_flight = 0
         self.abandon: Callable[[], object] = lambda: None
         """Drops the requests in flight."""
+        budget.join(self)
 
     async def work(self, subject: Subject, schedule: Schedule) -> None:
         """Each pass asks what the schedule picks of what is due: first tries, then each round of feedback."""
@@ -51,37 +54,26 @@ class Session:
         self._writer.append(reply)
         self.card.add(reply)
         if reply.error:
-            self._failed.add((reply.id, reply.round))
-            self.last_error = reply
+            self._failed[reply.id, reply.round] = replace(reply, text="", reasoning=None)
         else:
-            self._failed.discard((reply.id, reply.round))
+            self._failed.pop((reply.id, reply.round), None)
+
+    def usual_failure(self) -> Reply | None:
+        """One of the commonest cause, among the questions that this sitting failed to get answered."""
+        causes = Counter(reply.cause for reply in self._failed.values())
+        return max(self._failed.values(), key=lambda reply: causes[reply.cause], default=None)
 
     def stop(self, halt: Halt) -> None:
         self.halt = self.halt or halt
         self.stopping.set()
 
-    def affordable(self, in_flight: int) -> int:
-        """An open or unpriced request is reckoned as the dearest so far, and trust grows with each reply."""
-        card, budget = self.card, self.budget
-        if budget is None:
-            return sys.maxsize
-        if card.spending.unpriced and not card.spending.dearest:
-            self.stop(Halt("--budget cannot be kept: the server does not say what its replies use.", True))
+    @property
+    def spending(self) -> Spending:
+        return self.card.spending
+
+    def affordable(self) -> int:
+        allowance = self._budget.allowance(self)
+        if isinstance(allowance, Halt):
+            self.stop(allowance)
             return 0
-        covered = (
-            int(
-                (budget - card.spending.spent - card.spending.unpriced * card.spending.dearest)
-                / card.spending.dearest
-            )
-            if card.spending.dearest
-            else sys.maxsize * (budget > 0)
-        )
-        room = min(covered, 1 + 8 * card.spending.replies) - in_flight
-        if room <= 0 and not in_flight:
-            self.stop(
-                Halt(
-                    f"Stopped at the budget, with ${card.spending.spent:.4f} spent on this run. "
-                    "Raise --budget to go on."
-                )
-            )
-        return max(0, room)
+        return allowance

@@ -19,6 +19,11 @@ class EndpointOptions:
     base_url: str | None = option(
         None, "An OpenAI-compatible endpoint. [env: OPENAI_BASE_URL]", metavar="URL"
     )
+    api_key_env: str | None = option(
+        None,
+        "The environment variable that holds this endpoint's key. [default: OPENAI_API_KEY, for OpenAI only]",
+        metavar="NAME",
+    )
     headers: tuple[str, ...] = option(
         (),
         "Extra request header, never stored. Repeat for several.",
@@ -27,7 +32,8 @@ class EndpointOptions:
     )
     concurrency: int | None = option(None, "Fix the requests in flight. [default: adapt to the server]")
     timeout: float = option(900.0, "Deadline in seconds for one whole request.")
-    retries: int = option(11, "Further tries after a passing fault.")
+    stream: bool = option(False, "Stream replies. [default: only where the server needs it]")
+    retries: int = option(11, "Further tries after a fault of the server's.")
     batch: bool = option(False, "Use the Batch API: half the price, up to 24 hours.")
     batch_tokens: int = option(2_000_000, "Most input tokens to have queued in batches.")
     budget: float | None = option(None, "Stop, resumably, before spending more dollars than this.")
@@ -41,6 +47,8 @@ class EndpointOptions:
         require_range("--retries", self.retries, 0, 1000)
         require_range("--batch-tokens", self.batch_tokens, 1, 10**12)
         require_range("--budget", self.budget, 0, 10**9)
+        if self.stream and self.batch:
+            raise UsageError("A batch cannot be streamed. Leave out --stream or --batch.")
         self.extra_headers()
         self.own_prices()
 

@@ -50,17 +50,30 @@ class Reply:
     reasoning: str | None = None
     finish: Finish = "stop"
     model: str | None = None
+    provider: str | None = None
+    """Who served it, where a router says."""
+    service_tier: str | None = None
     input_tokens: int | None = None
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
     output_tokens: int | None = None
     reasoning_tokens: int | None = None
     cost: float | None = None
+    estimated_cost: float | None = None
+    """For a try that may have been billed and gave no usage."""
     latency: float | None = None
     at: int | None = None
     """When it was logged, in seconds since 1970."""
     error: str | None = None
     rejected: bool = False
-    """The server refuses this prompt, so asking again would not help."""
+    """The server refused this prompt, or filtered its reply."""
+    cause: str | None = None
+    """The name of the row in `blame.TABLE` that ended this try, if one did."""
+
+    @property
+    def version(self) -> str | None:
+        """Providers differ in precision and templates, so each counts as a version of its own."""
+        return " via ".join(filter(None, (self.model, self.provider))) or None
 
 
 class Halt(NamedTuple):
@@ -77,12 +90,14 @@ class RunControl(Protocol):
     stopping: asyncio.Event
     """Once set, start nothing new, deliver what is in flight, and return."""
     retries: int
+    in_flight: int
+    """Requests that are open or queued in a batch. The subject keeps it, and the budget reads it."""
 
     def deliver(self, reply: Reply) -> None: ...
 
     def stop(self, halt: Halt) -> None: ...
 
-    def affordable(self, in_flight: int) -> int:
+    def affordable(self) -> int:
         """How many more questions the budget allows. Stops the run if none ever will be."""
         ...
 

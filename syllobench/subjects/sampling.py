@@ -7,8 +7,9 @@ from typing import Any
 
 from ..errors import UsageError
 from ..options import option, require_choice, require_range
+from .redaction import without_secrets
 
-_SECRET_NAME = re.compile(r"(api.?key|secret|password|authorization|credentials?|(^|_)(key|token))$", re.I)
+_CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict", "num_predict")
 _OUR_FIELDS = ("model", "messages", "input", "stream", "n", "background")
 
 
@@ -51,18 +52,14 @@ class Sampling:
                 fields[name.strip()] = value
         return fields
 
+    def cap(self) -> int | None:
+        """The limit on a reply that the user set, by --max-tokens or in --body."""
+        given = [self.max_tokens, *map(self.extra_fields().get, _CAP_FIELDS)]
+        return min((cap for cap in given if type(cap) is int and cap > 0), default=None)
+
     def public(self) -> "Sampling":
         """As it is stored and shown: in one spelling, and without secrets."""
         body = without_secrets(self.extra_fields())
         return replace(
             self, body=tuple(f"{name}={json.dumps(body[name], sort_keys=True)}" for name in sorted(body))
         )
-
-
-def without_secrets(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return {
-        name: "[hidden]" if _SECRET_NAME.search(name) else without_secrets(part)
-        for name, part in value.items()
-    }

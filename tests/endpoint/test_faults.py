@@ -153,7 +153,7 @@ def test_bad_items_do_not_stop_the_rest(cli, server):
     )
     assert "rejected 4 of the prompts" in cli(*command).said
     asked = len(server.bodies)
-    assert "nothing to ask" in cli(*command).err and len(server.bodies) == asked
+    assert cli(*command).code == 3 and len(server.bodies) == asked + 4
 
 
 def test_many_filtered_prompts_do_not_stop_the_rest(cli, server):

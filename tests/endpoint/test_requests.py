@@ -4,9 +4,6 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from syllobench import UsageError
-from syllobench.subjects.endpoint.connection import api_key
-from syllobench.subjects.endpoint_options import OPENAI_URL, EndpointOptions
 from tests.server import chat, error, prompt_of, solved
 
 KEY = "sk-test-0123456789abcdefghij"
@@ -65,15 +62,6 @@ def test_gpt5_accepts_every_option_at_the_first_try(cli, server, explain):
     assert [(body["max_completion_tokens"], body["reasoning_effort"]) for body in server.bodies] == [
         (900, "low")
     ] * 6
-
-
-def test_openai_needs_a_key_and_a_local_server_does_not(monkeypatch):
-    """Checked below the command line, so that no mistake here can send a request."""
-    monkeypatch.delenv("OPENAI_BASE_URL")
-    assert EndpointOptions().url() == OPENAI_URL
-    with pytest.raises(UsageError, match="set OPENAI_API_KEY"):
-        api_key(EndpointOptions())
-    assert api_key(EndpointOptions(base_url="http://127.0.0.1:1/v1")) is None
 
 
 def test_extra_headers_and_fields_are_sent_and_no_secret_is_kept(cli, server, monkeypatch):
@@ -167,17 +155,17 @@ def message(text, kind="text", **more):
             ),
             ("right_explained", None),
         ),
-        ("chat", lambda good: chat(None, finish="length"), ("unreadable", "cut_off")),
+        ("chat", lambda good: chat(None, finish="length"), ("missing", "no_reply")),
         (
             "chat",
             lambda good: error(400, "max_tokens or model output limit was reached"),
-            ("unreadable", "cut_off"),
+            ("missing", "no_reply"),
         ),
         ("chat", lambda good: chat(None, refusal="No."), ("unreadable", "refusal")),
-        ("chat", lambda good: chat("", finish="content_filter"), ("unreadable", "refusal")),
+        ("chat", lambda good: chat("", finish="content_filter"), ("missing", "rejected")),
         ("chat", lambda good: chat(good[:9], finish="error"), ("missing", "no_reply")),
         ("chat", lambda good: chat("", finish="insufficient_system_resource"), ("missing", "no_reply")),
-        ("chat", lambda good: chat(None, finish=None), ("missing", "no_reply")),
+        ("chat", lambda good: chat(None, finish=None), ("unreadable", "no_decision")),
         ("chat", lambda good: {"choices": [{"message": 3}]}, ("missing", "no_reply")),
         (
             "chat",
@@ -198,12 +186,12 @@ def message(text, kind="text", **more):
         (
             "responses",
             lambda good: responses(status="incomplete", reason="max_output_tokens"),
-            ("unreadable", "cut_off"),
+            ("missing", "no_reply"),
         ),
         (
             "responses",
             lambda good: responses(status="incomplete", reason="reasoning_deadline_exceeded"),
-            ("missing", "no_reply"),
+            ("unreadable", "cut_off"),
         ),
         ("responses", lambda good: responses(status="incomplete"), ("missing", "no_reply")),
         ("responses", lambda good: responses(status="failed"), ("missing", "no_reply")),

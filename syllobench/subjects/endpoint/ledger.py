@@ -17,6 +17,8 @@ class Entry:
     tokens: int
     tried: bool = False
     batch_id: str | None = None
+    dialect: list[str] | None = None
+    """The fields that were sent, of those on which servers disagree."""
 
 
 def has_open_batch(folder: Path) -> bool:

@@ -1,62 +1,82 @@
 """What a reply cost. An unknown price is None, never zero and never a guess."""
 
+import re
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from ..endpoint_options import EndpointOptions
 from ..protocol import Reply
+from ..sampling import Sampling
 
 # An unknown host may be a gateway to these vendors. Open models cost whatever their host charges.
 _CLOSED_VENDORS = ("openai", "anthropic")
+# Ollama's name:tag is a local model, whatever hosted one it resembles.
+_OPEN_MODEL = re.compile(r"^(?!ft:).*:|\boss\b|whisper", re.I)
+_BATCH = {"processing": "batch"}
 
 
 class Prices:
-    def __init__(self, model: str, access: EndpointOptions) -> None:
+    def __init__(self, model: str, sampling: Sampling, access: EndpointOptions) -> None:
         self._model = model
         self._url = access.public_url()
         self._own = access.own_prices()
-        self._listings: dict[str, Any] = {}
+        self._tier = sampling.extra_fields().get("service_tier")
 
     def known(self) -> bool:
-        return bool(self._own or self._listing(self._model))
+        return bool(self._own or _listing(self._model, self._url)) or _host(self._url) == "openrouter"
+
+    def host_is_listed(self) -> bool:
+        return _host(self._url) is not None
 
     def made_by_openai(self) -> bool:
-        listing = self._listing(self._model)
+        listing = _listing(self._model, self._url)
         return listing is not None and listing.provider.id in ("openai", "azure")
 
     def cost(self, reply: Reply, *, batch: bool) -> float | None:
+        """The server's own figure, else --price, else the list's price for the tier that answered."""
+        # A gateway that has no price for a model says 0.
+        if reply.cost or (reply.cost == 0 and not self._own):
+            return reply.cost
         if reply.input_tokens is None or reply.output_tokens is None:
             return None
         if self._own:
             dollars = (reply.input_tokens * self._own[0] + reply.output_tokens * self._own[1]) / 1e6
+            return dollars / 2 if batch else dollars
         # On Azure the name that was asked for is a deployment, so the reply's name comes first.
-        elif listing := self._listing(reply.model or self._model) or self._listing(self._model):
-            from genai_prices import Usage
-
-            usage = Usage(
-                input_tokens=reply.input_tokens,
-                cache_read_tokens=min(reply.cached_tokens or 0, reply.input_tokens),
-                output_tokens=reply.output_tokens,
-            )
-            dollars = float(listing.model.calc_price(usage, listing.provider).total_price)
-        else:
+        listing = _listing(reply.model or self._model, self._url) or _listing(self._model, self._url)
+        if not listing:
             return None
-        return dollars / 2 if batch else dollars
+        from genai_prices import Usage
 
-    def _listing(self, model: str) -> Any:
-        if model not in self._listings:
-            self._listings[model] = _look_up(model, self._url)
-        return self._listings[model]
+        read = min(reply.cached_tokens or 0, reply.input_tokens)
+        usage = Usage(
+            input_tokens=reply.input_tokens,
+            cache_read_tokens=read,
+            cache_write_tokens=min(reply.cache_write_tokens or 0, reply.input_tokens - read) or None,
+            output_tokens=reply.output_tokens,
+        )
+        tier = reply.service_tier or self._tier
+        context = _BATCH if batch else {"service_tier": tier} if tier else None
+        dollars = float(listing.model.calc_price(usage, listing.provider, price_context=context).total_price)
+        listed = any(variant.when == context for variant in listing.model.price_variants or ())
+        return dollars / 2 if (batch or tier == "flex") and not listed else dollars
 
 
-def _look_up(model: str, url: str) -> Any:
+@cache
+def _host(url: str) -> str | None:
+    from genai_prices.data_snapshot import get_snapshot
+
+    return next((one.id for one in get_snapshot().providers if re.match(one.api_pattern, url)), None)
+
+
+@cache
+def _listing(model: str, url: str) -> Any:
     from genai_prices import Usage, calc_price
 
     with suppress(LookupError):
         return calc_price(Usage(), model, provider_api_url=url)
-    # Ollama's name:tag is a local model, whatever hosted one it resembles.
-    if ":" not in model or model.startswith("ft:"):
-        for vendor in _CLOSED_VENDORS:
-            with suppress(LookupError):
-                return calc_price(Usage(), model, provider_id=vendor)
+    for vendor in () if _OPEN_MODEL.search(model) else _CLOSED_VENDORS:
+        with suppress(LookupError):
+            return calc_price(Usage(), model, provider_id=vendor)
     return None

@@ -1,159 +1,157 @@
-"""Request and response bodies of the Chat Completions and Responses APIs."""
+"""What is sent for a question, in the dialect that the server turns out to speak, and what comes of it."""
 
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
-from ..protocol import FINISHES, Question, Reply
+from .. import blame
+from ..blame import Next, RequestFault
+from ..protocol import Question, Reply
 from ..sampling import Sampling
-from .faults import Kind, RequestFault, classify
 from .prices import Prices
+from .responses import Json, read_chat, read_responses, read_usage
 
-Json = dict[str, Any]
-CAP_FIELDS = ("max_completion_tokens", "max_tokens")
-
-_SERVER_FAULTS = ("error", "abort", "aborted", "insufficient_system_resource")
+# Servers count an end marker or two that the cap does not.
+_CAP_SLACK = 8
 
 
 def _schema(question: Question) -> Json:
     return {"name": "answer", "strict": True, "schema": question.item.schema}
 
 
-def _chat_request(question: Question, sampling: Sampling, cap_fields: tuple[str, ...]) -> Json:
+def _chat_request(question: Question, sampling: Sampling) -> Json:
     return {
         "messages": question.messages,
         "reasoning_effort": sampling.reasoning_effort,
         "response_format": {"type": "json_schema", "json_schema": _schema(question)}
         if sampling.structured
         else None,
-        **dict.fromkeys(cap_fields, sampling.max_tokens),
     }
 
 
-def _responses_request(question: Question, sampling: Sampling, _: tuple[str, ...]) -> Json:
+def _responses_request(question: Question, sampling: Sampling) -> Json:
     return {
         "input": question.messages,
         "reasoning": {"effort": sampling.reasoning_effort} if sampling.reasoning_effort else None,
         "text": {"format": {"type": "json_schema", **_schema(question)}} if sampling.structured else None,
-        "max_output_tokens": sampling.max_tokens,
         "store": False,
     }
 
 
-def _read_chat(body: Json, reply: Reply) -> None:
-    choice = body["choices"][0]
-    if choice.get("error"):
-        raise classify(200, choice, {})
-    message, finish = choice["message"], choice.get("finish_reason")
-    content = message.get("content") or ""
-    reply.reasoning = _text(message.get("reasoning") or message.get("reasoning_content") or "") or None
-    if isinstance(content, list):
-        reply.reasoning = _text([part.get("thinking") or "" for part in content]) or reply.reasoning
-        content = [part for part in content if part.get("type") in ("text", "output_text")]
-    reply.text = _text(message.get("refusal") or content)
-    reply.finish = "refusal" if message.get("refusal") else FINISHES.get(finish, "stop")
-    if finish in _SERVER_FAULTS or not (finish or reply.text):
-        raise RequestFault(Kind.PASSING, f"The server broke off its reply (finish_reason: {finish}).")
-
-
-def _read_responses(body: Json, reply: Reply) -> None:
-    status, output = body.get("status") or "completed", body["output"]
-    reason = (body.get("incomplete_details") or {}).get("reason")
-    if not (output if status == "completed" else status == "incomplete" and reason in FINISHES):
-        raise RequestFault(Kind.PASSING, f"The server broke off its reply (status: {status}, {reason}).")
-    said: list[Json] = []
-    thought: list[Json] = []
-    for entry in output:
-        if entry.get("type") == "reasoning" or entry.get("phase") == "commentary":
-            thought += entry.get("content") or entry.get("summary") or []
-        elif entry.get("type") == "message":
-            said += entry["content"]
-    reply.text, reply.reasoning = _text(said), _text(thought) or None
-    refused = any(part.get("type") == "refusal" for part in said)
-    reply.finish = "refusal" if refused else FINISHES.get(reason, "stop")
-
-
-def _text(content: Any) -> str:
-    """Servers send a string, a part that holds one, or a list of either."""
-    if isinstance(content, str):
-        return content
-    if isinstance(content, list):
-        return "".join(map(_text, content))
-    return _text(content.get("text") or content.get("refusal") or "")
-
-
 class _Api(NamedTuple):
     path: str
-    request: Callable[[Question, Sampling, tuple[str, ...]], Json]
+    request: Callable[[Question, Sampling], Json]
     read: Callable[[Json, Reply], None]
-    usage_names: tuple[str, str]
+    cap_fields: tuple[str, ...]
+    stream_fields: Json
 
 
 _APIS = {
-    "chat": _Api("/chat/completions", _chat_request, _read_chat, ("prompt_tokens", "completion_tokens")),
-    "responses": _Api("/responses", _responses_request, _read_responses, ("input_tokens", "output_tokens")),
+    "chat": _Api(
+        "/chat/completions",
+        _chat_request,
+        read_chat,
+        ("max_completion_tokens", "max_tokens"),
+        {"stream": True, "stream_options": {"include_usage": True}},
+    ),
+    "responses": _Api(
+        "/responses", _responses_request, read_responses, ("max_output_tokens",), {"stream": True}
+    ),
 }
 
 
 class Wire:
-    def __init__(self, model: str, sampling: Sampling, cap_fields: tuple[str, ...]) -> None:
+    def __init__(self, model: str, sampling: Sampling, prices: Prices, *, stream: bool) -> None:
         self.model = model
         self.sampling = sampling
-        self.cap_fields = cap_fields
+        self.cap = sampling.cap()
         self._api = _APIS[sampling.api]
-        self._extra = sampling.extra_fields()
         self.path = self._api.path
+        self._extra = sampling.extra_fields()
+        self._refused: set[str] = set()
+        # OpenAI rejects the cap's old name and Ollama ignores its new one, so other servers get both.
+        caps = self._api.cap_fields if sampling.max_tokens else ()
+        self.dialect: Json = dict.fromkeys(
+            caps[:1] if caps and prices.made_by_openai() else caps, sampling.max_tokens
+        )
+        """The fields on which servers disagree. Replaced and never changed, so that a request can keep its own."""
+        if stream:
+            self.stream()
 
     def request(self, question: Question) -> Json:
-        fields = self._api.request(question, self.sampling, self.cap_fields)
-        fields = {"model": self.model, **fields, "temperature": self.sampling.temperature}
+        fields = self._api.request(question, self.sampling)
+        fields = {"model": self.model, **fields, **self.dialect, "temperature": self.sampling.temperature}
         return {name: value for name, value in fields.items() if value is not None} | self._extra
 
-    def reply(self, question: Question, body: Any) -> Reply:
-        """Reads a response with status 200, which may yet be a fault.
+    def stream(self) -> None:
+        """From now on, unless the server has refused to."""
+        if "stream" not in self._refused:
+            self._offer(self._api.stream_fields)
 
-        A reply that ran past the cap is kept, with an error: it is not a reply under these settings.
-        """
+    def adapt(self, fault: RequestFault, sent: Collection[str]) -> bool:
+        """Learns from a complaint about the dialect that was `sent`. Says whether there is another to try."""
+        caps = dict.fromkeys(
+            self._api.cap_fields if self.sampling.max_tokens else (), self.sampling.max_tokens
+        )
+        if fault.cause is blame.CAP_IGNORED:
+            self._offer(caps)
+        elif fault.cause is blame.MUST_STREAM and "stream" not in sent:
+            self.stream()
+        elif fault.cause not in (blame.BAD_FIELD, blame.REJECTED, blame.MUST_STREAM):
+            return False
+        # A server names the culprit first, and may go on to name what it wants instead.
+        elif sent and (named := re.search(rf"\b({'|'.join(sent)})(ing)?\b", fault.said.lower())):
+            if named[1] in caps and caps.keys() <= self._refused | {named[1]}:
+                return False
+            self._refused |= self._api.stream_fields.keys() if named[1] == "stream" else {named[1]}
+            self._offer(caps if named[1] in caps else {})
+        return self.dialect.keys() != set(sent)
+
+    def _offer(self, fields: Json) -> None:
+        self.dialect = {name: v for name, v in (self.dialect | fields).items() if name not in self._refused}
+
+    def outcome(self, question: Question, response: Any) -> tuple[Reply, RequestFault | None]:
+        """The log's line for a 200's body or for a fault, and the fault if the line is not to be scored."""
+        reply = Reply(id=question.item.id, round=question.round)
+        fault = response if isinstance(response, RequestFault) else None
+        read_usage(fault.response if fault else response, reply)
+        fault = fault or self._read(response, reply)
+        if fault:
+            fault.mark(reply)
+            if fault.cause.then is not Next.SCORE:
+                return reply, fault
+        if fault := blame.cut_by_server(reply, self.cap) or self._check_cap(reply):
+            fault.mark(reply)
+        return reply, fault
+
+    def _read(self, body: Any, reply: Reply) -> RequestFault | None:
         if not isinstance(body, dict) or body.get("error"):
-            raise classify(200, body, {})
-        reply = Reply(id=question.item.id, round=question.round, model=str(body.get("model") or "") or None)
+            return blame.classify(200, body, {})
         try:
             self._api.read(body, reply)
+        except RequestFault as fault:
+            return fault
         except (LookupError, TypeError, AttributeError):
-            raise RequestFault(Kind.PASSING, "HTTP 200 with no reply in it.") from None
+            return RequestFault(blame.BROKEN_REPLY, "HTTP 200 with no reply in it.")
+        return None
 
-        usage, (inputs, outputs) = body.get("usage"), self._api.usage_names
-        reply.input_tokens, reply.output_tokens = _count(usage, inputs), _count(usage, outputs)
-        reply.cached_tokens = _count(usage, f"{inputs}_details", "cached_tokens") or None
-        reply.reasoning_tokens = _count(usage, f"{outputs}_details", "reasoning_tokens") or None
-        if reply.input_tokens is not None and reply.output_tokens is not None:
-            # Some servers bill thinking that only the total shows.
-            hidden = (_count(usage, "total_tokens") or 0) - reply.input_tokens - reply.output_tokens
-            if hidden > 0:
-                reply.output_tokens += hidden
-                reply.reasoning_tokens = reply.reasoning_tokens or hidden
-        cap = self.sampling.max_tokens
+    def _check_cap(self, reply: Reply) -> RequestFault | None:
+        """A reply that ran past the cap is not a reply under these settings."""
+        cap, used = self.sampling.max_tokens, reply.output_tokens
+        if not (cap and used):
+            return None
+        # xAI's cap leaves reasoning out, so a total well past the cap shows nothing by itself.
+        visible = used - (reply.reasoning_tokens or 0)
         # On the Responses API, Ollama and llama.cpp call a reply complete when it reaches the cap.
-        if cap and (reply.output_tokens or 0) >= cap and reply.finish == "stop":
+        if reply.finish == "stop" and (visible >= cap or cap <= used <= cap + _CAP_SLACK):
             reply.finish = "length"
-        # Servers count an end marker or two that the cap does not.
-        if cap and (reply.output_tokens or 0) - (reply.reasoning_tokens or 0) > cap + 8:
-            reply.error = f"The server ignores --max-tokens {cap}: it sent {reply.output_tokens} tokens."
-        return reply
-
-
-def _count(value: Any, *path: str) -> int | None:
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value if type(value) is int and value >= 0 else None
+        if visible > cap + _CAP_SLACK:
+            said = f"The server ignores --max-tokens {cap}: it sent {used} tokens."
+            return RequestFault(blame.CAP_IGNORED, said)
+        return None
 
 
 def estimate_tokens(request: Json) -> int:
     """Input tokens, erring high: English runs at about four characters a token."""
     return len(json.dumps(request)) * 10 // 35
-
-
-def wire_for(model: str, sampling: Sampling, prices: Prices) -> Wire:
-    """OpenAI rejects the cap's old name and Ollama ignores its new one, so other servers get both."""
-    only_new = sampling.max_tokens and prices.made_by_openai()
-    return Wire(model, sampling, CAP_FIELDS[:1] if only_new else CAP_FIELDS)

@@ -1,0 +1,67 @@
+"""Makes one live request, and learns from how it ends."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from .. import blame
+from ..blame import RequestFault
+from ..protocol import Question, Reply
+from .connection import Connection
+from .context import ContextWatch
+from .meter import Meter
+from .pacing import Pacer
+from .prices import Prices
+from .stream import Stream
+from .wire import Wire
+
+# No gateway gives up on a silent request sooner than this.
+_SHORTEST_SILENCE = 0.1
+
+
+class Caller:
+    """It outlives a connection, so what it learns serves every pass of a run."""
+
+    def __init__(self, wire: Wire, prices: Prices, pacer: Pacer) -> None:
+        self.wire = wire
+        self.prices = prices
+        self.pacer = pacer
+        self._meter = Meter(prices, wire.cap)
+        self._context = ContextWatch(wire.model, prices.host_is_listed)
+
+    async def call(self, question: Question, connection: Connection) -> tuple[Reply, RequestFault | None]:
+        request, stream = self.wire.request(question), Stream()
+        ticket, began = self.pacer.begin(), time.monotonic()
+        response: Any
+        headers: Mapping[str, str] = {}
+        try:
+            response, headers = await connection.post(self.wire.path, request, stream)
+        except RequestFault as raised:
+            response = raised
+        seconds = time.monotonic() - began
+        reply, fault = self.wire.outcome(question, response)
+        reply.latency = round(seconds, 3)
+
+        if fault and fault.cause.overload:
+            self.pacer.overloaded(ticket, fault.headers)
+        elif fault and fault.cause is not blame.REPLY_CUT:
+            self.pacer.failed(ticket)
+        else:
+            tokens = (reply.input_tokens or 0) + (reply.output_tokens or 0)
+            self.pacer.answered(ticket, seconds, headers, tokens or None)
+            if cut := await self._context.check(question, reply, response, connection):
+                (fault := cut).mark(reply)
+
+        self._meter.charge(reply, fault, request, seconds, stream.characters)
+        if "stream" not in request:
+            if stream.characters and reply.cost is None and reply.estimated_cost is None:
+                self._meter.estimate(reply, request)  # A stream gives its usage only when asked to.
+            if stream.characters or (fault and self._was_cut_for_silence(fault, seconds)):
+                self.wire.stream()
+        return reply, fault
+
+    def _was_cut_for_silence(self, fault: RequestFault, seconds: float) -> bool:
+        cut = fault.cause in (blame.GATEWAY_TIMEOUT, blame.DROPPED)
+        return cut and (
+            fault.said.startswith("HTTP 524") or seconds > max(_SHORTEST_SILENCE, self._meter.usual_seconds)
+        )

@@ -1,0 +1,76 @@
+"""Notices when a server has silently dropped part of a prompt, as Ollama does when its context is full."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from math import log2
+from typing import Any
+from urllib.parse import urljoin
+
+from ..blame import PROMPT_CUT, RequestFault
+from ..protocol import Question, Reply
+from .connection import Connection
+
+# No server's context is this small by default. A lower count is a placeholder, or leaves out a cached start.
+_SMALLEST_CONTEXT = 1020
+_USUAL_CONTEXT = 2040
+_MOST_CHARACTERS_A_TOKEN = 4.5
+
+
+class ContextWatch:
+    def __init__(self, model: str, is_hosted: Callable[[], bool]) -> None:
+        self._model = model
+        self._is_hosted = is_hosted
+        self._asking = asyncio.Lock()
+        self._asked = False
+        self._length: int | None = None
+        self._earlier: dict[str, int] = {}
+
+    async def check(
+        self, question: Question, reply: Reply, body: Any, connection: Connection
+    ) -> RequestFault | None:
+        read = reply.input_tokens
+        if not read:
+            return None
+        ollama = isinstance(body, dict) and body.get("system_fingerprint") == "fp_ollama"
+        total = read + (reply.output_tokens or 0)
+        if not self._asked and (ollama or total >= _USUAL_CONTEXT) and not self._is_hosted():
+            await self._ask_length(connection)
+        if self._length and read >= self._length - 1:
+            said = f"The server cut the prompt to fit its context of {self._length:,} tokens."
+        elif self._length and total > self._length:
+            said = f"The reply outgrew the server's context of {self._length:,} tokens, which cut the prompt."
+        elif self._too_few(question, read + (reply.cached_tokens or 0), ollama=ollama):
+            said = f"The server cut the prompt to fit its context: it read only {read:,} tokens."
+        else:
+            return None
+        return RequestFault(PROMPT_CUT, said)
+
+    async def _ask_length(self, connection: Connection) -> None:
+        """Ollama lists the context of each loaded model. Other servers have no such page."""
+        async with self._asking:
+            if self._asked:
+                return
+            with suppress(LookupError, TypeError, ValueError, AttributeError):
+                for loaded in (await connection.look_up(urljoin(connection.url, "api/ps")))["models"]:
+                    if loaded["name"].lower() in (self._model.lower(), f"{self._model.lower()}:latest"):
+                        self._length = int(loaded["context_length"])
+            self._asked = True
+
+    def _too_few(self, question: Question, read: int, *, ollama: bool) -> bool:
+        # A later round holds all of the one before.
+        earlier, self._earlier[question.item.id] = self._earlier.get(question.item.id, 0), read
+        if question.round and read < 0.9 * earlier:
+            return True
+        round_size = read > 250 and abs(read - 2 ** round(log2(read))) <= 2
+        if not (ollama or round_size or read >= _SMALLEST_CONTEXT):
+            return False
+        # Chat templates leave out the thinking of earlier turns, which ends in a tag.
+        text = " ".join(
+            turn["content"].rpartition(">")[2] if turn["role"] == "assistant" else turn["content"]
+            for turn in question.messages
+        )
+        if round_size and read >= _SMALLEST_CONTEXT and not (self._length or self._is_hosted()):
+            return (ollama and read >= _USUAL_CONTEXT) or len(text) > _MOST_CHARACTERS_A_TOKEN * read
+        # Hardly any token spans two words.
+        return read < 0.9 * len(text.split())

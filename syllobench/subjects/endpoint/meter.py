@@ -1,0 +1,73 @@
+"""Prices each try, and reckons what a try used when it ended without saying."""
+
+from collections import deque
+from statistics import fmean
+
+from ..blame import AT_CAP, CAUSES, REPLY_CUT, RequestFault
+from ..protocol import Reply
+from .prices import Prices
+from .responses import Json
+from .wire import estimate_tokens
+
+_CHARACTERS_A_TOKEN = 4
+# Until a reply shows better.
+_TOKENS_A_SECOND, _QUICKEST = 50, 0.4
+# No model writes a reply this quickly, so such a time says nothing about its speed.
+_INSTANT = 0.01
+_LONGEST_REPLY = 128_000
+
+
+class Meter:
+    def __init__(self, prices: Prices, cap: int | None) -> None:
+        self._prices = prices
+        self._cap = cap
+        self._recent: deque[tuple[int, int, float]] = deque(maxlen=256)
+        """The input tokens, output tokens and seconds of whole replies."""
+
+    @property
+    def usual_seconds(self) -> float:
+        return fmean(seconds for _, _, seconds in self._recent) if self._recent else 0.0
+
+    def charge(
+        self, reply: Reply, fault: RequestFault | None, request: Json, seconds: float, characters: int
+    ) -> None:
+        """`characters` is how much of a stream arrived."""
+        reply.cost = self._prices.cost(reply, batch=False)
+        written = reply.output_tokens
+        if written is None and reply.cost is None and reply.cause and CAUSES[reply.cause].billed:
+            written = self._reckon(reply, seconds, characters)
+            if written is not None:
+                self.estimate(reply, request, written)
+        elif written and not reply.cause:
+            self._recent.append((reply.input_tokens or 0, written, seconds))
+        if fault and (written is not None or reply.cost):
+            fault.charged = True
+            fault.costly = bool(self._recent) and (written or 0) > 2 * self._usual_tokens(1)
+
+    def estimate(self, reply: Reply, request: Json, written: int | None = None) -> None:
+        """Without `written`, from the reply's own length."""
+        if written is None:
+            written = (len(reply.text) + len(reply.reasoning or "")) // _CHARACTERS_A_TOKEN
+        read = round(self._usual_tokens(0)) if self._recent else estimate_tokens(request)
+        guess = Reply(id=reply.id, model=reply.model, input_tokens=read, output_tokens=written)
+        reply.estimated_cost = self._prices.cost(guess, batch=False)
+
+    def _reckon(self, reply: Reply, seconds: float, characters: int) -> int | None:
+        """Output tokens, or None for a try that ended too soon for the model to have begun."""
+        if self._cap and reply.cause in (AT_CAP.name, REPLY_CUT.name):
+            return self._cap
+        quickest = min((seconds for _, _, seconds in self._recent), default=_QUICKEST)
+        if reply.error and not characters and seconds < quickest / 2:
+            return None
+        if not self._recent:
+            by_time = seconds * _TOKENS_A_SECOND
+        elif quickest < _INSTANT:
+            by_time = self._usual_tokens(1)
+        else:
+            # Waiting makes a reply look slow, so the faster ones are nearer the model's speed.
+            speeds = sorted(written / took for _, written, took in self._recent)
+            by_time = seconds * speeds[len(speeds) * 9 // 10]
+        return min(self._cap or _LONGEST_REPLY, round(max(by_time, characters / _CHARACTERS_A_TOKEN)))
+
+    def _usual_tokens(self, side: int) -> float:
+        return fmean(entry[side] for entry in self._recent)

@@ -1,0 +1,86 @@
+"""Carries the SDK's requests. Its own aiohttp transport can set no socket option."""
+
+import socket
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import httpx2
+
+from ...errors import UsageError
+
+# The SDK fills other headers from OPENAI_* variables whatever the host, so only these are passed on.
+_SDK_HEADERS = {b"accept", b"accept-encoding", b"content-type", b"content-length", b"user-agent"}
+# A NAT forgets a connection that is silent while the model thinks. macOS calls the first TCP_KEEPALIVE.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
+
+
+def proxy_for(url: str) -> str | None:
+    parts, proxies = urlsplit(url), getproxies()
+    name = parts.scheme if parts.scheme in proxies else "all"
+    if name not in proxies or proxy_bypass(parts.netloc.rpartition("@")[2]):
+        return None
+    proxy = proxies[name] if "://" in proxies[name] else f"http://{proxies[name]}"
+    with suppress(ValueError):
+        if (found := urlsplit(proxy)).scheme in ("http", "https") and found.hostname and found.port != 0:
+            return proxy
+    raise UsageError(
+        f"{name.upper()}_PROXY is not the URL of an HTTP proxy, the only kind that syllobench can use. "
+        f"Set {parts.scheme.upper()}_PROXY to one, or add {parts.hostname} to NO_PROXY."
+    )
+
+
+def kept_alive(address: tuple[Any, ...]) -> socket.socket:
+    made = socket.socket(*address[:3])
+    made.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEP_ALIVE.items():
+        with suppress(AttributeError, OSError):
+            made.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    return made
+
+
+class Transport(httpx2.AsyncBaseTransport):
+    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
+        self._headers = headers
+        tls = httpx2.create_ssl_context() if urlsplit(url).scheme == "https" else True
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, ssl=tls, keepalive_timeout=5, socket_factory=kept_alive),
+            timeout=aiohttp.ClientTimeout(sock_connect=10),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            proxy=proxy_for(url),
+        )
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        headers = {
+            name.decode().title(): value.decode()
+            for name, value in request.headers.raw
+            if name.lower() in _SDK_HEADERS
+        }
+        response = await self._session.request(
+            request.method,
+            str(request.url),
+            headers={**headers, **self._headers},
+            data=(request.content or None)
+            if isinstance(request.stream, httpx2.ByteStream)
+            else request.stream,
+            allow_redirects=False,  # A redirect would carry the user's headers to another host.
+        )
+        return httpx2.Response(response.status, headers=response.raw_headers, stream=_Download(response))
+
+    async def aclose(self) -> None:
+        await self._session.close()
+
+
+class _Download(httpx2.AsyncByteStream):
+    def __init__(self, response: aiohttp.ClientResponse) -> None:
+        self._response = response
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._response.content.iter_any()
+
+    async def aclose(self) -> None:
+        self._response.release()
