@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..errors import UsageError
-from ..logic import term_key
+from .plurals import is_symbol, plural_keys, spelling_key
 
 MAX_TERM_CHARACTERS = 100
 
@@ -21,46 +21,26 @@ _LOGICAL_WORDS = {
         "makes it relational": "all some every each any than other others another itself themselves "
         "everyone everybody everything someone somebody something anyone anybody anything",
         "qualifies the claim": "only most many few several exactly just always usually often sometimes "
-        "rarely mostly probably possibly necessarily maybe perhaps",
+        "rarely seldom hardly scarcely barely almost nearly mostly generally typically normally "
+        "probably possibly necessarily maybe perhaps",
     }.items()
     for word in words.split()
 }
 _PRONOUNS = {"it", "one", "ones", "them", "these", "this", "those", "us", "you"}
-_PREPOSITIONS = {"of", "in", "on", "at", "from", "with", "without", "for", "to", "by", "inside", "under"}
 _ABBREVIATION = re.compile(r"\b(?:St|Dr|Mr|Mrs|Ms|Mt|(?:[A-Z]\.)+[A-Z])\. ")
-
-# A singular ending, and the plural endings that it can have.
-_ENDINGS = {
-    "man": "men",
-    "person": "people",
-    "child": "children",
-    "foot": "feet",
-    "tooth": "teeth",
-    "goose": "geese",
-    "mouse": "mice",
-    "louse": "lice",
-    "ox": "oxen",
-    "quiz": "quizzes",
-    "f": "ves",
-    "fe": "ves",
-    "y": "ies",
-    "us": "i",
-    "um": "a",
-    "ion": "ia",
-    "non": "na",
-    "sis": "ses",
-    "xis": "xes",
-    "ex": "ices",
-    "ix": "ices",
-    "a": "ae",
-    "eau": "eaux",
-}
+COMPLEMENT = re.compile(r"non[- _]|not[-_]", re.I)
 
 
 class Mention(NamedTuple):
+    """A term as one sentence uses it."""
+
     text: str
     singular: bool
-    """Whether the verb of its sentence is "is"."""
+    """Whether the verb of its clause is "is"."""
+    member: bool = True
+    """False for its complement."""
+    doubtful: str = ""
+    """The spelling of a complement that could also be a term of its own: "non-red apples", "girls'"."""
 
 
 def quoted(text: str) -> str:
@@ -77,12 +57,14 @@ def check_term(term: str) -> None:
     for word in words:
         if why := _LOGICAL_WORDS.get(word.strip(".,")):
             raise UsageError(f"{quoted(word)} {why}.")
-    for character in term:
+    for character in "" if term.isalnum() else term:
         if character not in " _-'.+#" and unicodedata.category(character)[0] not in "LMN":
             raise UsageError(f"a term cannot contain {quoted(character)}.")
-    if not term[:1].isalnum():
-        raise UsageError("a term must begin with a letter or a digit.")
-    if ". " in _ABBREVIATION.sub("", term):
+    if not term[:1].isalnum() or term.endswith((" ", "..")):
+        raise UsageError("a term must begin with a letter or a digit, and end with its last word.")
+    if COMPLEMENT.match(term) or term.endswith("'"):
+        raise UsageError(f"{quoted(term)} would be read as the complement of another term.")
+    if ". " in term and ". " in _ABBREVIATION.sub("", term):
         raise UsageError("it is more than one sentence.")
     if term.startswith(("a ", "an ")) or words[0] in ("of", "also"):
         raise UsageError(f"a term cannot begin with {quoted(words[0])}.")
@@ -93,9 +75,11 @@ def check_term(term: str) -> None:
 def name_terms(mentions: Sequence[Mention]) -> dict[str, str]:
     """The name of the term behind each spelling: its first plural spelling, or else its first."""
     spelling: dict[str, str] = {}
-    for mention in sorted(mentions, key=lambda mention: mention.singular):
-        spelling.setdefault(term_key(mention.text), mention.text)
-    after_are = {term_key(mention.text) for mention in mentions if not mention.singular}
+    keys = {mention.text: spelling_key(mention.text) for mention in mentions if not mention.singular}
+    after_are = set(keys.values())
+    keys.update({mention.text: spelling_key(mention.text) for mention in mentions if mention.singular})
+    for text, key in keys.items():
+        spelling.setdefault(key, text)
 
     name = dict(spelling)
     singular_of: dict[str, str] = {}
@@ -115,40 +99,4 @@ def name_terms(mentions: Sequence[Mention]) -> dict[str, str]:
                     "Spell one term one way, or rename one of the two."
                 )
             name[key] = name[plural] = spelling[plurals[0]]
-    _refuse_complements(spelling)
-    return {mention.text: name[term_key(mention.text)] for mention in mentions}
-
-
-def _refuse_complements(spelling: dict[str, str]) -> None:
-    """The solver would take "cats" and "non-cats" for unrelated terms."""
-    negated = {
-        key: text
-        for text in spelling.values()
-        if re.match(r"non[- _]\w", text, re.I)
-        for key in (term_key(text[4:]), *plural_keys(text[4:]))
-    }
-    for text in spelling.values() if negated else ():
-        for key in (term_key(text), *plural_keys(text)):
-            if key in negated:
-                raise UsageError(
-                    f"{quoted(negated[key])} negates {quoted(text)}. Use only one of them as a term."
-                )
-
-
-def plural_keys(term: str) -> Iterator[str]:
-    """The keys that this term could have in the plural. Only its head noun changes: "friends of Taro"."""
-    words = term.casefold().split()
-    end = next((index for index, word in enumerate(words) if index and word in _PREPOSITIONS), len(words))
-    head, rest = " ".join(words[:end]), " ".join(words[end:])
-    plurals = [] if head.endswith("s") and len(head) > 1 else [f"{head}s"]
-    if len(head) == 1:
-        plurals.append(f"{head}'s")
-    elif head.endswith(("s", "x", "z", "ch", "sh", "o")):
-        plurals.append(f"{head}es")
-    if not is_symbol(head) or head == "ox":
-        plurals += [head.removesuffix(old) + new for old, new in _ENDINGS.items() if head.endswith(old)]
-    return (term_key(plural + rest) for plural in plurals)
-
-
-def is_symbol(term: str) -> bool:
-    return (len(term) <= 2 and term.lower() != "ox") or term[-1].isdigit()
+    return {text: name[key] for text, key in keys.items()}

@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from ..english.terms import quoted
 from ..errors import UsageError
 from .table import Layout, column_key
 
-_ROLE = re.compile(r"id|label|conclusion|premises|statements|(?:premise|statement)[1-9][0-9]{0,2}")
+_ROLE = re.compile(
+    r"id|label|distinctterms|conclusion|premises|statements|(?:premise|statement)[1-9][0-9]{0,3}"
+)
 _ALIASES = {"premise": "premises", "majorpremise": "premise1", "minorpremise": "premise2"}
-_ROLES = "premise1, premise2, ... or premises, with conclusion; statement1, ... or statements; id; label"
+_ROLES = (
+    "premise1, premise2, ... or premises, with conclusion; statement1, ... or statements; id; label; "
+    "distinct_terms"
+)
 
 
 def layout_for(columns: Sequence[str]) -> Layout:
@@ -32,9 +38,7 @@ def layout_for(columns: Sequence[str]) -> Layout:
         return role_of.get(key, None if replaced else usual)
 
     def complete(roles: Collection[str]) -> bool:
-        argument = "conclusion" in roles and any(role.startswith("premise") for role in roles)
-        listed = any(role.startswith("statement") for role in roles)
-        return (argument or listed) and all(role in roles for role in role_of.values())
+        return _has_statements(roles) and all(role in roles for role in role_of.values())
 
     asked = f"--column asks for {', '.join(columns)}. " if columns else ""
     return Layout(
@@ -45,8 +49,11 @@ def layout_for(columns: Sequence[str]) -> Layout:
     )
 
 
-def statement_roles(roles: Collection[str]) -> list[str]:
+@lru_cache(maxsize=64)
+def statement_roles(roles: tuple[str, ...]) -> list[str]:
     """The roles that hold statements, in the order of the argument."""
+    if not _has_statements(roles):
+        raise UsageError("it lacks its premises or its conclusion.")
     numbered = [role for role in roles if role[-1].isdigit()]
     numbered.sort(key=lambda role: int(re.sub(r"\D", "", role)))
     ordered = [*(role for role in ("premises", "statements") if role in roles), *numbered]
@@ -56,6 +63,11 @@ def statement_roles(roles: Collection[str]) -> list[str]:
             f"Drop a column with --column {ordered[0]}= (no name)."
         )
     return [*ordered, "conclusion"] if "conclusion" in roles else ordered
+
+
+def _has_statements(roles: Collection[str]) -> bool:
+    argument = "conclusion" in roles and any(role.startswith("premise") for role in roles)
+    return argument or any(role.startswith("statement") for role in roles)
 
 
 def _usual_role(key: str) -> str | None:

@@ -1,16 +1,16 @@
 """Word lists."""
 
-import json
 import logging
 import re
 import unicodedata
 from pathlib import Path
 
-from ..english.terms import check_term, plural_keys, quoted
+from ..english.plurals import plural_keys, spelling_key
+from ..english.terms import check_term, quoted
 from ..errors import UsageError
-from ..logic import term_key
 from .files import read_text
-from .table import Layout, column_key, read_table
+from .json_values import json_values
+from .table import Layout, read_table
 
 MIN_WORDS = 3
 MAX_WORDS = 100_000
@@ -22,7 +22,8 @@ _LAYOUT = Layout(
     complete=bool,
     needs='A table of words needs a column named "word".',
 )
-_SEPARATOR = re.compile(r"[,;\t]")
+_SEPARATOR = re.compile(r"[,;\t|]")
+_TITLED = re.compile(r"\s*+.+\n[ \t,;]*\n")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)]) ")
 
 _log = logging.getLogger(__name__)
@@ -34,14 +35,14 @@ def read_words(path: Path) -> list[str]:
     if len(entries) > MAX_WORDS:
         raise UsageError(f"{path} is over the limit of {MAX_WORDS:,} words.")
     listed = [_word(f"{path}, {place}", entry) for place, entry in entries]
-    keys = set(map(term_key, listed))
+    keys = set(map(spelling_key, listed))
     words: dict[str, str] = {}
     repeats = []
     for word in listed:
-        if term_key(word) in words or keys.intersection(plural_keys(word)):
+        if spelling_key(word) in words or keys.intersection(plural_keys(word)):
             repeats.append(word)
         else:
-            words[term_key(word)] = word
+            words[spelling_key(word)] = word
     if repeats:
         _log.warning("%s: left out as repeats, or singulars of other words: %s", path, ", ".join(repeats))
     if len(words) < MIN_WORDS:
@@ -53,48 +54,33 @@ def read_words(path: Path) -> list[str]:
 
 def _entries(path: Path, text: str) -> list[tuple[str, object]]:
     """Each word as it is written, with where it is."""
-    if re.match(r'\s*\[\s*"', text):
-        try:
-            return [(f"entry {number}", entry) for number, entry in enumerate(json.loads(text), 1)]
-        except (ValueError, RecursionError) as error:
-            raise UsageError(f"{path} is not a valid JSON list ({error}).") from None
-
+    if re.match(r"""\s*\[\s*["']""", text):
+        return list(json_values(path, text, is_row=_LAYOUT.fits))
+    # Comments become empty lines, so that the others keep their numbers.
+    text = re.sub(r"(?m)^[ \t]*#.*", "", text)
     numbered = enumerate((line.strip().strip(",;\t ") for line in text.split("\n")), 1)
-    lines = [(number, line) for number, line in numbered if line and not line.startswith(("#", "```"))]
+    lines: list[tuple[str, str]] = [(f"line {number}", line) for number, line in numbered if line]
     if not lines:
         return []
-    (first_number, first), *rest = lines
-    if not rest:
-        return [(f"line {first_number}", cell) for cell in _SEPARATOR.split(first) if cell.strip()]
-    apart = rest[0][0] > first_number + 1
-    # A header is first, or under a title, or has several cells. Elsewhere "words" is a word like any other.
-    candidates = [line for _, line in lines[: 2 if apart else 1]] + [
-        line for _, line in rest if _SEPARATOR.search(line)
-    ]
-    if first.startswith(("{", "[")) or any(map(_is_header, candidates)):
-        return _column(path, text)
-    if apart and len(first.split()) > max(len(line.split()) for _, line in rest):
-        raise UsageError(
-            f"{path}, line {first_number}: {quoted(first)} may be a title or a word. "
-            "Begin a title with #, or remove the empty line after a word."
-        )
-    return [(f"line {number}", line) for number, line in lines]
+    if len(lines) == 1 and not lines[0][1].startswith(("{", "[")):
+        return [(lines[0][0], cell) for cell in _SEPARATOR.split(lines[0][1]) if cell.strip()]
+    if not _is_table(text, [line for _, line in lines]):
+        if _TITLED.match(text) and len(lines[0][1].split()) > max(len(line.split()) for _, line in lines[1:]):
+            raise UsageError(
+                f"{path}, {lines[0][0]}: {quoted(lines[0][1])} may be a title or a word. "
+                "Begin a title with #, or remove the empty line after a word."
+            )
+        return list(lines)
+    rows = list(read_table(path, text, _LAYOUT))
+    if broken := next((row for row in rows if row.problem), None):
+        raise UsageError(f"{path}, {broken.place}: {broken.problem}")
+    return [(row.place, row.cells.get("word")) for row in rows]
 
 
-def _is_header(line: str) -> bool:
-    return any(column_key(cell) in _HEADERS for cell in _SEPARATOR.split(line))
-
-
-def _column(path: Path, text: str) -> list[tuple[str, object]]:
-    entries: list[tuple[str, object]] = []
-    for line, cells, problem in read_table(path, text, _LAYOUT):
-        if problem:
-            raise UsageError(f"{path}, line {line}: {problem}")
-        if not str(cells.get("word")).startswith("#"):
-            entries.append((f"line {line}", cells.get("word")))
-    if entries and column_key(str(entries[-1][1])) == "total":
-        _log.warning("%s, %s: left out as a row of totals.", path, entries.pop()[0])
-    return entries
+def _is_table(text: str, lines: list[str]) -> bool:
+    """A header is first, or under a title and a gap, or has several cells. Elsewhere "words" is a word."""
+    headers = lines[: 2 if _TITLED.match(text) else 1] + [line for line in lines if _SEPARATOR.search(line)]
+    return text.lstrip().startswith(("{", "[")) or any(_LAYOUT.fits(_SEPARATOR.split(h)) for h in headers)
 
 
 def _word(place: str, entry: object) -> str:

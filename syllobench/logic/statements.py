@@ -74,7 +74,8 @@ def facts_of(side: Side) -> tuple[Fact, ...]:
 
 def _worded(fact: Fact) -> str:
     term, member = fact
-    return term if member else f"non-{term}"
+    # Without brackets, "non-red apples" would be apples.
+    return term if member else f"non-({term})" if " " in term else f"non-{term}"
 
 
 def terms_of(statements: Iterable[Statement]) -> tuple[str, ...]:

@@ -41,14 +41,14 @@ def import_replies(file: Path, model: str, spec: ItemSpec, out: Path | None) -> 
 def _read(file: Path, items: Sequence[Item]) -> dict[str, str]:
     known = {item.id.lower(): item.id for item in items}
     replies: dict[str, str] = {}
-    for line, key, text in read_replies(file):
+    for place, key, text in read_replies(file):
         if key.lower() not in known:
             raise UsageError(
-                f"{file}, line {line}: {key[:80]!r} is not one of these items. "
+                f"{file}, {place}: {key[:80]!r} is not one of these items. "
                 "Give `score` the options that `items` was given, such as --seed, --surface and --task."
             )
         if text is not None and replies.setdefault(known[key.lower()], text) != text:
-            raise UsageError(f"{file}, line {line}: a second, different reply to {key}.")
+            raise UsageError(f"{file}, {place}: a second, different reply to {key}.")
     if not replies:
         raise UsageError(f"{file} holds no replies.")
     return replies

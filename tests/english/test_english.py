@@ -31,6 +31,15 @@ from syllobench.logic import terms_of
         ("Not every cat is a pet.", ("O", "cat", "pet")),
         ("There is a cat that is not a pet.", ("O", "cat", "pet")),
         ("Some theories are notable.", ("I", "theories", "notable")),
+        ("Every single otter is a swimmer.", ("A", "otter", "swimmer")),
+        ("Each and every one of the otters is a swimmer.", ("A", "otters", "swimmer")),
+        ("Not every single otter is a swimmer.", ("O", "otter", "swimmer")),
+        ("Not a single otter is a fish.", ("E", "otter", "fish")),
+        ("All single men are bachelors.", ("A", "single men", "bachelors")),
+        ("Consequently, all cats are pets.", ("A", "cats", "pets")),
+        ("It follows that no cats are dogs.", ("E", "cats", "dogs")),
+        ("Therefore, we can conclude that some cats are pets!", ("I", "cats", "pets")),
+        ("All cats are pets?", ("A", "cats", "pets")),
     ],
 )
 def test_ordinary_spellings(sentence, expected):
@@ -45,7 +54,6 @@ def test_ordinary_spellings(sentence, expected):
         ("A dog is a cat.", "every one or some one"),
         ("No cat is not a pet.", "negated twice"),
         ("If it rains, the street is wet.", "propositional"),
-        ("All cats are pets or strays.", "compound"),
         ("All cats are pets and some dogs are pets.", "compound"),
         ("All cats are pets. Fido barks.", "more than one sentence"),
         ("All dogs are bigger than cats.", "relational"),
@@ -57,7 +65,8 @@ def test_ordinary_spellings(sentence, expected):
         ("No one is an island.", "points at something"),
         ("Most cats are pets.", "a statement is"),
         ("Are all cats pets?", "a statement is"),
-        ("All cats are pets?", 'cannot contain "\\?"'),
+        ("All cats? are pets", 'cannot contain "\\?"'),
+        ("No things are cats.", "covers everything"),
         ("All cats are pe\u200bts.", "u200b"),
         ("", "a statement is"),
         ("All " + "x" * 101 + " are y", "limit of 100"),
@@ -82,6 +91,12 @@ def test_refusals_give_the_reason(sentence, reason):
         "sheep/sheep",
         "human being/human beings",
         "friend of Taro/friends of Taro",
+        "die/dice",
+        "cherub/cherubim",
+        "stigma/stigmata",
+        "mother-in-law/mothers-in-law",
+        "attorney general/attorneys general",
+        "sharp eyed bird/sharp-eyed birds",
         "A/As",
         "B/B's",
     ],
@@ -91,7 +106,9 @@ def test_a_term_is_named_by_its_plural(pair):
     assert terms_of(read_statements([f"Every {singular} is a Q", f"Some Q are {plural}"])) == (plural, "Q")
 
 
-@pytest.mark.parametrize("pair", ["princes/princess", "heir of the king/heir of the kings", "T1/T11", "S/P"])
+@pytest.mark.parametrize(
+    "pair", ["princes/princess", "heir of the king/heir of the kings", "T1/T11", "S/P", "B/B-"]
+)
 def test_different_terms_stay_apart(pair):
     a, b = pair.split("/")
     assert terms_of(read_statements([f"All {a} are {b}"])) == (a, b)
@@ -102,8 +119,20 @@ def test_different_terms_stay_apart(pair):
     [
         (["All A are B", "No As are B"], "one term or two"),
         (["Every base is a basis", "No bases are Q"], "plural of"),
-        (["All cats are Q", "No non-cats are Q"], "negates"),
-        (["Every cat is a Q", "No non-cats are Q"], "negates"),
+        (["Every little otter is a Q", "Some otters are not Q"], "part and its whole"),
+        (["All otters are Q", "Some very young otters are not Q"], "part and its whole"),
+        (["All otters are Q too", "Some otters are not Q"], "part and its whole"),
+        (["All sharp-eyed birds are Q", "Some birds are not Q"], "part and its whole"),
+        (["All Q are punctual", "No punctual people are Q"], "part and its whole"),
+        (["Some young otters are not otters"], "part and its whole"),
+        (["All bakers are punctual", "Some pilots are unpunctual people"], 'write "non-punctual"'),
+        (["All smokers are Q", "Some nonsmokers are Q"], "opposite"),
+        (["All Q are harmful", "Some Q are harmless"], "opposite"),
+        (["All Taro's friends are Q", "Some friends of Taro are not Q"], "look like one term"),
+        (["All persons are Q", "Some people are not Q"], "look like one term"),
+        (["All cactuses are Q", "Some cacti are not Q"], "look like one term"),
+        (["All biscotti are Q", "Some biscotto is not Q"], "singular and the plural"),
+        (["All poodles are dogs", "All dogs are pets", "All poddles are pets"], "look like one term"),
         (["All A are B"] * 1001, "limit is 1,000"),
     ],
 )
@@ -124,6 +153,19 @@ def test_doubtful_sets_are_refused(sentences, reason):
 )
 def test_splitting(text):
     assert read_statements(split_sentences(text)) == (("A", "St. Bernards", "Group 1"), ("E", "Group 1", "C"))
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["All young otters are otters", "Some young otters are not Q"],
+        ["All guinea_pigs are Q", "No pigs are Q"],
+        ["All owners of dogs are Q", "No dogs are Q"],
+        ["No mortals are immortals", "All Q are immortals"],
+    ],
+)
+def test_related_terms_can_be_told_apart(sentences):
+    assert len(terms_of(read_statements(sentences))) == 3
 
 
 def test_our_own_statements_read_back():

@@ -21,7 +21,8 @@ OBJECTS = [{"premises": [P1, P2], "conclusion": C}, {"premise1": Q1, "premise2":
 def read(tmp_path):
     def read(text, *columns, name="mine.csv", **options):
         (tmp_path / name).write_bytes(text.encode())
-        return read_dataset(tmp_path / name, columns, **{"empty_terms": False, "skip": False, **options})
+        rows = read_dataset(tmp_path / name, columns, **{"empty_terms": False, "skip": False, **options})
+        return [(row.id, row.statements) for row in rows]
 
     return read
 
@@ -39,6 +40,9 @@ def read(tmp_path):
         ("a.csv", f',premises,conclusion\n0,"{[P1, P2]}",{C}\n1,{Q1}; {Q2},{D}\n'),
         ("a.json", json.dumps(OBJECTS, indent=2)),
         ("a.json", json.dumps({"name": "mine", "rows": OBJECTS})),
+        ("a.json", "// mine\n" + str(OBJECTS).replace("}]", "},]")),
+        ("a.tsv", CLEAN.replace(",", "\t").replace("conclusion", "conclusion\tnotes, if any")),
+        ("a.csv", CLEAN.replace(",", " | ")),
         ("a.jsonl", "\n\n".join(map(json.dumps, OBJECTS))),
         ("a.txt", "\n".join(json.dumps({"statements": row}) for row in ([P1, P2, C], [Q1, Q2, D]))),
     ],
@@ -78,7 +82,13 @@ def test_mapped_columns_replace_the_usual_ones(read):
         (f"{HEADER}\n{P1},{P2},{C} {C}", [], "one conclusion, and has 2"),
         (f"id,{HEADER}\nx,{P1},{P2},{C}\nx,{Q1},{Q2},{D}", [], r"line 3 \(id x\): line 2 has the same id"),
         (json.dumps({"premises": [1], "conclusion": C}), [], "must be text"),
-        (json.dumps({"premises": [P1] * 200, "conclusion": C}), [], "2 to 200 statements"),
+        (json.dumps({"premises": [P1] * 1000, "conclusion": C}), [], "2 to 1,000 statements"),
+        (json.dumps({"data": {"test": OBJECTS}}), [], 'nested inside "data" > "test"'),
+        (json.dumps([{"id": 1, "argument": OBJECTS[0]}]), [], 'nested inside "argument"'),
+        (json.dumps({"first": OBJECTS[0], "second": OBJECTS[1]}), [], 'nested inside "first"'),
+        (json.dumps({"train": OBJECTS, "test": OBJECTS}), [], 'nested inside "train"'),
+        (json.dumps([OBJECTS[0], {"premises": P1}]), [], r"entry 2 \(id row-2\): it lacks"),
+        (f"{HEADER},distinct_terms\n{P1},{P2},{C},4", [], 'distinct_terms is "4", and it has 3'),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -124,6 +134,7 @@ def test_an_unknown_label_is_named(read, caplog):
     [
         ("All poodles are companions.", "", '"pets", "companions" occur only once'),
         ("All poodles are companions.", "valid", "occur only once"),
+        ("All poodles are companions.", "invalid", "occur only once"),
         ("All poddles are pets.", "invalid", '"poodle" and "poddles" occur once each'),
         ("All poodles are house pets.", "invalid", "look like one term"),
     ],
@@ -136,7 +147,6 @@ def test_a_synonym_or_typo_is_refused(read, last, label, reason):
 @pytest.mark.parametrize(
     "row",
     [
-        f"{P1} {P2},All poodles are companions.,invalid",
         f"{P1} {P2} No owls are pets.,{C},",
         "All A are B. All C are D.,All A are D.,",
     ],
@@ -144,6 +154,37 @@ def test_a_synonym_or_typo_is_refused(read, last, label, reason):
 def test_a_lone_term_that_is_meant_is_kept_with_a_notice(read, caplog, row):
     assert len(read(f"premises,conclusion,label\n{row}\n")) == 1
     assert "only once" in caplog.text
+
+
+def test_a_fallacy_of_four_terms_is_kept_when_the_row_says_so(read):
+    assert len(read(f"{HEADER},distinct_terms\n{P1},{P2},All poodles are companions.,4\n")) == 1
+
+
+def test_a_valid_row_with_a_lone_term_may_still_have_lost_its_clash(read):
+    with pytest.raises(UsageError, match="only once"):
+        read(f"premises,conclusion\n{P1} {P2} No hounds are pets.,{C}\n", task="satisfiability")
+
+
+def test_labels_that_assume_the_other_reading_get_a_hint(read, caplog):
+    read(f"{HEADER},label\n{P1},{P2},Some poodles are pets,invalid\n{P1},{P2},{C},valid\n")
+    assert "With --empty-terms, none would disagree" in caplog.text
+    caplog.clear()
+    read(f"{HEADER},label\n{P1},{P2},{C},invalid\n")
+    assert "1 disagree" in caplog.text and "--empty-terms" not in caplog.text
+
+
+def test_skipping_says_how_the_mix_changes(read, caplog):
+    read(
+        f"{HEADER},kind\n{P1},{P2},{C},easy\n{P1},{P2},{C},hard\n" + f"{P1},Fido barks,{C},hard\n" * 2,
+        skip=True,
+    )
+    assert 'mix of "kind": "hard" from 75% to 50% (1 of 3 kept), "easy" from 25% to 50%' in caplog.text
+
+
+def test_too_many_rows_are_refused_before_any_is_read(read, monkeypatch):
+    monkeypatch.setattr("syllobench.intake.dataset.read_statements", None)
+    with pytest.raises(UsageError, match="limit of 100,000 rows"):
+        read(f"{HEADER}\n" + f"{P1},{P2},{C}\n" * 100_001)
 
 
 def test_damaged_files_never_crash(read):

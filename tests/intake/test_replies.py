@@ -19,13 +19,13 @@ def read(tmp_path, text, name="replies.jsonl", encoding="utf-8"):
 @pytest.mark.parametrize(
     ("text", "name", "lines"),
     [
-        (f"{A}\n{B}\n", "r.jsonl", (1, 2)),
-        (f"\ufeff\r\n{A}\r\n  \r\n\ufeff{B}", "r.txt", (2, 4)),
-        (f"```json\n// mine\n{A},\n{B},\n```\n", "r.jsonl", (3, 4)),
-        (f"[\n{A},\n{B}\n]", "r.json", (2, 3)),
-        (f'{{"model": "m",\n"replies": [\n{A},\n{B}], "seed": 0}}', "r.json", (3, 4)),
-        ('{\n "ID": "a",\n "Reply": "yes, \\"café\\""\n}\n' + B, "r.jsonl", (1, 5)),
-        ('Replies\n\nid;reply;cost\na;"yes, ""café""";1\nb;;0\n', "r.csv", (4, 5)),
+        (f"{A}\n{B}\n", "r.jsonl", ("line 1", "line 2")),
+        (f"\ufeff\r\n{A}\r\n  \r\n\ufeff{B}", "r.txt", ("line 2", "line 4")),
+        (f"// mine\n{A},\n{B},\n", "r.jsonl", ("line 2", "line 3")),
+        (f"[\n{A},\n{B}\n]", "r.json", ("entry 1", "entry 2")),
+        (f'{{"model": "m",\n"replies": [\n{A},\n{B}], "seed": 0}}', "r.json", ("entry 1", "entry 2")),
+        ('{ID: "a", Reply: \'yes, "café"\',}\n' + B, "r.jsonl", ("line 1", "line 2")),
+        ('Replies\n\nid;reply;cost\na;"yes, ""café""";1\nb;;0\n', "r.csv", ("line 4", "line 5")),
     ],
 )
 def test_files_as_people_save_them(tmp_path, text, name, lines):
@@ -33,24 +33,26 @@ def test_files_as_people_save_them(tmp_path, text, name, lines):
 
 
 def test_utf16_as_powershell_writes_it(tmp_path):
-    assert read(tmp_path, A + "\r\n", encoding="utf-16") == [(1, "a", 'yes, "café"')]
+    assert read(tmp_path, A + "\r\n", encoding="utf-16") == [("line 1", "a", 'yes, "café"')]
 
 
 @pytest.mark.parametrize("reply", ["", " a\u2028b\x85\x0c\r\n", "\ud800", "x" * 3_000_000], ids=len)
 def test_reply_text_is_untouched(tmp_path, reply):
     line = json.dumps({"id": "a", "reply": reply}, ensure_ascii=reply == "\ud800")
-    assert read(tmp_path, line) == [(1, "a", reply)]
+    assert read(tmp_path, line) == [("line 1", "a", reply)]
 
 
 def test_a_long_csv_reply_with_line_breaks(tmp_path):
     reply = '{"a",\n' * 50_000
     with (tmp_path / "r.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("id", "reply"), ("a", reply), ("b", "no")])
-    assert list(read_replies(tmp_path / "r.csv")) == [(2, "a", reply), (50_003, "b", "no")]
+    assert list(read_replies(tmp_path / "r.csv")) == [("line 2", "a", reply), ("line 50003", "b", "no")]
 
 
 def test_an_object_becomes_text(tmp_path):
-    assert read(tmp_path, '{"id": 7, "reply": {"decision": "valid"}}') == [(1, "7", '{"decision": "valid"}')]
+    assert read(tmp_path, '{"id": 7, "reply": {"decision": "valid"}}') == [
+        ("line 1", "7", '{"decision": "valid"}')
+    ]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,7 @@ def test_an_object_becomes_text(tmp_path):
     [
         ("\n", "is empty"),
         (f'{A}\n{{"id": "b", "reply": "cut', "line 2: it is not valid JSON"),
-        (f'{A}\n{{"id": "b", "reply": "x",}}', "line 2: .*remove the comma"),
+        (f'{A}\n{{"id": "b" "reply": "x"}}', "line 2: it is not valid JSON"),
         (f'{A}\n{{"id": "b", "response": "x"}}', 'line 2: it has no "reply"'),
         ('{"reply": "x"}', 'line 1: it has no "id"'),
         ('{"id": "a", "reply": "x", "reply": "y"}', "one key twice"),

@@ -1,11 +1,13 @@
 """Checks a dataset's own labels against the solver."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from ..logic import Statement, solve
+from ..logic import Mood, Statement, solve
 from .table import column_key
 
+_MAX_STATEMENTS_IN_A_SHAPE = 6
 _YES = ("true", "yes", "1", "1.0")
 _NO = ("false", "no", "0", "0.0")
 _SPELLINGS = {
@@ -18,7 +20,9 @@ _SPELLINGS = {
 _MEANING = {spelling: label for label, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
 
-class Verdict(NamedTuple):
+class Finding(NamedTuple):
+    """What the solver finds of an argument."""
+
     valid: bool
     satisfiable: bool
 
@@ -38,11 +42,27 @@ class Verdict(NamedTuple):
         }[label]
 
 
-def verdict_on(statements: Sequence[Statement], empty_terms: bool) -> Verdict:
+def finding_on(statements: Sequence[Statement], empty_terms: bool) -> Finding:
+    # The rows of a dataset have few shapes between them, so each is solved once.
+    moods, subjects, predicates = zip(*statements, strict=True)
+    sides = subjects + predicates
+    if len(statements) > _MAX_STATEMENTS_IN_A_SHAPE or tuple in map(type, sides):
+        return _solved(statements, empty_terms)
+    return _solved_shape(moods, tuple(map(sides.index, sides)), empty_terms)
+
+
+@lru_cache(maxsize=4096)
+def _solved_shape(moods: tuple[Mood, ...], terms: tuple[int, ...], empty_terms: bool) -> Finding:
+    names = list(map(str, terms))
+    return _solved(list(map(Statement, moods, names, names[len(moods) :])), empty_terms)
+
+
+def _solved(statements: Sequence[Statement], empty_terms: bool) -> Finding:
     counter_example = solve([*statements[:-1], statements[-1].negated()], empty_terms=empty_terms)
-    return Verdict(not counter_example.satisfiable, solve(statements, empty_terms=empty_terms).satisfiable)
+    return Finding(not counter_example.satisfiable, solve(statements, empty_terms=empty_terms).satisfiable)
 
 
+@lru_cache(maxsize=256)
 def read_label(text: str, task: str) -> str | None:
     """One of the five labels, or None if it is none of them. A bare yes or no answers the task's question."""
     bare = text.lower().rstrip(".")
