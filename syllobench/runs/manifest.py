@@ -36,6 +36,10 @@ class Manifest:
     digest: str
     """Of the item ids, and so of every prompt."""
 
+    def __post_init__(self) -> None:
+        # On loading too: format 1 stored more of --body as it was, and must still pair.
+        object.__setattr__(self, "sampling", self.sampling.public())
+
     @classmethod
     def describe(
         cls, model: str, base_url: str | None, spec: ItemSpec, sampling: Sampling, items: Sequence[Item]
@@ -53,7 +57,7 @@ class Manifest:
             model=model,
             base_url=base_url,
             spec=replace(spec, **files),
-            sampling=sampling.public(),
+            sampling=sampling,
             rules=items[0].rules,
             template=items[0].briefing.template,
             opening=items[0].briefing.opening,

@@ -9,6 +9,7 @@ from ..items.prompts import feedback_prompt
 from ..runs.agenda import Agenda
 from ..runs.spending import Spending
 from ..runs.store import Run
+from ..subjects.blame import cut_by_server, why_no_text
 from ..subjects.protocol import Reply
 from .judge import Verdict, judge, unanswered
 
@@ -19,6 +20,7 @@ class Scorecard:
         self.name = run.name
         self.manifest = run.manifest
         self._items = {item.id: item for item in items or run.items()}
+        self._cap = run.manifest.sampling.cap()
         self._first: dict[str, Verdict] = {}
         self.agenda = Agenda(self._items.values())
         self.spending = Spending()
@@ -73,6 +75,9 @@ class Scorecard:
 
     def add(self, reply: Reply) -> None:
         self.spending.add(reply)
+        # Logs of format 1 hold a reply that the server cut as if the model had ended it.
+        if self.manifest.base_url and (cut := cut_by_server(reply, self._cap)):
+            cut.mark(reply)
         question = self.agenda.question(reply.id)
         if question is None or question.round != reply.round:
             return  # Answered before: the first reply stands.
@@ -83,9 +88,11 @@ class Scorecard:
                 self._first[reply.id] = unanswered(question.item, fault, reply.error)
             return
 
-        if reply.model:
-            self.versions[reply.model] = self.versions.get(reply.model, 0) + 1
+        if version := reply.version:
+            self.versions[version] = self.versions.get(version, 0) + 1
         verdict = judge(question.item, reply.text, reply.finish)
+        if why := why_no_text(reply):
+            verdict = verdict._replace(reason=why)
         if reply.round == 0:
             self._first[reply.id] = verdict
             self.answered += 1

@@ -27,15 +27,6 @@ class Question(NamedTuple):
 
 
 Finish = Literal["stop", "length", "refusal"]
-FINISHES: dict[str | None, Finish] = {
-    "length": "length",
-    "max_tokens": "length",
-    "model_length": "length",
-    "max_output_tokens": "length",
-    "content_filter": "refusal",
-    "refusal": "refusal",
-}
-"""What servers and Inspect call the endings other than "stop"."""
 
 
 @dataclass(slots=True, kw_only=True)

@@ -29,16 +29,18 @@ class ContextWatch:
     async def check(
         self, question: Question, reply: Reply, body: Any, connection: Connection
     ) -> RequestFault | None:
-        read = reply.input_tokens
-        if not read:
-            return None
         ollama = isinstance(body, dict) and body.get("system_fingerprint") == "fp_ollama"
-        total = read + (reply.output_tokens or 0)
+        total = (reply.input_tokens or 0) + (reply.output_tokens or 0)
         if not self._asked and (ollama or total >= _USUAL_CONTEXT) and not self._is_hosted():
             await self._ask_length(connection)
+        return self.find_cut(question, reply, ollama=ollama)
+
+    def find_cut(self, question: Question, reply: Reply, *, ollama: bool) -> RequestFault | None:
+        if not (read := reply.input_tokens):
+            return None
         if self._length and read >= self._length - 1:
             said = f"The server cut the prompt to fit its context of {self._length:,} tokens."
-        elif self._length and total > self._length:
+        elif self._length and read + (reply.output_tokens or 0) > self._length:
             said = f"The reply outgrew the server's context of {self._length:,} tokens, which cut the prompt."
         elif self._too_few(question, read + (reply.cached_tokens or 0), ollama=ollama):
             said = f"The server cut the prompt to fit its context: it read only {read:,} tokens."
