@@ -53,6 +53,8 @@ class View(NamedTuple):
     remark: str = ""
     marked: tuple[int, ...] = ()
     """The positions of the entries that the verifier objects to."""
+    gist: Sequence[Entry] = ()
+    """The fault in a few entries, to lead with when there are many."""
 
 
 class Terms(dict[str, str]):
