@@ -8,9 +8,12 @@ from typing import Annotated
 from typing_extensions import TypedDict
 
 from ..logic import RELATIONS, Fault, Link, Relation, Statement, check_diagram, realise, terms_of
+from ..logic.relations import converse
 from .kind import MOST_CIRCLES, Entries, Entry, Evidence, Terms, View
 
 _WORDING = {relation: str(Link("{0}", "{1}", relation)) for relation in RELATIONS}
+_FEW_PAIRS = 4
+_NESTINGS = ("inside", "contains", "equal")
 
 
 class WrittenLink(TypedDict):
@@ -34,8 +37,32 @@ class _Diagram(Evidence[Sequence[Link]]):
     ) -> list[View]:
         entries = [Entry(_WORDING[relation], (a, b), relation) for a, b, relation in content]
         if why := _undrawable(terms_of(statements), content):
-            return [View("diagram", entries, (), f"{why}, so it is shown pair by pair.", marked)]
+            gist = _gist([content[place] for place in marked]) if len(content) > _FEW_PAIRS else ()
+            return [View("diagram", entries, (), f"{why}, so it is shown pair by pair.", marked, gist)]
         return [View("diagram", entries, [link for link in content if link.a != link.b], "", marked)]
+
+
+def _gist(faulty: Sequence[Link]) -> list[Entry]:
+    """A long clash needs all of its links, but a run of circles, each within the next, says one thing."""
+    spans = dict.fromkeys(faulty, 1)
+    for term in dict.fromkeys(term for link in faulty for term in link[:2]):
+        meeting = [link for link in spans if term in link[:2]]
+        if len(meeting) == 2 and (joined := _joined(term, *meeting)):
+            spans[joined] = sum(map(spans.pop, meeting))
+    return [
+        Entry(_WORDING[relation] + f", by way of {count} pairs" * (count > 1), (a, b), relation)
+        for (a, b, relation), count in sorted(spans.items(), key=lambda span: span[1])
+    ]
+
+
+def _joined(term: str, one: Link, other: Link) -> Link | None:
+    """What two nestings that meet at a term say of their far ends, if they run the same way."""
+    a, first = (one.a, one.relation) if one.b == term else (one.b, converse(one.relation))
+    b, second = (other.b, other.relation) if other.a == term else (other.a, converse(other.relation))
+    strict = {first, second} - {"equal"}
+    if len({a, term, b}) < 3 or len(strict) > 1 or first not in _NESTINGS or second not in _NESTINGS:
+        return None
+    return Link(b, a, "inside") if "contains" in strict else Link(a, b, "inside" if strict else "equal")
 
 
 def _undrawable(terms: Sequence[str], links: Sequence[Link]) -> str | None:

@@ -6,15 +6,22 @@ from typing import NamedTuple
 from ..evidence import Flaw, View
 from ..items.item import Item
 from ..items.prompts import feedback_prompt
+from ..logic import Statement
 from ..scoring.judge import Outcome, Verdict
 from ..scoring.scorecard import Scorecard
 from ..subjects.protocol import Reply
-from ..tasks import Claim
+from ..tasks import Claim, Rules
 
-OUTCOME_NAMES: dict[Outcome, str] = {
+_OUTCOME_NAMES: dict[Outcome, str] = {
     "right_explained": "Right, and explained",
     "right_unexplained": "Right, for a wrong reason",
     "wrong_explained": "Wrong, though explained",
+    "wrong_unexplained": "Wrong",
+    "unreadable": "Unreadable",
+    "missing": "Missing",
+}
+_DECISION_NAMES: dict[Outcome, str] = {
+    "right_unexplained": "Right",
     "wrong_unexplained": "Wrong",
     "unreadable": "Unreadable",
     "missing": "Missing",
@@ -26,6 +33,8 @@ class Shown(NamedTuple):
     view: View
     aside: str = ""
     """What a reader must know to follow it."""
+    about: Sequence[Statement] = ()
+    """The statements that its entries cite, which need not be the item's own."""
 
 
 class Attempt(NamedTuple):
@@ -39,6 +48,11 @@ class Attempt(NamedTuple):
 class Detail(NamedTuple):
     verdict: Verdict
     attempts: list[Attempt]
+
+
+def outcome_names(rules: Rules) -> dict[Outcome, str]:
+    """Those that can happen. Where no reason is asked for, none is wrong."""
+    return _OUTCOME_NAMES if rules.explained else _DECISION_NAMES
 
 
 def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
@@ -61,13 +75,19 @@ def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
 def correct_answer(item: Item) -> tuple[str, list[Shown]]:
     task, problem, rules = item.task, item.problem, item.rules
     claim = task.shown_reference(problem, rules)
-    return claim.decision, _shown(item, claim, claim.decision, ()) if rules.explained else []
+    if not rules.explained:
+        return claim.decision, []
+    shown = [one for one in _shown(item, claim, claim.decision, ()) if one.view.entries or one.view.remark]
+    return claim.decision, shown or [Shown(View("", remark="The run does not hold an explanation of it."))]
 
 
 def _claimed(verdict: Verdict) -> Iterator[Shown]:
     """The explanation that backs the model's own decision, then one that was scored in its place."""
     item, task, rules = verdict.item, verdict.item.task, verdict.item.rules
     if not (verdict.decision and rules.explained):
+        return
+    if verdict.explained and len(verdict.claims) == 1:
+        yield from _shown(item, verdict.claims[0], verdict.decision, ())
         return
     true = verdict.decision if verdict.decision_correct else verdict.truth.decisions[0]
     scored = task.calls_for(true, rules)
@@ -83,7 +103,7 @@ def _claimed(verdict: Verdict) -> Iterator[Shown]:
         shown = _shown(item, claim, decision, flaw.at if flaw else ())
         if field != scored:
             why = f'Not scored, since the true answer calls for "{scored}". {flaw.reason if flaw else ""}'
-            shown[-1] = shown[-1]._replace(aside=f"{shown[-1].aside} {why}".strip())
+            shown[:1] = [one._replace(aside=f"{one.aside} {why}".strip()) for one in shown[:1]]
         yield from shown
 
 
@@ -95,5 +115,6 @@ def _shown(item: Item, claim: Claim, decision: str, marked: tuple[int, ...]) -> 
         return []
     if isinstance(content, Flaw):
         return [Shown(View(field, remark="It is not in the form that was asked for. See the raw reply."))]
-    views = task.answer(item.rules).evidence()[field].views(task.about(problem, decision), content, marked)
-    return [Shown(view, task.aside(problem, decision) or "") for view in views]
+    about, aside = task.about(problem, decision), task.aside(problem, decision) or ""
+    views = task.answer(item.rules).evidence()[field].views(about, content, marked)
+    return [Shown(view, "" if place else aside, about) for place, view in enumerate(views)]

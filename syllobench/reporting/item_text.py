@@ -26,34 +26,38 @@ _PLAIN, _INDENTED, _RAW = "", "  ", "  | "
 
 
 def item_lines(card: Scorecard, verdict: Verdict, *, full: bool) -> Iterator[str]:
-    for margin, text in _paragraphs(card, next(details(card, [verdict]))):
+    for margin, text in _paragraphs(card, next(details(card, [verdict])), full):
         yield from _wrapped(margin, text, full)
 
 
-def _paragraphs(card: Scorecard, detail: Detail) -> Paragraphs:
+def _paragraphs(card: Scorecard, detail: Detail, full: bool) -> Paragraphs:
     item = detail.verdict.item
     yield _PLAIN, item.id
-    yield _PLAIN, f"{card.manifest.label}, in {card.run.folder}"
+    condition = f" ({card.manifest.condition})" if card.manifest.condition else ""
+    yield _PLAIN, f"{card.manifest.label}{condition}, in {card.run.folder}"
     for message in item.briefing.opening:
-        yield from _section(f"Sent first, as the {message['role']}")
-        yield _RAW, message["content"]
+        if full or message["role"] == "system":
+            yield from _section(f"Sent first, as the {message['role']}")
+            yield _RAW, message["content"]
+    if not full and (examples := sum(message["role"] == "assistant" for message in item.briefing.opening)):
+        yield from _section(f"Worked examples sent before the prompt: {examples} (--full shows them)")
     yield from _section("Prompt")
     yield _RAW, item.prompt
     if not detail.attempts:
         yield from _verdict(detail.verdict)
     for attempt in detail.attempts:
-        yield from _attempt(attempt)
+        yield from _attempt(attempt, full)
     decision, explanations = correct_answer(item)
     yield from _section(f"A correct answer: {decision}")
     for shown in explanations:
-        yield from _explanation(item, shown)
+        yield from _explanation(item, shown, full)
 
 
 def _section(title: str) -> Paragraphs:
     yield from ((_PLAIN, ""), (_PLAIN, title))
 
 
-def _attempt(attempt: Attempt) -> Paragraphs:
+def _attempt(attempt: Attempt, full: bool) -> Paragraphs:
     reply = attempt.reply
     for title, text in ((f"Feedback round {reply.round}", attempt.feedback), ("Reasoning", reply.reasoning)):
         if text:
@@ -68,29 +72,46 @@ def _attempt(attempt: Attempt) -> Paragraphs:
         if item.rules.explained and not attempt.shown:
             yield _INDENTED, "No explanation could be read."
     for shown in attempt.shown:
-        yield from _explanation(item, shown)
+        yield from _explanation(item, shown, full)
 
 
 def _verdict(verdict: Verdict) -> Paragraphs:
-    both = "and the explanation are both" if verdict.item.rules.explained else "is"
-    yield from _section(f"Verdict: {verdict.outcome}" + (f" ({verdict.fault})" if verdict.fault else ""))
+    explained = verdict.item.rules.explained
+    both = "and the explanation are both" if explained else "is"
+    outcome = verdict.outcome if explained else verdict.outcome.removesuffix("_unexplained")
+    yield from _section(f"Verdict: {outcome}" + (f" ({verdict.fault})" if verdict.fault else ""))
     yield _INDENTED, verdict.reason or f"The decision {both} correct."
 
 
-def _explanation(item: Item, shown: Shown) -> Paragraphs:
-    (_, entries, picture, remark, marked), aside = shown
-    yield from ((_INDENTED, text) for text in (aside, remark) if text)
-    # A long explanation is shown from a little before its fault.
-    start = max(0, min(marked, default=0) + 20 - _MOST_ENTRIES)
-    if start:
-        yield _INDENTED, f"{start:,} earlier entries are in the raw reply."
-    for place, entry in enumerate(entries[start : start + _MOST_ENTRIES], start):
-        yield _INDENTED * (1 + min(entry.depth, _DEEPEST)), f"{entry}{'  <- at fault' * (place in marked)}"
-    if (left := len(entries) - start - _MOST_ENTRIES) > 0:
-        yield _INDENTED, f"{left:,} more entries are in the raw reply."
-    if picture and entries[0].relation:
+def _explanation(item: Item, shown: Shown, full: bool) -> Paragraphs:
+    view = shown.view
+    yield from ((_INDENTED, text) for text in (shown.aside, view.remark) if text)
+    if view.gist:
+        yield from ((_INDENTED, f"{entry}  <- at fault") for entry in view.gist)
+        yield _INDENTED, f"All {len(view.entries):,} entries:"
+    yield from _entries(shown, full)
+    if view.picture and view.entries[0].relation:
         yield _INDENTED, "Laid flat, with a bar for each circle:"
-        yield from ((_INDENTED, bar) for bar in _bars(item, picture))
+        yield from ((_INDENTED, bar) for bar in _bars(item, view.picture))
+
+
+def _entries(shown: Shown, full: bool) -> Paragraphs:
+    """A long explanation is shown around its fault."""
+    entries, marked = shown.view.entries, set(shown.view.marked)
+    most = len(entries) if full else _MOST_ENTRIES
+    start = max(0, min(min(marked, default=0) + 10, len(entries)) - most)
+    if start:
+        yield _INDENTED, f"({start:,} earlier entries; --full shows them)"
+    listed = entries[start : start + most]
+    shallowest = min([entry.depth for entry in listed], default=0)
+    mark = "  <- involved" if shown.view.gist else "  <- at fault"
+    for place, entry in enumerate(listed, start):
+        margin = _INDENTED * (1 + min(entry.depth - shallowest, _DEEPEST))
+        yield margin, f"{entry}{mark * (place in marked)}"
+        if place in marked and entry.cites and 0 < entry.cites <= len(shown.about):
+            yield margin + _INDENTED * 2, f"Statement {entry.cites}: {shown.about[entry.cites - 1]}"
+    if (left := len(entries) - start - most) > 0:
+        yield _INDENTED, f"({left:,} more entries; --full shows them)"
 
 
 def _bars(item: Item, picture: Sequence[Link]) -> Iterator[str]:

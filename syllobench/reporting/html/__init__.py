@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ...version import __version__
 from .. import published
 from ..blocks import show
-from ..detail import OUTCOME_NAMES
+from ..detail import _OUTCOME_NAMES
 from ..report import Report, leaderboards
 from ..tables import PAPER_TABLE
 from .data import page_data
@@ -38,7 +38,7 @@ def render(report: Report) -> str:
         boards=boards,
         run_numbers={card: number for number, card in enumerate(cards)},
         data=page_data(cards),
-        outcomes=OUTCOME_NAMES,
+        outcomes=_OUTCOME_NAMES,
         paper=published if report.paper else None,
         paper_table=PAPER_TABLE,
         version=__version__,

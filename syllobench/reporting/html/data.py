@@ -11,7 +11,7 @@ from typing import Any
 from ...items.item import Item
 from ...logic import FORMS, RELATIONS, terms_of
 from ...scoring.scorecard import Scorecard
-from ..detail import OUTCOME_NAMES, Attempt, Shown, correct_answer, details
+from ..detail import _OUTCOME_NAMES, Attempt, Shown, correct_answer, details
 from ..escaping import printable
 from .drawing import HEIGHT, WIDTH, draw
 from .names import label, without_folders
@@ -36,7 +36,7 @@ def page_data(cards: Sequence[Scorecard]) -> dict[str, Json]:
 
 def _vocabulary() -> Json:
     return {
-        "outcomes": OUTCOME_NAMES,
+        "outcomes": _OUTCOME_NAMES,
         "pairs": {relation: draw([(0, 1, relation)]) for relation in RELATIONS},
         "frame": [WIDTH, HEIGHT],
         "figures": {
@@ -57,7 +57,7 @@ class _Pool:
         def number(term: str) -> int | str:
             return numbers[term] if term in numbers else printable(term[:_LONGEST_TERM])
 
-        kind, listed, picture, remark, marked = shown.view
+        kind, listed, picture, remark, marked, _ = shown.view
         entries = tuple([(entry.wording, tuple(map(number, entry.terms)), *entry[2:]) for entry in listed])
         circles = (
             draw([(numbers[a], numbers[b], relation) for a, b, relation in picture]) if picture else None
