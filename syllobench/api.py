@@ -14,11 +14,13 @@ from .items.item import Item
 from .items.spec import ItemSpec
 from .items.typed import exported_item, typed_item
 from .options import require_choice
+from .regression.history import load_history, night_row
 from .regression.result import check_record
 from .reporting.changes import comparison_record
 from .reporting.formats import FORMATS
 from .reporting.report import Report
 from .reporting.rows import rows
+from .runs.store import REPORTS
 from .scoring.comparison import compare as compare_cards
 from .scoring.judge import Verdict, judge
 from .scoring.loading import load_runs
@@ -140,9 +142,21 @@ def compare(old: Where, new: Where) -> dict[str, Any]:
 def check(model: str, **settings: object) -> dict[str, Any]:
     """The record of `syllobench check --format json`, for one model."""
     from .regression.check import check_models
+    from .regression.salvage import deliver_failure
 
-    (result,) = _wait_for(check_models(Settings({**settings, "model": model}, CHECK_SETTINGS)))
+    try:
+        (result,) = _wait_for(check_models(Settings({**settings, "model": model}, CHECK_SETTINGS)))
+    except Exception as error:
+        deliver_failure(error, settings)
+        raise
     return check_record(result)
+
+
+def history(folder: Where = REPORTS) -> "DataFrame":
+    """The rows of `syllobench history --format json`."""
+    from pandas import DataFrame
+
+    return DataFrame(map(night_row, load_history(Path(folder))))
 
 
 def _load(runs: Sequence[Where]) -> list[Scorecard]:

@@ -9,7 +9,7 @@ import typer
 
 from ..errors import UsageError
 from ..version import __version__
-from . import check, compare, euler, items, report, run, score, show, verify
+from . import check, compare, euler, history, items, report, run, score, show, verify
 from .output import BAD_USAGE, INCOMPLETE, Notices, complain
 
 # Plain help: drawing it with Rich would double the time that --help takes.
@@ -26,11 +26,12 @@ for command in (
     show.show,
     compare.compare,
     check.check,
+    history.history,
     items.items,
     score.score,
     verify.verify,
 ):
-    app.command()(command)
+    app.command(cls=check.CheckCommand if command is check.check else None)(command)
 app.add_typer(euler.app, name="euler")
 
 

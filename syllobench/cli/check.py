@@ -1,12 +1,19 @@
 import json
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from ..options import require_choice
+from ..errors import UsageError
+from ..options import flag_of, require_choice
+from ..study.check_options import DeliveryOptions
 from ..study.settings import CHECK_SETTINGS, Settings
 from .options import with_settings
-from .output import complain, emit, emit_blocks, notice
+from .output import INCOMPLETE, complain, emit, emit_blocks, notice
 from .preview import preview
 from .run import DryRun
 
@@ -34,11 +41,53 @@ def check(
         preview(with_enough_items(settings))
         return
     results = asyncio.run(check_models(settings, watch))
-    if format == "json":
-        emit([json.dumps([check_record(result) for result in results]) + "\n"])
-    elif judged := [result for result in results if result.judged]:
-        emit_blocks(check_blocks(judged))
+    code = EXIT_CODES[worst(results)]
+    try:
+        if format == "json":
+            emit([json.dumps([check_record(result) for result in results]) + "\n"])
+        elif judged := [result for result in results if result.judged]:
+            emit_blocks(check_blocks(judged))
+    except OSError as error:
+        notice(f"Cannot print the verdict: {error.strerror}.")
+        code = code or INCOMPLETE
     for result in results:
         if not result.judged:
-            (complain if result.status == "error" else notice)(f"{result.model}: {result.message}")
-    raise typer.Exit(EXIT_CODES[worst(results)])
+            (complain if result.status == "error" else notice)(f"{result.label}: {result.message}")
+    raise typer.Exit(code)
+
+
+class CheckCommand(TyperCommand):
+    """Whatever stops a check, even a mistyped option, replaces yesterday's JUnit file and summary."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        self._words = list(args)
+        # The parser's own message can quote a secret, and these destinations get published.
+        with self._failure_delivered(UsageError("The command line is not valid. The job's log says why.")):
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with self._failure_delivered():
+            return super().invoke(ctx)
+
+    @contextmanager
+    def _failure_delivered(self, instead: Exception | None = None) -> Iterator[None]:
+        try:
+            yield
+        except typer.Exit:
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            if "--dry-run" in self._words:
+                raise
+            from argparse import ArgumentParser
+
+            from ..regression.salvage import deliver_failure
+
+            lenient = ArgumentParser(add_help=False, allow_abbrev=False)
+            for flag in ("--config", *map(flag_of, fields(DeliveryOptions))):
+                lenient.add_argument(flag, nargs="?")
+            given = vars(lenient.parse_known_args(self._words)[0])
+            result = deliver_failure(instead or error, given, given["config"] and Path(given["config"]))
+            if isinstance(error, OSError) and result.status == "incomplete":
+                notice(result.message)
+                raise typer.Exit(INCOMPLETE) from None
+            raise

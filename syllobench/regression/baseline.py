@@ -2,9 +2,12 @@
 
 import json
 import os
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
@@ -12,42 +15,121 @@ from ..errors import UsageError
 from ..files import write_atomically
 from ..options import as_flags
 from ..runs.manifest import Manifest
+from ..runs.store import Run
 from ..scoring.scorecard import Scorecard
 from ..study.placement import slug
 from ..subjects.sampling import Sampling
 
+_FOLDER = "baselines"
+_WORDING = {"--prompt", "--system", "--shots", "--words", "--explain", "--empty-terms", "--column"}
+
+
+class Pointer(NamedTuple):
+    """A file that names a baseline's run."""
+
+    path: Path
+    run: Path
+    sampling: str
+    owner: list[str | None] | None
+    """The model, its endpoint, and its name and condition in a study. Version 0.1 did not store them."""
+
+    @classmethod
+    def read(cls, path: Path) -> "Pointer":
+        try:
+            stored = json.loads(path.read_bytes())
+            return cls(path, path.parents[1] / stored["run"], stored["sampling"], stored.get("owner"))
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise UsageError(f"{path} is damaged.") from None
+
+
+def pointers(home: Path) -> Iterator[Pointer]:
+    for path in sorted((home / _FOLDER).glob("*.json")):
+        with suppress(UsageError, FileNotFoundError):
+            yield Pointer.read(path)
+
 
 class Baseline:
-    """There is one for each model and choice of items.
+    """There is one for each model, endpoint and choice of items.
 
-    It is not keyed by the prompts or the sampling, so a change in those is refused and never taken for a
-    first check.
+    It is not keyed by the sampling, so a change in that is refused and never taken for a first check.
     """
 
     def __init__(self, home: Path, manifest: Manifest) -> None:
         # A dataset's default repeats follow its length, and an edited dataset is no first check either.
         spec = replace(manifest.spec, repeats=1) if manifest.spec.dataset else manifest.spec
-        key = sha256(ascii([manifest.model, spec.flags()]).encode()).hexdigest()[:8]
-        self._home = home
-        self._path = home / "baselines" / f"{slug(manifest.model)}-{key}.json"
+        stem = f"{slug(manifest.model)}-{_digest([manifest.model, spec.flags()])}"
+        self._home, self._manifest, self._owner = home, manifest, _owner(manifest)
+        self.key = f"{stem}-{_digest(self._owner)}"
+        self._path = home / _FOLDER / f"{self.key}.json"
+        self._unowned = home / _FOLDER / f"{stem}.json"
         self._sampling = " ".join(as_flags(manifest.sampling, Sampling()))
-        self.lock = FileLock(self._path.with_suffix(".lock"), blocking=False)
+        self.lock = FileLock(self._path.with_suffix(".lock"), blocking=False, thread_local=False)
 
     def load(self) -> Scorecard | None:
+        """None for a first check."""
+        self._carry_over()
         if not self._path.exists():
+            self._refuse_rewording()
             return None
-        try:
-            stored = json.loads(self._path.read_bytes())
-            folder, sampling = self._home / stored["run"], stored["sampling"]
-        except (ValueError, LookupError, TypeError):
-            raise UsageError(f"{self._path} is damaged.") from None
-        if sampling != self._sampling:
+        pointer = Pointer.read(self._path)
+        card = Scorecard.load(pointer.run)
+        if pointer.sampling != self._sampling and card.manifest.sampling != self._manifest.sampling:
             raise UsageError(
-                f"The baseline is for other settings ({sampling or 'the defaults'}); give this job its own --out."
+                f"It is for other settings ({pointer.sampling or 'the defaults'}); give this job its own --out."
             )
-        return Scorecard.load(folder)
+        return card
 
-    def move_to(self, card: Scorecard) -> None:
+    def move_to(self, run: Path) -> None:
+        self._carry_over()
+        self._write(run, self._sampling)
+
+    def others(self, keys: Collection[str] = ()) -> list[Run]:
+        """The runs of the folder's baselines, newest first, but for this one and those with these keys."""
+        runs = [run for pointer, run in self._readable() if pointer.path.stem not in (self.key, *keys)]
+        return sorted(runs, key=lambda run: run.manifest.created, reverse=True)
+
+    def _write(self, run: Path, sampling: str) -> None:
         # Relative, so that the folder of runs can be cached, moved or committed.
-        run = os.path.relpath(card.run.folder.resolve(), self._home.resolve())
-        write_atomically(self._path, [json.dumps({"run": run, "sampling": self._sampling}), "\n"])
+        stored = {"run": os.path.relpath(run.resolve(), self._home.resolve()), "sampling": sampling}
+        write_atomically(self._path, [json.dumps(stored | {"owner": self._owner}), "\n"])
+
+    def _carry_over(self) -> None:
+        """A baseline with no owner goes to the endpoint that gave its replies, or else to the first to ask."""
+        if self._path.exists() or not self._unowned.exists():
+            return
+        try:
+            pointer = Pointer.read(self._unowned)
+        except UsageError:
+            self._unowned.replace(self._path)  # Loading it will say that it is damaged.
+            return
+        with suppress(UsageError):
+            theirs = Run(pointer.run).manifest
+            if theirs.model == self._manifest.model and theirs.base_url != self._manifest.base_url:
+                return
+        self._write(pointer.run, pointer.sampling)
+        self._unowned.unlink(missing_ok=True)
+
+    def _refuse_rewording(self) -> None:
+        """Other items are another job. The same items in other words are this job, changed."""
+        for pointer, run in self._readable():
+            flags = run.manifest.spec.differing(self._manifest.spec)
+            same = run.manifest.digest == self._manifest.digest
+            reworded = set(flags) <= _WORDING or (same and "--dataset" in flags)
+            if reworded and (pointer.owner or _owner(run.manifest)) == self._owner:
+                raise UsageError(
+                    f"It was recorded with other settings ({', '.join(flags) or 'the wording of the items'})."
+                    + (f" The prompts are the same, so --baseline {run.folder} keeps it." if same else "")
+                )
+
+    def _readable(self) -> Iterator[tuple[Pointer, Run]]:
+        for pointer in pointers(self._home):
+            with suppress(UsageError):
+                yield pointer, Run(pointer.run)
+
+
+def _owner(manifest: Manifest) -> list[str | None]:
+    return [manifest.model, manifest.base_url, manifest.name, manifest.condition]
+
+
+def _digest(parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:8]

@@ -1,26 +1,25 @@
-"""The cron job: run, compare with the baseline, and give a verdict."""
+"""The cron job: checks each model of a command, and delivers the verdicts together."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
-from filelock import Timeout
-
-from ..errors import Busy, UsageError
+from ..errors import UsageError
 from ..items.generate import Maker
 from ..items.spec import ItemSpec
-from ..reporting.changes import conclusion
-from ..runs.store import MANIFEST, REPORTS, find_runs
-from ..scoring.comparison import compare, obstacle, require_pairing
-from ..scoring.scorecard import Scorecard
+from ..runs.store import MANIFEST, REPORTS
+from ..study.check_options import CheckOptions, DeliveryOptions
 from ..study.plan import Plan, make_plans
-from ..study.runner import Watch, run_plans
-from ..study.settings import CHECK_SETTINGS, CheckOptions, Settings, Target
+from ..study.runner import Watch
+from ..study.settings import CHECK_SETTINGS, Settings, Target
 from ..subjects.endpoint_options import EndpointOptions
 from .baseline import Baseline
-from .notify import deliver, require_deliverable
-from .result import CheckResult, Floor
+from .delivery import deliver, require_deliverable
+from .result import CheckResult
+from .salvage import failure
+from .verdict import check_plan, named_run
 
 # With 256 items a five-point drop is caught only about a fifth of the time.
 _ENOUGH_ITEMS = 1024
@@ -34,95 +33,56 @@ def with_enough_items(settings: Settings) -> Settings:
 
 
 async def check_models(settings: Settings, watch: Watch = nullcontext) -> list[CheckResult]:
-    """Every way of ending is delivered, so that yesterday's pass is never left standing."""
-    policy = settings.get(CheckOptions)
-    require_deliverable(policy)
+    """Delivers what it returns. What it raises is for the caller to pass to `deliver_failure`."""
+    options, delivery = settings.get(CheckOptions), settings.get(DeliveryOptions)
+    home = settings.get(Target).out or REPORTS
+    require_deliverable(delivery)
     try:
-        results = await _check_each(with_enough_items(settings), policy, watch)
+        results = await _check_each(with_enough_items(settings), options, home, watch)
     except UsageError as error:
-        results = [CheckResult("check", "error", str(error))]
-    deliver(results, policy)
+        results = [failure("check", error)]
+    deliver(results, delivery, home)
     return results
 
 
-async def _check_each(settings: Settings, policy: CheckOptions, watch: Watch) -> list[CheckResult]:
-    home, budget = settings.get(Target).out or REPORTS, settings.get(EndpointOptions).budget
+async def _check_each(
+    settings: Settings, options: CheckOptions, home: Path, watch: Watch
+) -> list[CheckResult]:
     if (home / MANIFEST).exists():
         raise UsageError(
             f"{home} is one run. For check, --out names the folder that holds its runs and baseline."
         )
+    plans, budget = make_plans(settings), settings.get(EndpointOptions).budget
+    meant = meant_plan(options.baseline, plans) if options.baseline else None
+    keys = [Baseline(home, plan.manifest).key for plan in plans]
     results: list[CheckResult] = []
-    for plan in make_plans(settings):
-        model = plan.manifest.model
+    for plan in plans:
         if results and results[-1].interrupted:
+            model = plan.manifest.model
             results.append(CheckResult(model, "incomplete", "No verdict. Interrupted.", interrupted=True))
             continue
-        baseline = Baseline(home, plan.manifest)
-        try:
-            with baseline.lock:
-                result = await _check(plan, policy, baseline, home, budget, watch)
-        except (Timeout, Busy):
-            result = CheckResult(
-                model, "busy", "No verdict. An earlier check of this model is still running."
-            )
-        except UsageError as error:
-            result = CheckResult(model, "error", str(error))
-        except OSError as error:
-            result = CheckResult(model, "error", f"Cannot write under {home}: {error.strerror}.")
-        results.append(result)
+        own = options if plan is meant else replace(options, baseline=None)
+        results.append(result := await check_plan(plan, own, home, budget=budget, watch=watch, beside=keys))
         if budget is not None and result.card:
             budget -= result.card.spending.spent
     return results
 
 
-async def _check(
-    plan: Plan, policy: CheckOptions, baseline: Baseline, home: Path, budget: float | None, watch: Watch
-) -> CheckResult:
-    old = _old_run(plan, policy, baseline)
-    ((card, halt, interrupted),) = await run_plans([plan], home=home, budget=budget, watch=watch)
-    if halt and halt.misconfigured:
-        raise UsageError(halt.reason)
-    result = CheckResult(plan.manifest.model, "incomplete", "", card, interrupted=interrupted)
-    reason = obstacle(card)
-    if reason or not card.agenda.finished:
-        return replace(result, message=" ".join(filter(None, ["No verdict.", reason, halt and halt.reason])))
-
-    wanted = {"simple": policy.min_simple, "explained": policy.min_explained}
-    floors = [
-        Floor(name, card.accuracies[name], floor) for name, floor in wanted.items() if floor is not None
-    ]
-    comparison = compare(old, card) if old else None
-    if comparison and not policy.accept:
-        result = replace(result, status=comparison.status, message=conclusion(comparison))
-    else:
-        baseline.move_to(card)
-        result = replace(result, status="baseline", message=f"Recorded {card.run.folder} as the baseline.")
-    if broken := [str(floor) for floor in floors if floor.broken]:
-        result = replace(result, status="regression", message=" ".join([*broken, result.message]))
-    return replace(result, comparison=comparison, floors=floors)
-
-
-def _old_run(plan: Plan, policy: CheckOptions, baseline: Baseline) -> Scorecard | None:
-    """Whatever would keep the comparison from being made is found here, before anything is paid for."""
-    try:
-        old = _named_run(policy.baseline) if policy.baseline else baseline.load()
-        if old:
-            if reason := obstacle(old):
-                raise UsageError(f"{reason} It cannot be a baseline.")
-            old_ids = {verdict.item.id for verdict in old.verdicts}
-            require_pairing(old, old_ids, plan.manifest, {item.id for item in plan.items})
-    except UsageError as error:
-        if policy.baseline:
-            raise
-        if policy.accept:
-            return None
-        raise UsageError(f"The baseline cannot be used. {error} To record a new one, add --accept.") from None
-    if old and policy.baseline:
-        baseline.move_to(old)
-    return old
-
-
-def _named_run(path: Path) -> Scorecard:
-    if len(found := find_runs([path])) > 1:
-        raise UsageError(f"{path} holds {len(found)} runs. Give --baseline one of them.")
-    return Scorecard.load(found[0])
+def meant_plan(baseline: Path, plans: Sequence[Plan]) -> Plan:
+    """Among several plans, --baseline is for the one that its run is most like, and never for all."""
+    if len(plans) == 1:
+        return plans[0]
+    theirs = named_run(baseline).manifest
+    alike = [plan for plan in plans if plan.manifest.model == theirs.model]
+    if len(alike) > 1:
+        alike = [
+            plan
+            for plan in alike
+            if plan.manifest.base_url == theirs.base_url and not theirs.differences(plan.manifest)
+        ]
+    if len(alike) != 1:
+        raise UsageError(
+            f"--baseline {baseline} is a run of {theirs.model}, and it is unclear which of the {len(plans)} "
+            "models it is meant for. Check that one alone, with --model."
+        )
+    return alike[0]

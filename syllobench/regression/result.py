@@ -1,7 +1,7 @@
-"""The verdict of a check: as text, JSON, JUnit XML and a webhook's body."""
+"""The verdict of a check: as text, JSON and JUnit XML."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -10,7 +10,7 @@ from ..reporting.changes import comparison_blocks, comparison_record, conclusion
 from ..reporting.escaping import one_line
 from ..reporting.money import usage
 from ..reporting.notes import cautions, findings
-from ..scoring.comparison import Comparison, expected_sensitivity
+from ..scoring.comparison import Comparison
 from ..scoring.measures import score
 from ..scoring.scorecard import Scorecard
 
@@ -40,76 +40,88 @@ class CheckResult:
     card: Scorecard | None = None
     comparison: Comparison | None = None
     floors: Sequence[Floor] = ()
+    detectable: Mapping[str, float | None] = field(default_factory=dict)
     interrupted: bool = False
+    began_run: bool = False
+    """The run is new, and not resumed."""
+    endpoint: str | None = None
+    name: str | None = None
+    """What to call it, where the model's name is not enough."""
+    news: bool = True
+    """It differs from the last check of this model, in its status or the model's version."""
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model
 
     @property
     def judged(self) -> bool:
         return EXIT_CODES[self.status] <= 1
 
     @property
-    def detectable(self) -> dict[str, float | None]:
-        if self.comparison:
-            return {change.accuracy: change.detectable for change in self.comparison.changes}
-        return expected_sensitivity(self.card) if self.card and self.judged else {}
+    def accuracies(self) -> dict[str, float]:
+        return self.card.accuracies if self.card and self.judged else {}
+
+
+def worst_first(results: Sequence[CheckResult]) -> list[CheckResult]:
+    return sorted(results, key=lambda result: list(EXIT_CODES).index(result.status))
 
 
 def worst(results: Sequence[CheckResult]) -> str:
-    return min((result.status for result in results), key=list(EXIT_CODES).index)
+    return worst_first(results)[0].status
 
 
 def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
+    """A pass takes a few lines. Anything else is shown in full."""
     blocks: list[Block] = []
     for result in results:
-        blocks.append(Heading(f"{result.model}: {result.message}"))
-        if not result.card:
+        blocks.append(Heading(f"{result.label}: {result.message}"))
+        if not (card := result.card):
             continue
-        scores = score(result.card.verdicts)
+        scores = score(card.verdicts)
         if result.judged:
-            blocks.append(
-                f"Simple accuracy {show(scores.simple)}, explained accuracy {show(scores.explained)}."
-            )
-            blocks += [
-                *findings(result.card, scores, brief=True),
-                *filter(None, [usage(result.card.spending)]),
-            ]
-            blocks += (
-                comparison_blocks(result.comparison)
-                if result.comparison
-                else [sensitivity(result.detectable)]
-            )
-        blocks += cautions(result.card, scores)
+            blocks.append(" ".join(filter(None, [_accuracies(result), usage(card.spending)])))
+            blocks += findings(card, scores, brief=True)
+            if result.comparison and result.status != "pass":
+                blocks += comparison_blocks(result.comparison)
+            else:
+                blocks.append(sensitivity(result.detectable))
+        # The message has said that the run stopped early, if it did.
+        blocks += [note for note in cautions(card, scores) if note != card.run.ended_early]
     return blocks
 
 
+def _accuracies(result: CheckResult) -> str:
+    before = result.comparison.old.accuracies if result.comparison else {}
+    shares = [
+        f"{name} accuracy {show(share)}%" + (f" (baseline {show(before[name])}%)" if name in before else "")
+        for name, share in result.accuracies.items()
+    ]
+    return f"{', '.join(shares).capitalize()}."
+
+
 def check_record(result: CheckResult) -> dict[str, Any]:
-    card = result.card if result.judged else None
+    card = result.card
     return {
         "model": result.model,
+        "endpoint": result.endpoint,
         "status": result.status,
         "exit_code": EXIT_CODES[result.status],
         "message": result.message,
-        "run": result.card and str(result.card.run.folder),
-        "model_versions": list(result.card.versions) if result.card else [],
-        "simple_accuracy": card and card.accuracies["simple"],
-        "explained_accuracy": card and card.accuracies["explained"],
-        "detectable_drop": result.detectable,
+        "run": card and str(card.run.folder),
+        "model_versions": list(card.versions) if card else [],
+        "simple_accuracy": result.accuracies.get("simple"),
+        "explained_accuracy": result.accuracies.get("explained"),
+        "stopped_early": bool(card and card.run.ended_early),
+        "detectable_drop": dict(result.detectable),
         "comparison": result.comparison and comparison_record(result.comparison),
     }
-
-
-def webhook_body(results: Sequence[CheckResult]) -> dict[str, Any]:
-    """`text` is what chat services display. They give <, > and @ a meaning, as in <!channel>."""
-    lines = [one_line(f"syllobench, {result.model}: {result.message}") for result in results]
-    text = "\n".join(lines).translate(
-        {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord("@"): "(at)"}
-    )
-    return {"text": text, "status": worst(results), "checks": list(map(check_record, results))}
 
 
 def to_junit(results: Sequence[CheckResult]) -> str:
     suites = Element("testsuites", name="syllobench")
     for result in results:
-        suite = SubElement(suites, "testsuite", name=one_line(result.model))
+        suite = SubElement(suites, "testsuite", name=one_line(result.label))
         cases = {"run is complete": None if result.judged else ("error", result.message)}
         if result.comparison and result.status != "baseline":
             for change in result.comparison.changes:
@@ -118,7 +130,7 @@ def to_junit(results: Sequence[CheckResult]) -> str:
         for floor in result.floors:
             cases[f"{floor.accuracy} accuracy floor"] = ("failure", str(floor)) if floor.broken else None
         for name, problem in cases.items():
-            case = SubElement(suite, "testcase", classname=one_line(f"syllobench.{result.model}"), name=name)
+            case = SubElement(suite, "testcase", classname=one_line(f"syllobench.{result.label}"), name=name)
             if problem:
                 SubElement(case, problem[0], message=one_line(problem[1]))
         SubElement(suite, "system-out").text = to_terminal(check_blocks([result]))

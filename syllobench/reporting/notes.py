@@ -1,7 +1,7 @@
 """What a reader must be told about a run, in every format that has room for words."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..scoring.judge import UNREADABLE
 from ..scoring.measures import (
@@ -17,6 +17,7 @@ from ..scoring.scorecard import Scorecard
 from .blocks import show
 
 _CLEAR_RESEMBLANCE = 0.3
+_FEW_ITEMS, _FEW_PAIRS = 5, 30
 
 
 def legend(cards: Sequence[Scorecard]) -> str:
@@ -31,6 +32,10 @@ def legend(cards: Sequence[Scorecard]) -> str:
 def cautions(card: Scorecard, scores: Scores) -> list[str]:
     """What qualifies the scores."""
     notes = card.manifest.task.remarks([verdict.problem for verdict in card.verdicts])
+    if reason := card.run.ended_early:
+        notes.append(reason)
+    if card.manifest.spec.limit == card.manifest.items:
+        notes += _beyond_the_sample(card)
     if card.missing:
         simple, explained = (" to ".join(map(show, scores.bounds(name))) for name in ("simple", "explained"))
         notes.append(
@@ -51,6 +56,26 @@ def cautions(card: Scorecard, scores: Scores) -> list[str]:
     if 2 * scores.counts["unreadable"] > card.answered:
         notes.append(_why_unreadable(card))
     return notes
+
+
+def _beyond_the_sample(card: Scorecard) -> Iterator[str]:
+    """What --limit has left a run unable to show."""
+    verdicts = card.verdicts
+    remedy = "Raise --limit" + ("." if card.manifest.spec.stratify else ", or add --stratify.")
+    answers = Counter(verdict.truth.group for verdict in verdicts)
+    rarest, count = answers.most_common()[-1]
+    if len(answers) == 1:
+        yield f'Every answer in this sample is "{rarest}", so it cannot show how the model does on others. {remedy}'
+    elif count < min(_FEW_ITEMS, len(verdicts) // len(answers)):
+        yield f'This sample cannot show how the model does on "{rarest}": it has only {count}. {remedy}'
+    twins = {(one.item.form, one.item.repeat, one.item.tags.get("belief")) for one in verdicts}
+    versions = Counter((form, repeat) for form, repeat, belief in twins if belief)
+    whole = sum(count > 1 for count in versions.values())
+    if whole < min(len(versions), _FEW_PAIRS):
+        yield (
+            f"This sample has only {whole} whole pairs of believable and unbelievable items, "
+            f"so it cannot show a content effect. {remedy}"
+        )
 
 
 def _why_unreadable(card: Scorecard) -> str:

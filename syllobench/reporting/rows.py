@@ -92,6 +92,7 @@ def _score_rows(card: Scorecard, by: str) -> Iterator[Row]:
         **spread("run_consistency", consistency(everything)),
         **usage_fields(card.spending),
         "settings": card.manifest.settings,
+        "stopped_early": bool(card.run.ended_early),
     }
     for key, verdicts in grouped(everything, by).items():
         scores, samples = score(verdicts), card.manifest.spec.samples

@@ -9,10 +9,11 @@ from typing import Any, TypeVar, cast, get_origin
 
 from ..errors import UsageError
 from ..items.spec import ItemSpec
-from ..options import checked, flag_of, option, require_range, settings_of
+from ..options import checked, flag_of, option, settings_of
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.sampling import Sampling
 from ..tasks import task_named
+from .check_options import CheckOptions, DeliveryOptions
 
 T = TypeVar("T")
 
@@ -30,23 +31,8 @@ class Target:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class CheckOptions:
-    baseline: Path | None = option(None, "Make this run the baseline, and compare with it.", metavar="RUN")
-    accept: bool = option(False, "Make the new run the baseline, whatever the comparison shows.")
-    min_simple: float | None = option(None, "Fail below this simple accuracy, from 0 to 1.")
-    min_explained: float | None = option(None, "Fail below this explained accuracy, from 0 to 1.")
-    junit: Path | None = option(None, "Write JUnit XML here.", metavar="FILE")
-    summary: Path | None = option(None, "Write a Markdown summary here.", metavar="FILE")
-    webhook: str | None = option(None, "Post the verdict here as JSON.", metavar="URL")
-
-    def __post_init__(self) -> None:
-        require_range("--min-simple", self.min_simple, 0, 1)
-        require_range("--min-explained", self.min_explained, 0, 1)
-
-
 RUN_SETTINGS = (Target, ItemSpec, Sampling, EndpointOptions)
-CHECK_SETTINGS = (*RUN_SETTINGS, CheckOptions)
+CHECK_SETTINGS = (*RUN_SETTINGS, CheckOptions, DeliveryOptions)
 
 
 class Settings:

@@ -1,26 +1,13 @@
 import asyncio
+import json
 import shutil
 import time
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
-from tests.server import chat, error, prompt_of, solved, unexplained
-
-CHECK = ("check", "--model", "m", "--surface", "random", "--limit", 100, "--concurrency", 16)
-
-
-def first(server, count, how):
-    """The server treats the first prompts that it ever saw in one way, and solves the rest."""
-    server.behave = lambda body: (
-        how(prompt_of(body)) if prompt_of(body) in list(server.asked)[:count] else None
-    )
-
-
-def junit():
-    root = ElementTree.parse("out/junit.xml").getroot()
-    return [int(root.get(name)) for name in ("tests", "failures", "errors")]
+from tests.regression.checking import CHECK, SMALL, first, junit
+from tests.server import chat, error, solved, unexplained
 
 
 def test_a_slow_slide_is_caught_because_the_baseline_stays(cli, server):
@@ -165,3 +152,65 @@ def test_settings_in_a_file(cli, server):
         config.write_text(text)
         result = cli("check", "--config", config)
         assert result.code == 2 and said in result.err
+
+
+def test_a_pass_takes_a_few_lines(cli, server):
+    cli(*CHECK)
+    first(server, 5, unexplained)
+    result = cli(*CHECK)
+    assert result.code == 0 and len((result.out + result.err).splitlines()) <= 6
+    assert "explained accuracy 95.0% (baseline 100.0%)" in result.said
+
+
+@pytest.mark.parametrize(("hours", "asked", "code"), [(0, 1, 0), (11, 16, 1)])
+def test_a_verdict_rests_on_fresh_replies(cli, server, hours, asked, code):
+    cli(*SMALL)
+    first(server, 1, lambda prompt: error(500))
+    log = Path(cli(*SMALL, "--retries", 0, "--format", "json").json[0]["run"], "replies.jsonl")
+    replies = list(map(json.loads, log.read_text().splitlines()))
+    log.write_text("".join(json.dumps(one | {"at": one["at"] - 3600 * hours}) + "\n" for one in replies))
+    first(server, 16, unexplained)
+    server.bodies.clear()
+    assert (cli(*SMALL).code, len(server.bodies)) == (code, asked)
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ('modle = "m"', []),
+        ("model = m", []),
+        ("min-simple = 90", []),
+        ('notify = "never"', []),
+        ('webhook = "nowhere"', []),
+        ("", ["--min-simple", 90]),
+        ("", ["--limit", "few"]),
+        ("", ["--no-such-option"]),
+        ("", ["--format", "yaml"]),
+    ],
+)
+def test_bad_settings_replace_yesterdays_pass(cli, server, line, options):
+    Path("jobs").mkdir()
+    Path("jobs/nightly.toml").write_text(f'{line}\njunit = "../out/junit.xml"\n')
+    result = cli(*SMALL, "--config", "jobs/nightly.toml", "--summary", "out/summary.md", *options)
+    assert result.code == 2 and junit() == [1, 0, 1] and Path("out/summary.md").read_text()
+    assert not server.bodies
+
+
+def test_a_dry_run_delivers_nothing(cli, server):
+    assert cli(*SMALL, "--dry-run", "--seed", "x", "--junit", "junit.xml").code == 2
+    assert not Path("junit.xml").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")
+@pytest.mark.parametrize("room", [0, 10**9])
+def test_a_full_disk_is_an_outage_even_when_the_log_is_on_it(spawn, room):
+    import resource
+
+    with Path("/dev/full").open("w") as full:
+        process = spawn(
+            *("check", "--model", "builtin/solver", "--limit", 16),
+            stdout=full,
+            stderr=full,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        )
+        assert process.wait() == 3
