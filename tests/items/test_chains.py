@@ -4,6 +4,7 @@ from math import log
 
 import pytest
 
+from syllobench import make_items
 from syllobench.draw import Draw
 from syllobench.logic import (
     RELATIONS,
@@ -14,15 +15,16 @@ from syllobench.logic import (
     diagram_of,
     makes_true,
     solve,
+    terms_of,
 )
-from syllobench.tasks.chain import chain_problems
+from syllobench.tasks import strands
 from tests.z3_oracle import satisfiable
 
 COPY = {"A": "inside", "E": "disjoint", "I": "overlaps", "O": "overlaps"}
 
 
-def chains(length, distractors=0, seed=0):
-    return [problem.statements for problem in chain_problems(length, distractors, Draw(seed, length))]
+def chains(length, distractors=0, seed=0, training=False):
+    return strands.chains(length, Draw(seed, length), distractors=distractors, training=training)
 
 
 def copied(statements):
@@ -48,7 +50,7 @@ def test_distractors_change_no_answer(length):
         assert solve(plain).satisfiable == solve(padded).satisfiable
 
 
-@pytest.mark.parametrize(("length", "needed"), [(3, 3), (10, 6), (20, 16), (100, 80)])
+@pytest.mark.parametrize(("length", "needed"), [(3, 3), (10, 6), (20, 12), (100, 60)])
 def test_a_clash_needs_most_of_the_chain(length, needed):
     traces = [solve(statements).trace for statements in chains(length)]
     assert min(len({step.by for step in trace}) for trace in traces if trace) == needed
@@ -162,6 +164,69 @@ def test_degrees_and_roles_stay_at_chance_from_seven_statements(length, distract
 def test_the_classifier_finds_the_cues_that_remain_in_short_chains():
     assert accuracy(term_cues, 3, 0) > 0.9
     assert accuracy(neighbour_cues, 10, 0) > 0.9
+
+
+def shape(statements):
+    """The same exactly for chains that are alike up to renaming, order and conversion.
+
+    A chain is one loop with trees hanging from it, so its leaves are folded in and the loop is read every way.
+    """
+    links, hanging = defaultdict(dict), defaultdict(list)
+    for mood, a, b in statements:
+        links[a][b], links[b][a] = (mood, mood) if mood in "EI" else (f"{mood}>", f"{mood}<")
+    while leaves := [term for term in links if len(links[term]) == 1]:
+        for leaf in leaves:
+            ((stem, role),) = links.pop(leaf).items()
+            del links[stem][leaf]
+            hanging[stem].append((role, tuple(sorted(hanging[leaf]))))
+
+    def reading(start, ahead):
+        here, read = start, []
+        while not read or here != start:
+            read.append((links[here][ahead], tuple(sorted(hanging[here]))))
+            here, (ahead,) = ahead, links[ahead].keys() - {here}
+        return tuple(read)
+
+    return min(reading(term, other) for term in links for other in links[term])
+
+
+def test_the_shape_ignores_names_and_order():
+    for statements in chains(12)[:20]:
+        name = {term: term[::-1] + "x" for term in terms_of(statements)}
+        assert shape([one.renamed(name) for one in statements[::-1]]) == shape(statements)
+
+
+@pytest.mark.parametrize(("length", "distractors"), [(10, 0), (10, 1), (11, 0), (14, 0), (30, 2)])
+def test_from_ten_statements_no_two_are_alike(length, distractors):
+    assert len(set(map(shape, chains(length, distractors, seed=length)))) == 256
+
+
+def test_no_chain_of_ten_statements_is_in_training_whatever_the_seeds():
+    asked, trained = (
+        {
+            shape(one)
+            for seed in range(6)
+            for size in ((10, 0), (8, 2))
+            for one in chains(*size, seed, training)
+        }
+        for training in (False, True)
+    )
+    assert min(len(asked), len(trained)) > 2000 and not asked & trained
+
+
+def test_the_training_surface_has_the_training_chains():
+    asked, trained = (
+        {shape(item.statements) for item in make_items(task="chain", length=10, surface=surface, seed=seed)}
+        for surface, seed in (("symbols", 0), ("training", 5))
+    )
+    assert len(asked) == len(trained) == 256 and not asked & trained
+
+
+@pytest.mark.parametrize("length", [10, 40])
+def test_chains_branch(length):
+    """Without branches, only the two terms that have tails are in three statements."""
+    forks = [sum(len(roles) - 2 for roles in mixes(one).values() if len(roles) > 2) for one in chains(length)]
+    assert sum(forks) / 256 > 2 + length / 20
 
 
 def test_the_index_does_not_give_the_answer():
