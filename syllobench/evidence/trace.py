@@ -1,9 +1,18 @@
 """A trace: one individual followed to a clash. It shows that statements cannot hold together."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Final, Literal
 
-from pydantic import AfterValidator, Field, StrictInt, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    Field,
+    StrictInt,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    WrapValidator,
+)
+from pydantic_core import PydanticCustomError
 from typing_extensions import TypedDict
 
 from ..logic import Fault, Statement, Step, check_trace
@@ -15,6 +24,15 @@ _Number = Annotated[
 ]
 
 
+def _with_one_message(written: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """The message is sent as feedback, and Pydantic's own would name only the first alternative."""
+    try:
+        return validate(written)
+    except ValidationError:
+        message: Final = 'Input should be a statement\'s number, "suppose" or "otherwise"'
+        raise PydanticCustomError("by", message) from None
+
+
 class _PlainStep(TypedDict):
     term: str
     member: bool
@@ -24,11 +42,11 @@ class _PlainStep(TypedDict):
 class _CaseStep(TypedDict):
     term: str
     member: bool
-    by: _Number | Literal["suppose", "otherwise"]
+    by: Annotated[_Number | Literal["suppose", "otherwise"], WrapValidator(_with_one_message)]
 
 
 class _Trace(Evidence[Sequence[Step]]):
-    def read(self, part: list[_CaseStep], terms: Terms) -> Sequence[Step]:
+    def read(self, part: list[dict[str, Any]], terms: Terms) -> Sequence[Step]:
         return tuple([Step(terms[step["term"]], step["member"], step["by"]) for step in part])
 
     def write(self, content: Sequence[Step]) -> object:

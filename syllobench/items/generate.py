@@ -101,7 +101,9 @@ class Maker:
 
     def _named(self, cell: Cell) -> Problem:
         _, surface, belief, problem = cell
-        terms, draw = terms_of(problem.statements), self._recipes[surface == TRAINING].draw(_place(cell))
+        # The problems of a family share their names, so that they differ only where their logic does.
+        draw = self._recipes[surface == TRAINING].draw(f"{problem.cluster}.{belief or surface}.{cell.repeat}")
+        terms = terms_of(problem.statements)
         statements = self._task.believed(problem) if belief else problem.statements
         naming = Naming(problem.form, statements, terms, draw, self._nouns, belief)
         for _ in range(100):

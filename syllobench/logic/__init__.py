@@ -5,7 +5,7 @@ from .forms import FORMS, Form
 from .proofs import Solution, Step, World
 from .relations import RELATIONS, Link, Relation, diagram_of, makes_true, relation_between
 from .sat import TooHard
-from .solver import decide, solve
+from .solver import decide, solve, without_suppositions
 from .statements import MOODS, Fact, Mood, Side, Statement, facts_of, side_of, term_key, terms_of
 from .verifier import check_diagram, check_individuals, check_trace, realise
 
@@ -38,4 +38,5 @@ __all__ = [
     "solve",
     "term_key",
     "terms_of",
+    "without_suppositions",
 ]

@@ -1,6 +1,6 @@
 """What a statement says of one individual, and of a world."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Container, Mapping, Sequence, Set
 
 from .statements import Fact, Statement, facts_of
 
@@ -29,6 +29,22 @@ def ruled_out(statement: Statement) -> list[Case]:
     # "Some X are non-X or Y" gives Y at once, since its individual is in X.
     rest = tuple([fact for fact in neither if fact not in given])
     return [*cases, neither, rest] if rest and rest != neither else [*cases, neither]
+
+
+def grounds_for(fact: Fact, statement: Statement, known: Container[Fact]) -> list[Fact] | None:
+    """Known facts that, with the opposite of this one, make up a case that the statement rules out."""
+    opposite = (fact[0], not fact[1])
+    for case in ruled_out(statement):
+        if opposite in case:
+            grounds = []
+            for other in case:
+                if other != opposite:
+                    if other not in known:
+                        break
+                    grounds.append(other)
+            else:
+                return grounds
+    return None
 
 
 def _opposites(facts: Case) -> Case:
@@ -61,7 +77,11 @@ def witness_wording(statement: Statement) -> str:
         parts += map(fact_wording, _opposites(options))
     else:
         parts.append("either " * (len(options) > 1) + " or ".join(map(fact_wording, options)))
-    return f"{', '.join(parts[:-1])} and {parts[-1]}"
+    return listed(parts)
+
+
+def listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def fact_wording(fact: Fact) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from .meaning import Case
 
-CONFLICTS = 1_000_000
-"""The dead ends that the library may meet on one question. A sorites of 200 terms needs about 20,000."""
+CONFLICTS = 500_000
+"""The dead ends that the library may meet on one set of statements."""
 
 
 class TooHard(ValueError):
@@ -15,10 +15,11 @@ class TooHard(ValueError):
 class Decider:
     """Holds the cases that nobody is in. More can be added between questions."""
 
-    def __init__(self, terms: Sequence[str], cases: Iterable[Case] = ()) -> None:
+    def __init__(self, terms: Sequence[str], cases: Iterable[Case], *, patient: bool = False) -> None:
+        """`patient` lifts the limit on dead ends."""
         from pysat.solvers import Minisat22  # type: ignore[import-untyped]
 
-        self._terms = terms
+        self._terms, self._patient = terms, patient
         self._number = {term: number for number, term in enumerate(terms, 1)}
         self._switch = len(terms)
         self._library = Minisat22()
@@ -33,7 +34,8 @@ class Decider:
         self._switch += 1  # A variable of its own turns these cases on for this question alone.
         for case in outside:
             self._library.add_clause([-self._switch, *self._clause(case)])
-        self._library.conf_budget(CONFLICTS)
+        if not self._patient:
+            self._library.conf_budget(max(1, CONFLICTS - self._library.accum_stats()["conflicts"]))
         possible = self._library.solve_limited([self._switch] if outside else [])
         if possible is None:
             raise TooHard(f"These statements are too hard to decide: the search met {CONFLICTS:,} dead ends.")

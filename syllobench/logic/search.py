@@ -57,8 +57,7 @@ class Search:
         while self._effort < EFFORT:
             if not (clash := self._draw_consequences()):
                 if not any(self._lacking):
-                    inside = [term for index, term in enumerate(self._terms) if 2 * index + 1 in self._known]
-                    return Solution(True, world=(tuple(inside),))
+                    return self._individual()
                 before = len(self._log), len(self._known), self._lacking
                 self._learn(_Entry(self._most_telling(), "suppose", (), 1 << len(opened)))
                 opened.append(before)
@@ -73,6 +72,15 @@ class Search:
                 self._known.popitem()
             self._learn(_Entry(self._log[line].fact ^ 1, "otherwise", clash, rests_on ^ 1 << depth))
         return None
+
+    def run_without_suppositions(self) -> Solution:
+        """Short of a clash, the individual is in just the terms that it is forced into, which may be wrong."""
+        clash = self._draw_consequences()
+        return Solution(False, trace=self._steps_to(clash)) if clash else self._individual()
+
+    def _individual(self) -> Solution:
+        inside = [term for index, term in enumerate(self._terms) if 2 * index + 1 in self._known]
+        return Solution(True, world=(tuple(inside),))
 
     def _learn(self, entry: _Entry) -> None:
         self._known[entry.fact] = len(self._log)

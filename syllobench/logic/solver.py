@@ -32,9 +32,28 @@ def decide(statements: Sequence[Statement], *, empty_terms: bool = False) -> boo
     ).satisfiable
 
 
+def without_suppositions(statements: Sequence[Statement]) -> Solution:
+    """A baseline, for terms that may be empty. Its traces are sound, but its worlds are only guesses."""
+    terms, rules = terms_of(statements), _rules(statements)
+    world: list[tuple[str, ...]] = []
+    for by, one in enumerate(statements, 1):
+        if not one.universal:
+            found = Search(
+                terms, [*((by, case) for case in ruled_out(one)), *rules]
+            ).run_without_suppositions()
+            if not found.satisfiable:
+                return found
+            world.extend(found.world)
+    return Solution(True, world=tuple(world))
+
+
+def _rules(statements: Sequence[Statement]) -> list[tuple[int, Case]]:
+    """The cases that nobody is in, each with its statement's number."""
+    return [(by, case) for by, one in enumerate(statements, 1) if one.universal for case in ruled_out(one)]
+
+
 def _by_cases(statements: Sequence[Statement], empty_terms: bool, *, traced: bool) -> Solution:
-    terms = terms_of(statements)
-    rules = [(by, case) for by, one in enumerate(statements, 1) if one.universal for case in ruled_out(one)]
+    terms, rules = terms_of(statements), _rules(statements)
     decider = None
     world: dict[tuple[str, ...], None] = {}
     inhabited: set[str] = set()

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 
 from .faults import Fault
-from .meaning import fact_wording, ruled_out, witness_wording, witnesses
+from .meaning import fact_wording, grounds_for, witness_wording, witnesses
 from .proofs import Step, World
 from .relations import Link, Relation, converse, makes_true, members_of
 from .solver import solve
@@ -161,19 +161,11 @@ def _bad_citation(
 
 
 def _follows(fact: Fact, cited: Statement, known: Container[Fact], statements: Sequence[Statement]) -> bool:
-    """Would the opposite fact, with those known, complete a case that the statement rules out?"""
-    opposite = (fact[0], not fact[1])
-    if cited.subject == cited.predicate and cited == ("E", fact[0], fact[0]) and _all_plain(statements):
+    term, member = fact
+    if cited.subject == cited.predicate and cited == ("E", term, term) and _all_plain(statements):
         # Among plain statements every step follows from an earlier one, even by "No X are X".
-        return opposite[1] and opposite in known
-    for case in ruled_out(cited):
-        if opposite in case:
-            for other in case:
-                if other != opposite and other not in known:
-                    break
-            else:
-                return True
-    return False
+        return not member and (term, True) in known
+    return grounds_for(fact, cited, known) is not None
 
 
 def _all_plain(statements: Sequence[Statement]) -> bool:

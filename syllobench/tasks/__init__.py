@@ -11,6 +11,7 @@ from .conclusion import Conclusion
 from .problem import Dataset, Marked, Problem, Recipe, Rules, Tag, Truth
 from .satisfiability import Satisfiability
 from .sets import SetTask
+from .sorites import Sorites, sorites_pair
 from .task import Baseline, Measure, Place, Scale, Task
 from .validity import Validity
 
@@ -34,11 +35,14 @@ __all__ = [
     "default_task",
     "option",
     "register",
+    "sorites_pair",
     "task_named",
     "task_options",
 ]
 
-TASKS: dict[str, Task] = {task.name: task() for task in (Satisfiability, Validity, Conclusion, Chain)}
+TASKS: dict[str, Task] = {
+    task.name: task() for task in (Satisfiability, Validity, Conclusion, Chain, Sorites)
+}
 
 
 def register(task: type[Task]) -> type[Task]:

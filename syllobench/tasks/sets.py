@@ -17,6 +17,7 @@ from ..logic import (
     World,
     check_diagram,
     check_individuals,
+    decide,
     diagram_of,
     facts_of,
     realise,
@@ -176,7 +177,7 @@ def _truth(task: SetTask, shape: tuple[Statement, ...], rules: Rules) -> Truth:
         fault = check_diagram(shape, copied_diagram(shape))
     else:
         fault = check_individuals(shape, copied_world(shape), empty_terms=rules.empty_terms)
-    decision = task.decision(solve(shape, empty_terms=rules.empty_terms).satisfiable)
+    decision = task.decision(decide(shape, empty_terms=rules.empty_terms))
     return Truth((decision,), decision, hard=fault is not None)
 
 
