@@ -1,4 +1,7 @@
 import json
+from typing import Annotated
+
+import typer
 
 from ..items.spec import ItemSpec
 from ..study.settings import Settings
@@ -7,8 +10,13 @@ from .output import emit
 
 
 @with_settings(ItemSpec)
-def items(settings: Settings) -> None:
-    """Print the prompts as JSON lines, for any other runner."""
+def items(
+    settings: Settings,
+    answers: Annotated[
+        bool, typer.Option("--answers", help="Add a correct reply, and whether the item is hard.")
+    ] = False,
+) -> None:
+    """Print the prompts as JSON lines, for any other runner or for training."""
     from ..items.generate import generate
 
-    emit(json.dumps(item.export()) + "\n" for item in generate(settings.get(ItemSpec)))
+    emit(json.dumps(item.export(answers=answers)) + "\n" for item in generate(settings.get(ItemSpec)))

@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 from ..logic import Mood, Statement
 from ..tasks import Problem, Rules, Tag, Task, Truth
+from .surfaces import TRAINING
 
 Message = dict[str, str]
 PLACEHOLDER = "{statements}"
+GROUND_TRUTH = ("task", "explain", "empty_terms", "problem")
+"""The fields of an export that a reply is judged by."""
 
 
 _Side = str | tuple[tuple[str, bool], ...]
@@ -91,6 +94,20 @@ class Item(NamedTuple):
         asked = {"statements": list(map(str, self.statements)), "messages": self.messages}
         return {**names, **rules, **self.tags} | names | rules | asked
 
-    def export(self) -> dict[str, Any]:
+    def export(self, *, answers: bool = False) -> dict[str, Any]:
         """As `syllobench items` prints it. `problem` is for `verify`: text, so that any table can hold it."""
-        return self.described() | {"problem": json.dumps([self.statements, self.rules.compound])}
+        row = self.described() | {"problem": json.dumps([self.statements, self.rules.compound])}
+        if answers:
+            row |= {"answer": self.correct_reply(), "hard": self.truth().hard}
+        return row | _for_trainers(row) if answers or self.surface == TRAINING else row
+
+
+def _for_trainers(row: Mapping[str, Any]) -> dict[str, Any]:
+    """TRL and verl both take the prompt from `prompt`. The other columns are verl's."""
+    ground_truth = json.dumps({name: row[name] for name in GROUND_TRUTH})
+    return {
+        "prompt": row["messages"],
+        "data_source": f"syllobench/{row['task']}",
+        "reward_model": {"style": "rule", "ground_truth": ground_truth},
+        "extra_info": {"id": row["id"]},
+    }

@@ -102,6 +102,18 @@ def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
     return Verdict(item, truth, "wrong_unexplained", code, f"{wrong} {why}".strip(), claims)
 
 
+def solves(item: Item, text: str) -> bool:
+    """The `solved` of its verdict. An explanation that holds proves its decision, so no solver is needed."""
+    problem, (task, rules, _, _) = item.problem, item.briefing
+    if not rules.explained:
+        return judge(item, text).solved
+    model = task.answer(rules)
+    decision, stated, unreadable = read_reply(text, lambda written: model.meaning(written, problem), "stop")
+    if unreadable or decision is None:
+        return False
+    return not flaw_in(item, [model.read(decision, one, problem) for one in stated], decision)
+
+
 def unanswered(item: Item, fault: str = "no_reply", reason: str = "No reply yet.") -> Verdict:
     return Verdict(item, item.truth(), "missing", fault, reason)
 

@@ -32,8 +32,8 @@ class Trial(NamedTuple):
     passed: bool
 
 
-class Estimate(NamedTuple):
-    """With its 95% interval. A bound has no value, and only one end."""
+class Bracket(NamedTuple):
+    """An estimate with its 95% interval. A bound has no value, and only one end."""
 
     value: float | None
     low: float | None
@@ -56,25 +56,25 @@ class Threshold:
     def quantile(self, share: float) -> float:
         return _quantile(_grid(self.sizes), self._weights, share)
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> Bracket:
         """Past the sizes that were tried there is only the curve's shape to go by, so that gives a bound."""
         low, value, high = map(self.quantile, (TAIL, 0.5, 1 - TAIL))
         least, most = self.tried
         if value > most:
-            return Estimate(None, min(floor(low), most), None)
+            return Bracket(None, min(floor(low), most), None)
         if value < least:
-            return Estimate(None, None, max(ceil(high), least))
+            return Bracket(None, None, max(ceil(high), least))
         # Rounded outwards: no trial can place a sharp threshold between two whole sizes.
-        return Estimate(round(value, 1), floor(low), ceil(high))
+        return Bracket(round(value, 1), floor(low), ceil(high))
 
-    def over(self, other: "Threshold") -> Estimate:
+    def over(self, other: "Threshold") -> Bracket:
         """The ratio of this to another. Where one is a bound so is the ratio, if it is anything."""
         ours, theirs = self.estimate(), other.estimate()
         weights = np.convolve(self._weights_within_bound(), other._weights_within_bound()[::-1])
         grid = _grid(self.sizes)
         ratios = np.arange(1 - _CELLS, _CELLS) * (grid[1] - grid[0])
         low, value, high = (round(_quantile(ratios, weights, share), 3) for share in (TAIL, 0.5, 1 - TAIL))
-        return Estimate(
+        return Bracket(
             value if ours.value and theirs.value else None,
             None if ours.low is None or theirs.high is None else low,
             None if ours.high is None or theirs.low is None else high,
