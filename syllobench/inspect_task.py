@@ -58,11 +58,11 @@ def ask() -> Solver:
 
 
 def _fault_behind(error: BaseException | None) -> RequestFault | None:
-    """Inspect wraps the error of the provider's SDK."""
-    while error and not isinstance(getattr(error, "status_code", None), int):
-        error = error.__cause__ or error.__context__
-    status = getattr(error, "status_code", None)
-    return blame.classify(status, getattr(error, "body", None) or str(error), {}) if status else None
+    """Inspect wraps the SDK's error in one of its own, which quotes the request, so the innermost is read."""
+    if error is None:
+        return None
+    status, said = getattr(error, "status_code", None), getattr(error, "body", None) or str(error)
+    return _fault_behind(error.__cause__) or (blame.classify(status, said, {}) if status else None)
 
 
 def _reply_of(state: TaskState, item: Item) -> Reply:

@@ -3,19 +3,21 @@
 import sys
 from typing import Protocol
 
-from ..subjects.protocol import Halt
+from ..subjects.protocol import Flight, Halt
 from .spending import Spending
 
-# With n tries to go by, an open request is reckoned at up to (_CAUTION + _DOUBT / n) times their mean.
-_CAUTION, _DOUBT = 3, 100
-_TRUST_A_REPLY = 8
+# Short replies come back first, so the requests still out are far dearer than the mean of those that are in.
+# These margins keep the overshoot near that of asking one at a time, when lengths are log-normal with a
+# sigma of 1.5. They slow a run only as the money left comes near what is in flight.
+_MARGIN, _DOUBT = 4, 100
+_ENOUGH_TO_TELL = 8
 
 
 class Spender(Protocol):
     @property
     def spending(self) -> Spending: ...
 
-    in_flight: int
+    flight: Flight
 
 
 class Budget:
@@ -27,33 +29,41 @@ class Budget:
         """From now on the budget counts all that this run has spent, and what it has in flight."""
         self._spenders.append(spender)
 
-    def allowance(self, spender: Spender) -> int | Halt:
+    def allowance(self, spender: Spender, *, batch: bool = False) -> int | Halt:
         """How many more requests a run may start now, or why it never may."""
         if self._dollars is None:
             return sys.maxsize
-        own = spender.spending
+        own, flight = spender.spending, spender.flight
         if own.unpriced and not own.dearest:
             return Halt("--budget cannot be kept: the server does not say what its replies use.", True)
         left = self._dollars - sum(one.spending.reckoned for one in self._spenders)
-        idle = not any(one.in_flight for one in self._spenders)
-        if idle and (
-            left <= 0 or left < min(own.mean, self._dollars / 20) or (_is_even(own) and left < own.mean)
-        ):
+        idle = not any(one.flight.open or one.flight.queued for one in self._spenders)
+        # When costs vary, the next may well be under the mean, so the last twentieth is worth a try.
+        least = own.mean if _is_even(own) else min(own.mean, self._dollars / 20)
+        if idle and (left <= 0 or left < least):
             spent = self._dollars - left
             return Halt(f"Stopped at the budget, with ${spent:.4f} spent. Raise --budget to go on.")
-        free = left - sum(one.in_flight * _reserve(one.spending) for one in self._spenders)
-        covered = int(free / _reserve(own)) if own.dearest else sys.maxsize * (free > 0)
-        trusted = 1 + _TRUST_A_REPLY * (own.replies + own.estimated_tries) - spender.in_flight
-        # The last of the money goes one request at a time.
-        return max(int(idle), min(covered, trusted))
+
+        free = left - sum(map(_set_aside, self._spenders))
+        each = own.dearest if batch else _reckoning(own)
+        covered = int(free / each) if each else sys.maxsize * (free > 0)
+        # A batch comes back whole, short replies and long, and each wave can take hours.
+        trusted = 1 + own.tries * (_ENOUGH_TO_TELL if batch or _is_even(own) else 1)
+        return max(int(idle), min(covered, trusted - flight.open - flight.queued))
 
 
 def _is_even(spending: Spending) -> bool:
-    return spending.dearest <= 1.5 * spending.mean
+    return spending.tries >= _ENOUGH_TO_TELL and spending.dearest <= 1.5 * spending.mean
 
 
-def _reserve(spending: Spending) -> float:
-    """For an open request. Short replies come back first, so those still out are dearer than the mean."""
-    tries = max(1, spending.replies + spending.estimated_tries)
-    settled = _is_even(spending) and tries >= 8
-    return spending.dearest if settled else spending.mean * (_CAUTION + _DOUBT / tries)
+def _reckoning(spending: Spending) -> float:
+    """For a request that is just starting."""
+    if _is_even(spending):
+        return spending.dearest
+    return max(spending.mean * (1 + _DOUBT / max(1, spending.tries)), _MARGIN * spending.weighted_mean)
+
+
+def _set_aside(spender: Spender) -> float:
+    spending, flight = spender.spending, spender.flight
+    running_up = _MARGIN * spending.per_second * flight.seconds
+    return flight.queued * spending.dearest + flight.open * _reckoning(spending) + running_up

@@ -11,6 +11,7 @@ class Spending:
         """Dollars for tries that may have been billed and did not say. It is no part of `spent`."""
         self.estimated_tries = 0
         self.last_reply_at: int | None = None
+        self._squares = self._seconds = 0.0
 
     @property
     def cost(self) -> float | None:
@@ -23,9 +24,23 @@ class Spending:
         return self.spent + self.estimated + self.unpriced * self.dearest
 
     @property
+    def tries(self) -> int:
+        """Those whose cost is known or estimated."""
+        return self.replies - self.unpriced + self.estimated_tries
+
+    @property
     def mean(self) -> float:
-        """Of a try whose cost is known or estimated."""
-        return (self.spent + self.estimated) / max(1, self.replies - self.unpriced + self.estimated_tries)
+        return (self.spent + self.estimated) / max(1, self.tries)
+
+    @property
+    def weighted_mean(self) -> float:
+        """The cost of the try that a dollar picked at random went to."""
+        return self._squares / (self.spent + self.estimated or 1)
+
+    @property
+    def per_second(self) -> float:
+        """Of one open request."""
+        return (self.spent + self.estimated) / self._seconds if self._seconds else 0.0
 
     def add(self, reply: Reply) -> None:
         if not reply.error:
@@ -39,4 +54,7 @@ class Spending:
             self.spent += reply.cost or 0.0
         self.input_tokens += reply.input_tokens or 0
         self.output_tokens += reply.output_tokens or 0
-        self.dearest = max(self.dearest, reply.cost or reply.estimated_cost or 0.0)
+        if dollars := reply.cost or reply.estimated_cost:
+            self.dearest = max(self.dearest, dollars)
+            self._squares += dollars**2
+            self._seconds += reply.latency or 0.0

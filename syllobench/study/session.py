@@ -11,7 +11,7 @@ from ..runs.spending import Spending
 from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
-from ..subjects.protocol import Halt, Reply, Subject
+from ..subjects.protocol import Flight, Halt, Reply, Subject
 from .schedule import Enough, Schedule
 
 INTERRUPTED = Halt("Interrupted.")
@@ -28,7 +28,8 @@ class Session:
         self.folder = writer.run.folder
         self.stopping = asyncio.Event()
         self.halt: Halt | None = None
-        self.retries = self.in_flight = 0
+        self.retries = 0
+        self.flight = Flight()
         self.abandon: Callable[[], object] = lambda: None
         """Drops the requests in flight."""
         budget.join(self)
@@ -71,8 +72,8 @@ class Session:
     def spending(self) -> Spending:
         return self.card.spending
 
-    def affordable(self) -> int:
-        allowance = self._budget.allowance(self)
+    def affordable(self, *, batch: bool = False) -> int:
+        allowance = self._budget.allowance(self, batch=batch)
         if isinstance(allowance, Halt):
             self.stop(allowance)
             return 0

@@ -1,6 +1,7 @@
 """What a subject is given, and what it gives back."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,6 +75,30 @@ class Halt(NamedTuple):
     misconfigured: bool = False
 
 
+class Flight:
+    """What a run has sent and not yet heard back about. The subject keeps it, and the budget reads it."""
+
+    def __init__(self) -> None:
+        self.open = 0
+        self.queued = 0
+        """In batches."""
+        self._starts = 0.0
+
+    @property
+    def seconds(self) -> float:
+        """How long the open requests have been open, all together."""
+        return self.open * time.monotonic() - self._starts if self.open else 0.0
+
+    def begin(self) -> float:
+        self.open += 1
+        self._starts += (began := time.monotonic())
+        return began
+
+    def end(self, began: float) -> None:
+        self.open -= 1
+        self._starts -= began
+
+
 class RunControl(Protocol):
     """The run, as a subject sees it."""
 
@@ -81,14 +106,13 @@ class RunControl(Protocol):
     stopping: asyncio.Event
     """Once set, start nothing new, deliver what is in flight, and return."""
     retries: int
-    in_flight: int
-    """Requests that are open or queued in a batch. The subject keeps it, and the budget reads it."""
+    flight: Flight
 
     def deliver(self, reply: Reply) -> None: ...
 
     def stop(self, halt: Halt) -> None: ...
 
-    def affordable(self) -> int:
+    def affordable(self, *, batch: bool = False) -> int:
         """How many more questions the budget allows. Stops the run if none ever will be."""
         ...
 

@@ -62,10 +62,10 @@ class Batches:
 
     async def _upload_wave(self) -> bool:
         entries = self._ledger.entries
-        self._run.in_flight = sum(len(entry.keys) for entry in entries)
+        self._run.flight.queued = sum(len(entry.keys) for entry in entries)
         if not self._waiting or self._run.stopping.is_set():
             return False
-        most, room = min(_MAX_LINES, self._run.affordable()), self._queue_tokens - self._ledger.tokens()
+        most, room = min(_MAX_LINES, self._run.affordable(batch=True)), self._queue_tokens - self._ledger.tokens()
         keys: list[str] = []
         tokens = 0
         with TemporaryFile() as file:
@@ -85,7 +85,7 @@ class Batches:
                 tokens += needed
             if not keys:
                 return False
-            self._run.in_flight += len(keys)
+            self._run.flight.queued += len(keys)
             file_id = await self._api.upload(file)
         # The intent is on disk before the request that costs money.
         self._ledger.add(Entry(uuid4().hex, file_id, keys, tokens, dialect=list(self._wire.dialect)))

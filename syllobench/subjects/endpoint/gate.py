@@ -22,22 +22,21 @@ class Gate:
         self._queue = asyncio.Lock()
         self._changed = asyncio.Event()
 
-    async def enter(self) -> None:
-        """First come, first served, and retries queue with the rest."""
+    async def enter(self) -> float:
+        """First come, first served, and retries queue with the rest. Gives the time to `leave` with."""
         run, pacer = self._run, self._pacer
         async with self._queue:
             while not run.stopping.is_set():
-                if run.in_flight >= pacer.limit or not run.affordable():
-                    await self.until(lambda: run.in_flight < pacer.limit and run.affordable() > 0)
+                if run.flight.open >= pacer.limit or not run.affordable():
+                    await self.until(lambda: run.flight.open < pacer.limit and run.affordable() > 0)
                 elif (seconds := pacer.delay()) > 0:
                     await pause(run, seconds)
                 else:
-                    run.in_flight += 1
-                    return
+                    return run.flight.begin()
         raise Stopping
 
-    def leave(self) -> None:
-        self._run.in_flight -= 1
+    def leave(self, began: float) -> None:
+        self._run.flight.end(began)
         self.wake()
 
     def wake(self) -> None:

@@ -1,7 +1,6 @@
 """Asks each question in a request of its own, many at once."""
 
 import asyncio
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -63,8 +62,8 @@ class Live:
         async def attempt() -> None:
             nonlocal unlogged, began
             while True:
-                await self._gate.enter()
-                began, dialect = time.monotonic(), self._caller.wire.dialect
+                began = await self._gate.enter()
+                dialect = self._caller.wire.dialect
                 try:
                     reply, fault = await self._caller.call(question, self._retries.connection)
                     # A failed try that cost nothing is logged only if it proves to be the last.
@@ -72,7 +71,7 @@ class Live:
                     if not unlogged:
                         self._run.deliver(reply)
                 finally:
-                    self._gate.leave()
+                    self._gate.leave(began)
                 if not fault:
                     return
                 self._faulted |= fault.cause is not blame.REPLY_CUT

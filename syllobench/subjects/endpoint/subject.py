@@ -54,4 +54,4 @@ class EndpointSubject:
             except RequestFault as fault:
                 run.stop(await connection.explain(fault, wire.model))
             finally:
-                run.in_flight = 0
+                run.flight.queued = 0  # Or other runs would wait for ever for its money.
