@@ -17,13 +17,15 @@ from .options import require_choice
 from .regression.history import load_history, night_row
 from .regression.result import check_record
 from .reporting.changes import comparison_record
-from .reporting.formats import FORMATS
-from .reporting.report import Report
-from .reporting.rows import rows
+from .reporting.conditions import contrasted
+from .reporting.contrast_tables import contrast_records
+from .reporting.formats import FORMATS, figure_for, records
+from .reporting.report import Report, split_keys
 from .runs.store import REPORTS
 from .scoring.comparison import compare as compare_cards
 from .scoring.judge import Verdict, judge
-from .scoring.loading import load_runs
+from .scoring.loading import load_whole
+from .scoring.people import read_people
 from .scoring.scorecard import Scorecard
 from .study.importing import import_replies
 from .study.plan import make_plans, plan_for_function
@@ -33,10 +35,12 @@ from .subjects.endpoint_options import EndpointOptions
 from .subjects.function import Function
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 T = TypeVar("T")
 Where = str | PathLike[str]
+Keys = str | Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -121,17 +125,40 @@ def score(file: Where, *, out: Where | None = None, model: str = "imported", **s
     return Result(card, "Some replies are missing." if card.missing else None)
 
 
-def report(*runs: Where, by: str | None = None, items: bool = False) -> "DataFrame":
+def report(*runs: Where, by: Keys = None, items: bool = False, humans: Where | None = None) -> "DataFrame":
     """The rows of `syllobench report --format json`. With no runs, of everything under `reports/`."""
     from pandas import DataFrame
 
-    return DataFrame(rows(Report(_load(runs), by, items)))
+    return DataFrame(records(_report(runs, by, humans, items)))
 
 
-def render(*runs: Where, format: str, by: str | None = None, items: bool = False, paper: bool = False) -> str:
-    """A report in any of the command line's formats."""
+def render(
+    *runs: Where,
+    format: str,
+    by: Keys = None,
+    items: bool = False,
+    paper: bool = False,
+    humans: Where | None = None,
+) -> str:
+    """A report in any of the command line's text formats."""
     require_choice("format", format, FORMATS)
-    return FORMATS[format](Report(_load(runs), by, items, paper))
+    return FORMATS[format](_report(runs, by, humans, items, paper))
+
+
+def figure(*runs: Where, kind: str | None = None, by: Keys = None, humans: Where | None = None) -> "Figure":
+    """A Matplotlib figure, as `syllobench report --figure KIND` draws it."""
+    from .reporting.figures import draw
+
+    wanted = _report(runs, by, humans)
+    return draw(wanted, figure_for(wanted, kind))
+
+
+def contrasts(*runs: Where, by: str | None = None) -> "DataFrame":
+    """The rows of `syllobench compare --by KEY --format json`."""
+    from pandas import DataFrame
+
+    by, found = contrasted(load_whole([Path(run) for run in runs]), by)
+    return DataFrame(contrast_records(found, by))
 
 
 def compare(old: Where, new: Where) -> dict[str, Any]:
@@ -159,11 +186,11 @@ def history(folder: Where = REPORTS) -> "DataFrame":
     return DataFrame(map(night_row, load_history(Path(folder))))
 
 
-def _load(runs: Sequence[Where]) -> list[Scorecard]:
-    cards, problems = load_runs([Path(run) for run in runs])
-    if problems:
-        raise UsageError(" ".join(problems))
-    return cards
+def _report(
+    runs: Sequence[Where], by: Keys, humans: Where | None, items: bool = False, paper: bool = False
+) -> Report:
+    people = read_people(Path(humans)) if humans else None
+    return Report(load_whole([Path(run) for run in runs]), split_keys(by), items, paper, people)
 
 
 def _wait_for(job: Coroutine[Any, Any, T]) -> T:

@@ -1,34 +1,73 @@
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..options import require_choice
 from .output import emit, emit_blocks
 
+if TYPE_CHECKING:
+    from ..reporting.blocks import Block
+
 
 def compare(
-    old: Annotated[Path, typer.Argument(metavar="OLD", help="The earlier run.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="The later run.")],
+    runs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="RUN...", help="The earlier run and the later one; or any runs, or folders of runs."
+        ),
+    ],
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="KEY",
+            help="What to compare: condition, surface or model. [default: the first that varies]",
+        ),
+    ] = None,
     format: Annotated[
-        str, typer.Option("--format", metavar="NAME", help="table, json or markdown.")
+        str, typer.Option("--format", metavar="NAME", help="table, json, markdown or latex.")
     ] = "table",
 ) -> None:
-    """Compare two runs item by item. Exit 1 on a real drop."""
+    """Compare two runs item by item, or a study's conditions, surfaces or models.
+
+    Between two runs, exit 1 on a real drop.
+    """
     from ..regression.result import EXIT_CODES
-    from ..reporting.blocks import Heading, to_markdown
+    from ..reporting.blocks import Heading
     from ..reporting.changes import comparison_blocks, comparison_record, conclusion
+    from ..reporting.conditions import contrasted
+    from ..reporting.contrast_tables import contrast_blocks, contrast_records
     from ..scoring.comparison import compare as compare_runs
+    from ..scoring.loading import load_whole
     from ..scoring.scorecard import Scorecard
 
-    require_choice("--format", format, ("table", "json", "markdown"))
-    comparison = compare_runs(Scorecard.load(old), Scorecard.load(new))
-    blocks = [Heading(conclusion(comparison)), *comparison_blocks(comparison)]
+    require_choice("--format", format, ("table", "json", "markdown", "latex"))
+    if len(runs) == 2 and not by:
+        comparison = compare_runs(*map(Scorecard.load, runs))
+        _print(
+            format,
+            [Heading(conclusion(comparison)), *comparison_blocks(comparison)],
+            comparison_record(comparison),
+        )
+        raise typer.Exit(EXIT_CODES[comparison.status])
+    cards = load_whole(runs)
+    by, found = contrasted(cards, by)
+    doubts = [
+        f"{card.name} is incomplete: {card.missing} replies are missing." for card in cards if card.missing
+    ]
+    _print(format, [*contrast_blocks(found, by), *doubts], contrast_records(found, by))
+    raise typer.Exit(EXIT_CODES["incomplete" if doubts else "pass"])
+
+
+def _print(format: str, blocks: Sequence["Block"], record: object) -> None:
+    from ..reporting.blocks import to_markdown
+    from ..reporting.latex import to_latex
+
     if format == "table":
         emit_blocks(blocks)
-    elif format == "markdown":
-        emit([to_markdown(blocks)])
+    elif format == "json":
+        emit([json.dumps(record) + "\n"])
     else:
-        emit([json.dumps(comparison_record(comparison)) + "\n"])
-    raise typer.Exit(EXIT_CODES[comparison.status])
+        emit([to_markdown(blocks) if format == "markdown" else to_latex(blocks)])

@@ -45,7 +45,9 @@ class Curriculum:
     def _in_turn(self, problems: Sequence[Problem], wanted: int, first_repeat: int) -> list[Lesson]:
         if not problems:
             raise UsageError("Copying the statements explains too many of these problems to train on them.")
-        rounds = (Lesson(repeat, one) for repeat in count(first_repeat) for one in self._draw.shuffled(problems))
+        rounds = (
+            Lesson(repeat, one) for repeat in count(first_repeat) for one in self._draw.shuffled(problems)
+        )
         return [next(rounds) for _ in range(wanted)]
 
     def _size(self, problem: Problem) -> Tag:

@@ -1,6 +1,6 @@
 """Headings, tables and notes, and how each text format draws them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from io import StringIO
 from itertools import pairwise
 from math import ceil, floor
@@ -14,6 +14,8 @@ from rich.text import Text
 from ..scoring.statistics import Estimate
 from . import escaping
 
+_WIDEST = 160
+
 Cell = str | int | float | Estimate | None
 """An int is a count; a float or an estimate is a share, shown as a percentage."""
 
@@ -25,6 +27,8 @@ class Heading(NamedTuple):
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    wide: bool = False
+    """Its labels need more than 80 columns."""
 
 
 Block = Heading | Table | str
@@ -39,7 +43,7 @@ def show(cell: Cell, dash: str = "-") -> str:
     return "-" if cell is None else str(cell)
 
 
-def _is_text(table: Table, column: int) -> bool:
+def is_text(table: Table, column: int) -> bool:
     return column == 0 or all(isinstance(row[column], str | None) for row in table.rows)
 
 
@@ -50,7 +54,10 @@ def to_terminal(blocks: Sequence[Block], *, colour: bool = False, width: int = 8
         if isinstance(block, Heading):
             screen.print(Text(f"\n{escaping.one_line(block.text)}", style="bold"))
         elif isinstance(block, Table):
+            # A terminal has the width that it has, but a file can take a wide table whole.
+            screen.width = _WIDEST if block.wide and not colour else width
             screen.print("", _grid(block), "", sep="\n")
+            screen.width = width
         else:
             screen.print(Text(escaping.one_line(block)))
     lines = [line.rstrip() for line in page.getvalue().strip("\n").split("\n")]
@@ -65,7 +72,7 @@ def _grid(table: Table) -> Grid:
             Text(escaping.printable(name)),
             justify="right" if counts else "left",
             overflow="fold",
-            no_wrap=not _is_text(table, column),
+            no_wrap=not is_text(table, column),
         )
     # Several intervals fit on a line only in whole points, rounded outwards.
     crowded = any(sum(isinstance(cell, Estimate) for cell in row) > 2 for row in table.rows)
@@ -90,42 +97,9 @@ def to_markdown(blocks: Sequence[Block]) -> str:
             return f"## {escaping.markdown(block.text)}"
         if isinstance(block, Table):
             rule = "|" + "".join(
-                "---|" if _is_text(block, column) else "--:|" for column in range(len(block.header))
+                "---|" if is_text(block, column) else "--:|" for column in range(len(block.header))
             )
             return "\n".join([line(block.header), rule, *map(line, block.rows)])
         return escaping.markdown(block)
 
     return "\n\n".join(map(draw, blocks)) + "\n"
-
-
-def to_latex(blocks: Sequence[Block]) -> str:
-    """Tables for the booktabs package. Headings and notes stay visible, since some qualify the numbers."""
-
-    def line(cells: Sequence[Cell]) -> str:
-        return (
-            " & ".join(
-                escaping.latex(cell) if isinstance(cell, str) else show(cell, dash="--") for cell in cells
-            )
-            + r" \\"
-        )
-
-    def draw(block: Block) -> Iterator[str]:
-        if isinstance(block, Heading):
-            yield rf"\bigskip\noindent\textbf{{{escaping.latex(block.text)}}}\par"
-        elif isinstance(block, Table):
-            columns = "".join("l" if _is_text(block, column) else "r" for column in range(len(block.header)))
-            header = [rf"\shortstack{{{_stacked(name)}}}" for name in block.header]
-            yield rf"\begin{{center}}\footnotesize\tabcolsep=4pt\begin{{tabular}}{{{columns}}}"
-            yield from (r"\toprule", " & ".join(header) + r" \\", r"\midrule", *map(line, block.rows))
-            yield from (r"\bottomrule", r"\end{tabular}\end{center}")
-        else:
-            yield rf"\noindent{{\footnotesize {escaping.latex(block)}\par}}"
-
-    return (
-        "\n".join([r"% Needs \usepackage{booktabs}.", *(text for block in blocks for text in draw(block))])
-        + "\n"
-    )
-
-
-def _stacked(name: str) -> str:
-    return r"\\".join(map(escaping.latex, name.split("\n")))

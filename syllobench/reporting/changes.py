@@ -16,6 +16,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         "old": comparison.old.name,
         "new": comparison.new.name,
         "paired": comparison.paired,
+        "paired_by": "problem" if comparison.by_problem else "item",
         "notes": [*comparison.obstacles, *_what_differs(comparison)],
         "accuracies": {
             change.accuracy: {
@@ -48,6 +49,8 @@ def conclusion(comparison: Comparison) -> str:
         return f"Improvement: {risen}."
     if reason := comparison.new.run.ended_early:
         return f"No regression. {reason}"
+    if comparison.by_problem:
+        return "No difference shown: no accuracy differs by more than chance can explain."
     if not any(change.detectable for change in changes):
         return "No regression shown, but there are too few items to tell a drop from chance."
     return "No regression: no accuracy fell by more than chance can explain."
@@ -96,7 +99,10 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         ],
     )
     yield f"{comparison.paired:,} paired items. A change is real when its exact two-sided p is at most {2 * ALPHA}."
-    yield sensitivity({change.accuracy: change.detectable for change in changes})
+    if comparison.by_problem:
+        yield "The prompts differ, so items are paired by problem, and the form is the unit of the test."
+    else:
+        yield sensitivity({change.accuracy: change.detectable for change in changes})
     for title in ("broke", "fixed"):
         listed = {verdict.item.id: verdict for change in changes for verdict in getattr(change, title)}
         if listed:

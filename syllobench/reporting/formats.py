@@ -3,14 +3,17 @@
 import json
 from collections.abc import Callable
 
+from ..options import require_choice
 from . import escaping, published
-from .blocks import to_latex, to_markdown, to_terminal
+from .beside_people import likeness_fields, people_row
+from .blocks import to_markdown, to_terminal
+from .latex import to_latex
 from .layout import layout
 from .report import Report
 from .rows import Row, rows
 
 
-def _records(report: Report) -> list[Row]:
+def records(report: Report) -> list[Row]:
     theirs = [
         {
             "run": published.TITLE,
@@ -21,11 +24,15 @@ def _records(report: Report) -> list[Row]:
         }
         for model, surface, simple, diagram in published.FIGURES
     ]
-    return rows(report) + (theirs if report.paper else [])
+    ours = rows(report)
+    if report.people and not report.items:
+        gained = likeness_fields(report.people, report.cards)
+        ours = [*(row | gained.get(row["run"], {}) for row in ours), people_row(report.people)]
+    return ours + (theirs if report.paper else [])
 
 
 def _json(report: Report) -> str:
-    return "[\n" + ",\n".join(map(json.dumps, _records(report))) + "\n]\n"
+    return "[\n" + ",\n".join(map(json.dumps, records(report))) + "\n]\n"
 
 
 def _csv(report: Report) -> str:
@@ -35,8 +42,8 @@ def _csv(report: Report) -> str:
         value = "; ".join(value) if isinstance(value, list) else value
         return escaping.spreadsheet(value) if isinstance(value, str) else value
 
-    records = [{name: cell(value) for name, value in row.items()} for row in _records(report)]
-    return pd.DataFrame(records, dtype=object).to_csv(index=False, lineterminator="\n")
+    cells = [{name: cell(value) for name, value in row.items()} for row in records(report)]
+    return pd.DataFrame(cells, dtype=object).to_csv(index=False, lineterminator="\n")
 
 
 def _html(report: Report) -> str:
@@ -53,3 +60,21 @@ FORMATS: dict[str, Callable[[Report], str]] = {
     "latex": lambda report: to_latex(layout(report)),
     "html": _html,
 }
+PICTURE_FORMATS = ("pdf", "svg", "png")
+FIGURE_KINDS = ("gap", "size", "map", "belief", "humans")
+
+
+def figure_for(report: Report, wanted: str | None) -> str:
+    """The kind of figure that was asked for or, failing that, that the other options suggest."""
+    if wanted:
+        require_choice("--figure", wanted, FIGURE_KINDS)
+        return wanted
+    scales = {card.manifest.task.scale for card in report.cards}
+    sized = len(scales) == 1 and (scale := scales.pop()) and list(report.by) in ([], [scale.tag])
+    suggested = {
+        "humans": report.people,
+        "size": sized,
+        "map": report.key == "form",
+        "belief": "belief" in report.by,
+    }
+    return next((kind for kind, fits in suggested.items() if fits), "gap")

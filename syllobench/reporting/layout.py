@@ -10,32 +10,32 @@ from ..scoring.measures import Scores, baselines, resemblances, score
 from ..scoring.scorecard import Scorecard
 from . import published
 from .blocks import Block, Cell, Heading, Table
+from .conditions import run_names
+from .crosstab import COUNTS
 from .money import usage
 from .notes import cautions, findings, legend
 from .report import TALLIES, Key, Report, Standing, grouped, leaderboards
+from .sections import compared, sections
 from .tables import PAPER_TABLE, decision_table, fault_table, heuristic_table
 
 _BAR = 30
-_COUNTS = (
-    "right\nexpl.",
-    "right\nunexpl.",
-    "wrong\nexpl.",
-    "wrong\nunexpl.",
-    "unreadable",
-    "missing",
-)
 
 
 def layout(report: Report) -> list[Block]:
     blocks: list[Block] = []
+    together = [card for study in compared(report) for card in study]
+    apart = [] if report.crossed else [card for card in report.cards if card not in together]
     if len(report.cards) > 1 and not (report.by or report.items):
-        for board in leaderboards(report.cards):
+        for board in leaderboards(apart):
             blocks += _leaderboard(board)
     else:
-        for card in report.cards:
+        for card in apart:
             blocks += _one_run(card, report)
-    if not report.items and report.by not in TALLIES:
-        blocks += ["", legend(report.cards)]
+    blocks += sections(report)
+    for card, name in run_names([card for card in report.cards if card not in apart]).items():
+        blocks += _in_brief(card, name, score(card.verdicts))
+    if report.cards and not report.items and report.key not in TALLIES:
+        blocks += ["", legend(report.cards, tabled=bool(apart))]
     if report.paper:
         blocks += [Heading(published.TITLE), PAPER_TABLE, published.NOTE]
     return blocks
@@ -53,14 +53,14 @@ def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
         yield f"Settings: {manifest.settings}"
     if report.items:
         yield Table(("item", "outcome", "reason"), [(v.item.id, v.outcome, v.reason) for v in verdicts])
-    elif report.by == "fault":
+    elif report.key == "fault":
         yield fault_table(verdicts)
-    elif report.by == "heuristic":
+    elif report.key == "heuristic":
         yield heuristic_table(resemblances(verdicts))
-    elif report.by == "decision":
+    elif report.key == "decision":
         yield decision_table(verdicts)
     else:
-        by = report.by or "surface"
+        by = report.key or "surface"
         groups = {str(key or "-"): score(group) for key, group in grouped(verdicts, by).items()}
         yield from _tables(by, [*groups.items(), *([("all", overall)] if len(groups) > 1 else [])], verdicts)
         if not report.by:
@@ -75,9 +75,9 @@ def _leaderboard(board: Sequence[Standing]) -> Iterator[Block]:
     yield Heading(
         f"{manifest.spec.task}, {manifest.items:,} items ({manifest.digest[:6]}) {manifest.settings}"
     )
-    runs_of = Counter(card.manifest.model for _, card in board)
+    runs_of = Counter(card.manifest.label for _, card in board)
     names = [
-        card.manifest.model if runs_of[card.manifest.model] == 1 else _wrappable(card.name)
+        card.manifest.label if runs_of[card.manifest.label] == 1 else _wrappable(card.name)
         for _, card in board
     ]
     scores = [score(card.verdicts) for _, card in board]
@@ -86,9 +86,13 @@ def _leaderboard(board: Sequence[Standing]) -> Iterator[Block]:
     ]
     yield from _tables("rank, model", list(zip(labels, scores, strict=True)), board[0].card.verdicts)
     for (_, card), name, overall in zip(board, names, scores, strict=True):
-        if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card.spending)])]:
-            yield f"{name}: {' '.join(notes)}"
-        yield from cautions(card, overall)
+        yield from _in_brief(card, name, overall)
+
+
+def _in_brief(card: Scorecard, name: str, overall: Scores) -> Iterator[str]:
+    if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card.spending)])]:
+        yield f"{name}: {' '.join(notes)}"
+    yield from cautions(card, overall)
 
 
 def _wrappable(name: str) -> str:
@@ -97,8 +101,8 @@ def _wrappable(name: str) -> str:
 
 
 def _tables(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Iterator[Table]:
-    yield Table((label, *_COUNTS), [(name, *scores.counts.values()) for name, scores in rows])
     yield _columns(_accuracies(label, rows, verdicts), verdicts[0].item)
+    yield Table((f"items, by\n{label}", *COUNTS), [(name, *scores.counts.values()) for name, scores in rows])
 
 
 def _accuracies(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Table:

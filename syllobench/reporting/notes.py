@@ -7,6 +7,7 @@ from ..scoring.judge import UNREADABLE
 from ..scoring.measures import (
     Scores,
     after_feedback,
+    baselines,
     consistency,
     content_effect,
     resemblances,
@@ -20,12 +21,24 @@ _CLEAR_RESEMBLANCE = 0.3
 _FEW_ITEMS, _FEW_PAIRS = 5, 30
 
 
-def legend(cards: Sequence[Scorecard]) -> str:
+def legend(cards: Sequence[Scorecard], *, tabled: bool) -> str:
+    """Explains every heading. `tabled`: there are tables of single runs, with their baselines."""
     words = ["Percent, with 95% intervals. Simple: the decision is right."]
     if explained := [card.manifest.task for card in cards if card.manifest.rules.explained]:
         words.append("Explained: so is the explanation. Gap: right, for a wrong reason.")
-        if hard := " or ".join(dict.fromkeys(task.hard_means for task in explained if task.hard_means)):
+        if tabled and (
+            hard := " or ".join(dict.fromkeys(task.hard_means for task in explained if task.hard_means))
+        ):
             words.append(f"Hard: explained, on the items that {hard}.")
+    words.append(
+        "The counts sort items by whether the decision is right and the explanation holds (expl.). "
+        "Unreadable: no decision could be read, which is wrong. Missing: no reply, which is not scored."
+    )
+    if tabled:
+        labels = [one.label for card in cards for one in baselines(card.verdicts[:1])]
+        words.append(
+            f"Rows without an interval ({', '.join(dict.fromkeys(labels))}) are what no reasoning at all scores."
+        )
     return " ".join(words)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..errors import UsageError
 from ..options import require_choice
 from ..scoring.judge import Verdict
+from ..scoring.people import People
 from ..scoring.scorecard import Scorecard
 from ..tasks import TASKS, Tag
 
@@ -17,6 +19,7 @@ _COMMON: dict[str, Callable[[Verdict], Key]] = {
     "form": lambda verdict: verdict.item.form,
     "answer": lambda verdict: verdict.truth.group,
 }
+OF_A_RUN = ("task", "model", "condition", "run")
 TALLIES = ("fault", "heuristic", "decision")
 """The keys of --by that count something, and do not cut the scores into rows."""
 
@@ -28,17 +31,53 @@ def usual_tags() -> list[str]:
 @dataclass(frozen=True)
 class Report:
     cards: Sequence[Scorecard]
-    by: str | None = None
+    by: Sequence[str] = ()
     items: bool = False
     paper: bool = False
+    people: People | None = None
     brief: bool = False
     """Without long tables, as after a run."""
 
     def __post_init__(self) -> None:
-        if self.by:
-            own = [name for task in TASKS.values() for name in task.groupings]
-            tags = [name for card in self.cards for verdict in card.verdicts for name in verdict.item.tags]
-            require_choice("--by", self.by, dict.fromkeys([*_COMMON, *own, *usual_tags(), *tags, *TALLIES]))
+        if not self.by:
+            return
+        own = [name for task in TASKS.values() for name in task.groupings]
+        tags = [name for card in self.cards for verdict in card.verdicts for name in verdict.item.tags]
+        keys = dict.fromkeys([*_COMMON, *OF_A_RUN, *own, *usual_tags(), *tags, *TALLIES])
+        for key in self.by:
+            require_choice("--by", key, keys)
+        if len(self.by) > 2 or len(set(self.by)) < len(self.by):
+            raise UsageError(f"--by takes one key or two different ones, not {', '.join(self.by)}.")
+        if len(self.by) == 2 and (tally := next((key for key in self.by if key in TALLIES), None)):
+            raise UsageError(f"--by {tally} is a table of its own, and takes no second key.")
+
+    @property
+    def key(self) -> str | None:
+        """What each run's own table is cut by."""
+        return self.by[0] if self.by and not self.crossed else None
+
+    @property
+    def crossed(self) -> bool:
+        """Whether all the runs go into one table."""
+        return len(self.by) == 2 or bool(set(self.by) & set(OF_A_RUN[:-1]))
+
+
+def split_keys(by: str | Sequence[str] | None) -> tuple[str, ...]:
+    """Keys may be given apart, or joined by a comma."""
+    return tuple(key.strip() for one in ([by] if isinstance(by, str) else by or ()) for key in one.split(","))
+
+
+def cells(verdicts: Sequence[Verdict], by: Sequence[str]) -> list[tuple[dict[str, Key], Sequence[Verdict]]]:
+    """One run's verdicts, cut by each of the keys that vary within a run."""
+    found: list[tuple[dict[str, Key], Sequence[Verdict]]] = [({}, verdicts)]
+    for name in by:
+        if name not in OF_A_RUN:
+            found = [
+                ({**keys, name: key}, group)
+                for keys, some in found
+                for key, group in grouped(some, name).items()
+            ]
+    return found
 
 
 def grouped(verdicts: Sequence[Verdict], by: str) -> dict[Key, list[Verdict]]:

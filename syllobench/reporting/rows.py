@@ -1,6 +1,6 @@
 """A report as flat records, for JSON, CSV and DataFrames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..scoring.judge import Verdict
@@ -9,6 +9,7 @@ from ..scoring.measures import (
     baselines,
     consistency,
     content_effect,
+    decision_counts,
     fault_counts,
     resemblances,
     score,
@@ -18,20 +19,24 @@ from ..scoring.samples import sampled
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Estimate
 from .money import usage_fields
-from .report import Report, grouped, leaderboards, usual_tags
-from .tables import decision_counts
+from .report import Report, cells, grouped, leaderboards, usual_tags
 
 Row = dict[str, Any]
 
 
 def rows(report: Report) -> list[Row]:
     if report.items:
-        return [_about(card) | item_row(verdict) for card in report.cards for verdict in card.verdicts]
-    if report.by == "fault":
+        return [
+            about | item_row(verdict) | about
+            for card in report.cards
+            for about in [_about(card)]
+            for verdict in card.verdicts
+        ]
+    if report.key == "fault":
         return [_about(card) | row for card in report.cards for row in _fault_rows(card)]
-    if report.by == "heuristic":
+    if report.key == "heuristic":
         return [_about(card) | one._asdict() for card in report.cards for one in resemblances(card.verdicts)]
-    if report.by == "decision":
+    if report.key == "decision":
         return [
             _about(card) | {"form": form, **counts}
             for card in report.cards
@@ -43,7 +48,7 @@ def rows(report: Report) -> list[Row]:
         for rank, card in board
     }
     return [
-        row | standing[card] for card in report.cards for row in _score_rows(card, report.by or "surface")
+        row | standing[card] for card in report.cards for row in _score_rows(card, report.by or ["surface"])
     ]
 
 
@@ -75,6 +80,10 @@ def _about(card: Scorecard) -> Row:
     return {
         "run": card.name,
         "model": card.manifest.model,
+        "name": card.manifest.label,
+        "condition": card.manifest.condition,
+        "endpoint": card.manifest.base_url,
+        "created": card.manifest.created.isoformat(timespec="seconds"),
         "task": card.manifest.spec.task,
         "model_versions": list(card.versions),
     }
@@ -86,7 +95,7 @@ def _fault_rows(card: Scorecard) -> Iterator[Row]:
             yield {"surface": surface, "fault": fault, "count": count, "items": len(verdicts)}
 
 
-def _score_rows(card: Scorecard, by: str) -> Iterator[Row]:
+def _score_rows(card: Scorecard, by: Sequence[str]) -> Iterator[Row]:
     everything, waiting = card.verdicts, card.agenda.awaiting_feedback
     whole_run = {
         **spread("run_consistency", consistency(everything)),
@@ -94,9 +103,9 @@ def _score_rows(card: Scorecard, by: str) -> Iterator[Row]:
         "settings": card.manifest.settings,
         "stopped_early": bool(card.run.ended_early),
     }
-    for key, verdicts in grouped(everything, by).items():
+    for keys, verdicts in cells(everything, by):
         scores, samples = score(verdicts), card.manifest.spec.samples
-        row = _about(card) | {"surface": "all"} | ({} if by == "run" else {by: key})
+        row = _about(card) | {"surface": "all"} | keys
         row["items"] = scores.items
         row.update(scores.counts.items())
         row["complete"] = not scores.counts["missing"]

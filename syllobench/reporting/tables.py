@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..scoring.judge import Verdict
-from ..scoring.measures import Resemblance, code_of, fault_counts
+from ..scoring.measures import Resemblance, decision_counts, fault_counts
 from . import published
 from .blocks import Table
 
@@ -19,19 +19,6 @@ def heuristic_table(found: Sequence[Resemblance]) -> Table:
     header = ("heuristic", "model's\nerrors", "heuristic's\nerrors", "shared\nerrors", "correlation\n(phi)")
     rows = [(*one[:4], None if one.correlation is None else f"{one.correlation:.2f}") for one in found]
     return Table(header, rows)
-
-
-def decision_counts(verdicts: Sequence[Verdict]) -> dict[str, dict[str, int]]:
-    """How often each form got each decision."""
-    counts: dict[str, dict[str, int]] = {}
-    for verdict in verdicts:
-        item = verdict.item
-        if item.form not in counts:
-            choices = item.task.answer(item.rules).choices(item.problem)
-            counts[item.form] = {item.task.code(item.problem, one): 0 for one in choices} | {"unreadable": 0}
-        if verdict.answered:
-            counts[item.form][code_of(verdict) or "unreadable"] += 1
-    return counts
 
 
 def decision_table(verdicts: Sequence[Verdict]) -> Table:

@@ -7,8 +7,19 @@ from typing import NamedTuple
 from ..errors import UsageError
 from ..runs.manifest import Manifest
 from .judge import Verdict
+from .pairing import Pairs, pairs_by_problem
 from .scorecard import Scorecard
-from .statistics import Collapse, Estimate, chance_of_drop, clustered, collapse, detectable_loss, difference
+from .statistics import (
+    Cluster,
+    Collapse,
+    Estimate,
+    chance_by_form,
+    chance_of_drop,
+    clustered,
+    collapse,
+    detectable_loss,
+    difference,
+)
 
 ALPHA, ALPHA_COLLAPSE = 0.0048, 0.0002
 """For each of two accuracies, so that an unchanged model raises an alarm at most once in a hundred."""
@@ -64,6 +75,8 @@ class Comparison(NamedTuple):
     changes: list[Change]
     obstacles: list[str]
     """Why the comparison is no verdict. Hard items go missing most, so what is left cannot be trusted."""
+    by_problem: bool = False
+    """The runs ask the same problems in other words, so the form is the unit of the test."""
 
     @property
     def status(self) -> str:
@@ -75,18 +88,24 @@ class Comparison(NamedTuple):
 def compare(old: Scorecard, new: Scorecard) -> Comparison:
     before = {verdict.item.id: verdict for verdict in old.verdicts}
     after = {verdict.item.id: verdict for verdict in new.verdicts}
-    require_pairing(old, before.keys(), new.manifest, after.keys())
-    pairs = [
-        (before[key], now)
-        for key, now in after.items()
-        if key in before and before[key].answered and now.answered
-    ]
+    reworded = [] if before.keys() <= after.keys() or after.keys() <= before.keys() else _reworded(old, new)
+    if not reworded:
+        require_pairing(old, before.keys(), new.manifest, after.keys())
+    pairs = reworded or [(before[key], now) for key, now in after.items() if key in before]
+    pairs = [(then, now) for then, now in pairs if then.answered and now.answered]
     obstacles = [reason for card in (old, new) if (reason := obstacle(card))]
     if not pairs:
         return Comparison(old, new, 0, [], obstacles or ["No item has a reply in both runs."])
     shared = [name for name in ACCURACIES if name in old.accuracies and name in new.accuracies]
     planned = min(old.size, new.manifest.items) if new.run.ended_early else None
-    return Comparison(old, new, len(pairs), changes_in(pairs, shared, planned), obstacles)
+    changes = changes_in(pairs, shared, planned, by_form=bool(reworded))
+    return Comparison(old, new, len(pairs), changes, obstacles, bool(reworded))
+
+
+def _reworded(old: Scorecard, new: Scorecard) -> Pairs:
+    """Another seed is no condition of a study, but a sign of the wrong run."""
+    same_seed = old.manifest.spec.seed == new.manifest.spec.seed
+    return pairs_by_problem(old.verdicts, new.verdicts) if same_seed else []
 
 
 def require_pairing(old: Scorecard, old_ids: Set[str], new: Manifest, new_ids: Set[str]) -> None:
@@ -102,6 +121,8 @@ def changes_in(
     pairs: Sequence[tuple[Verdict, Verdict]],
     accuracies: Iterable[str] = ACCURACIES,
     planned: int | None = None,
+    *,
+    by_form: bool = False,
 ) -> list[Change]:
     """`planned` is how many pairs a run that stopped early would have had, if it had looked bad."""
     changes = []
@@ -111,22 +132,21 @@ def changes_in(
         broke = [now for now, was_right, is_right in marks if was_right > is_right]
         fixed = [now for now, was_right, is_right in marks if was_right < is_right]
         old = sum([was_right for _, was_right, _ in marks]) / len(marks)
-        p_drop, p_gain = chance_of_drop(len(broke), len(fixed)), chance_of_drop(len(fixed), len(broke))
-        # A real change is no noise: then only the items that went against it show what chance does.
-        noise = 2 * min(len(broke), len(fixed)) if min(p_drop, p_gain) <= ALPHA else len(broke) + len(fixed)
+        changed = clustered([(now.item.problem.cluster, is_ - was) for now, was, is_ in marks])
+        if by_form:
+            p_drop = chance_by_form(changed)
+            p_gain = chance_by_form([Cluster(-total, size) for total, size in changed])
+            fallen, detectable = Collapse(1.0, []), None
+        else:
+            lost, won = len(broke), len(fixed)
+            p_drop, p_gain = chance_of_drop(lost, won), chance_of_drop(won, lost)
+            fallen = collapse([now.item.form for now in broke], [now.item.form for now in fixed])
+            # A real change is no noise: then only the items that went against it show what chance does.
+            noise = 2 * min(lost, won) if min(p_drop, p_gain) <= ALPHA else lost + won
+            detectable = _detectable(old, noise / len(marks), planned or len(marks), bool(planned))
+        new = sum([is_right for _, _, is_right in marks]) / len(marks)
         changes.append(
-            Change(
-                accuracy,
-                old=old,
-                new=sum([is_right for _, _, is_right in marks]) / len(marks),
-                difference=difference(clustered([(now.item.form, is_ - was) for now, was, is_ in marks])),
-                p_drop=p_drop,
-                p_gain=p_gain,
-                collapse=collapse([now.item.form for now in broke], [now.item.form for now in fixed]),
-                detectable=_detectable(old, noise / len(marks), planned or len(marks), bool(planned)),
-                broke=broke,
-                fixed=fixed,
-            )
+            Change(accuracy, old, new, difference(changed), p_drop, p_gain, fallen, detectable, broke, fixed)
         )
     return changes
 

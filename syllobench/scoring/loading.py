@@ -32,3 +32,11 @@ def load_runs(paths: Sequence[Path]) -> tuple[list[Scorecard], list[str]]:
         if names[card.name] > 1:
             card.name = str(card.run.folder)
     return cards, problems
+
+
+def load_whole(paths: Sequence[Path]) -> list[Scorecard]:
+    """Every run, or an error."""
+    cards, problems = load_runs(paths)
+    if problems:
+        raise UsageError(" ".join(problems))
+    return cards

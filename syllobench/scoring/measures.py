@@ -74,6 +74,19 @@ def code_of(verdict: Verdict) -> str | None:
     return verdict.decision and verdict.item.task.code(verdict.problem, verdict.decision)
 
 
+def decision_counts(verdicts: Sequence[Verdict]) -> dict[str, dict[str, int]]:
+    """How often each form got each decision."""
+    counts: dict[str, dict[str, int]] = {}
+    for verdict in verdicts:
+        item = verdict.item
+        if item.form not in counts:
+            choices = item.task.answer(item.rules).choices(item.problem)
+            counts[item.form] = {item.task.code(item.problem, one): 0 for one in choices} | {"unreadable": 0}
+        if verdict.answered:
+            counts[item.form][code_of(verdict) or "unreadable"] += 1
+    return counts
+
+
 def consistency(verdicts: Sequence[Verdict]) -> Estimate | None:
     """How often a form gets one and the same decision on every surface that answered it."""
     asked: dict[Hashable, list[Verdict]] = defaultdict(list)

@@ -98,6 +98,23 @@ def chance_of_drop(broke: int, fixed: int) -> float:
     return min(1.0, sum([exp(whole - lgamma(up + 1) - lgamma(changed - up + 1)) for up in range(fixed + 1)]))
 
 
+def chance_by_form(changes: Sequence[Cluster]) -> float:
+    """The exact chance of a net change this low, if each form's change could as well go either way.
+
+    Two prompts or surfaces may each suit some forms, so there a form's items are no independent evidence.
+    """
+    import numpy as np
+
+    gained = np.ones(1)
+    for step, count in Counter(abs(total) for total, _ in changes if total).most_common():
+        spread = np.zeros(len(gained) + step * count)
+        for up in range(count + 1):
+            ways = lgamma(count + 1) - lgamma(up + 1) - lgamma(count - up + 1)
+            spread[up * step : up * step + len(gained)] += exp(ways - count * log(2)) * gained
+        gained = spread
+    return min(1.0, float(gained[: sum(total for total, _ in changes if total > 0) + 1].sum()))
+
+
 class Collapse(NamedTuple):
     chance: float
     forms: list[str]

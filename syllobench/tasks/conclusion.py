@@ -28,6 +28,12 @@ _FIGURES = {1: ("SM", "MP"), 2: ("MS", "PM"), 3: ("SM", "PM"), 4: ("MS", "MP")}
 _NOTHING_SPELLED = (NOTHING, "no valid conclusion", "no conclusion", "no conclusion follows", "nvc")
 
 Premises = tuple[Statement, ...]
+_PAIRS = {
+    shape_of(premises): Problem(f"{first}{second}{figure}", premises)
+    for first, second in product(MOODS, MOODS)
+    for figure, (one, other) in _FIGURES.items()
+    for premises in [(Statement(first, *one), Statement(second, *other))]
+}
 
 
 class ConclusionAnswer(Answer):
@@ -60,6 +66,7 @@ class Conclusion(Task):
     explains = ("diagram",)
     empty_terms = False
     has_beliefs = True
+    asked_of_people = True
     breakdowns = ("answer", "decision")
     map_means = (
         "Columns give the moods of the two premises. A: all are. E: none are. I: some are. O: some are not. "
@@ -71,21 +78,15 @@ class Conclusion(Task):
     }
 
     def problems(self, recipe: Recipe) -> Sequence[Problem]:
-        return [
-            Problem(f"{first}{second}{figure}", (Statement(first, *one), Statement(second, *other)))
-            for first, second in product(MOODS, MOODS)
-            for figure, (one, other) in _FIGURES.items()
-        ]
+        return list(_PAIRS.values())
 
     def typed(self, statements: Premises) -> Problem:
         plain = len(statements) == 2 and not any(
             one.compound or one.subject == one.predicate for one in statements
         )
         if not plain or len(terms_of(statements)) != 3:
-            raise UsageError("--task conclusion takes two plain premises that share exactly one term.")
-        shape = shape_of(statements)
-        (form,) = [one.form for one in self.problems(Recipe(None)) if shape_of(one.statements) == shape]
-        return Problem(form, statements)
+            raise UsageError("A conclusion is drawn from two plain premises that share exactly one term.")
+        return Problem(_PAIRS[shape_of(statements)].form, statements)
 
     def truth(self, problem: Problem, rules: Rules) -> Truth:
         choices, valid = self.Answer.choices(problem), _valid(shape_of(problem.statements))

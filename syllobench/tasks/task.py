@@ -79,6 +79,8 @@ class Task(ABC):
     stratified: ClassVar[bool] = False
     """Whether --limit always keeps families whole and the kinds of answer even."""
 
+    asked_of_people: ClassVar[bool] = False
+    """Whether it is the task that psychologists' files of answers pose."""
     scale: ClassVar[Scale | None] = None
     groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {}
     """What --by can take, beside the tags."""

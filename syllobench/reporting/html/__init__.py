@@ -14,7 +14,7 @@ _SCRIPTS = ("dom.js", "euler.js", "item.js", "map.js", "explorer.js")
 
 
 def render(report: Report) -> str:
-    boards = [board(standings, report.by) for standings in leaderboards(renamed(report.cards))]
+    boards = [board(standings, report.key) for standings in leaderboards(renamed(report.cards))]
     cards = [panel.card for one in boards for panel in one.panels]
     style, script = asset("page.css"), "\n".join(map(asset, _SCRIPTS))
     page = templates_in(ASSETS).get_template("page.html")

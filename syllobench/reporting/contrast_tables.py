@@ -1,0 +1,48 @@
+"""Many comparisons, for people and for programs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..scoring.contrasts import LEVEL, Contrast
+from .blocks import Block, Heading, Table
+from .rows import spread
+
+
+def contrast_blocks(found: Sequence[Contrast], by: str) -> list[Block]:
+    rows = [
+        (
+            one.within,
+            f"{one.new} less {one.old}",
+            one.change.accuracy,
+            one.change.difference,
+            f"{one.change.p_value:.2g}",
+            f"{one.p_adjusted:.2g}{'*' * (one.p_adjusted <= LEVEL)}",
+        )
+        for one in found
+    ]
+    header = ("within", f"{by}s", "accuracy", "points (95% interval)", "p", "adjusted p")
+    return [
+        Heading(f"Differences between {by}s"),
+        Table(header, rows, wide=True),
+        f"Paired by problem. Each p is exact and two-sided, with the form as the unit, and is adjusted for all "
+        f"{len(rows)} tests by Holm's method; * marks {LEVEL} or less. The intervals are not adjusted.",
+    ]
+
+
+def contrast_records(found: Sequence[Contrast], by: str) -> list[dict[str, Any]]:
+    return [
+        {
+            "by": by,
+            "within": one.within,
+            "old": one.old,
+            "new": one.new,
+            "paired": one.paired,
+            "accuracy": one.change.accuracy,
+            "old_accuracy": one.change.old,
+            "new_accuracy": one.change.new,
+            **spread("difference", one.change.difference),
+            "p_value": one.change.p_value,
+            "p_adjusted": one.p_adjusted,
+        }
+        for one in found
+    ]
