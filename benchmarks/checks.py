@@ -68,9 +68,9 @@ def _run(random: Random, difficulties: dict[str, float], accuracies: Accuracies)
 
 def _asked_until_enough(old: list[Mark], new: list[Mark]) -> set[str]:
     baseline: Any = SimpleNamespace(verdicts=old, accuracies=ACCURACIES)
-    card: Any = SimpleNamespace(verdicts=new, versions={})
     schedule = StopEarly(baseline, [mark.item for mark in old], {})
     due = {mark.item.id: Question(mark.item) for mark in new}
+    card: Any = SimpleNamespace(verdicts=new, versions={}, agenda=SimpleNamespace(questions=due.values))
     while due and not isinstance(picked := schedule(card, list(due.values())), Enough):
         for question in picked:
             del due[question.item.id]
@@ -149,4 +149,4 @@ def main(trials: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 3000)

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shlex
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,14 +39,16 @@ class Pointer(NamedTuple):
     def read(cls, path: Path) -> "Pointer":
         try:
             stored = json.loads(path.read_bytes())
-            return cls(path, path.parents[1] / stored["run"], stored["sampling"], stored.get("owner"))
-        except (ValueError, LookupError, TypeError, RecursionError):
+            return cls(
+                path, path.parents[1] / stored["run"], _public(stored["sampling"]), stored.get("owner")
+            )
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise UsageError(f"{path} is damaged.") from None
 
 
 def pointers(home: Path) -> Iterator[Pointer]:
     for path in sorted((home / _FOLDER).glob("*.json")):
-        with suppress(UsageError, FileNotFoundError):
+        with suppress(UsageError, OSError):
             yield Pointer.read(path)
 
 
@@ -72,12 +76,11 @@ class Baseline:
             self._refuse_rewording()
             return None
         pointer = Pointer.read(self._path)
-        card = Scorecard.load(pointer.run)
-        if pointer.sampling != self._sampling and card.manifest.sampling != self._manifest.sampling:
+        if pointer.sampling != self._sampling:
             raise UsageError(
                 f"It is for other settings ({pointer.sampling or 'the defaults'}); give this job its own --out."
             )
-        return card
+        return Scorecard.load(pointer.run)
 
     def move_to(self, run: Path) -> None:
         self._carry_over()
@@ -125,6 +128,14 @@ class Baseline:
         for pointer in pointers(self._home):
             with suppress(UsageError):
                 yield pointer, Run(pointer.run)
+
+
+def _public(sampling: str) -> str:
+    """Version 0.1 hid less of --body."""
+    return shlex.join(
+        Sampling(body=(word,)).public().body[0] if flag == "--body" else word
+        for flag, word in pairwise(["", *shlex.split(sampling)])
+    )
 
 
 def _owner(manifest: Manifest) -> list[str | None]:

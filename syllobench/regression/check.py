@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import UsageError
 from ..items.generate import Maker
 from ..items.spec import ItemSpec
+from ..runs.budget import Budget
 from ..runs.store import MANIFEST, REPORTS
 from ..study.check_options import CheckOptions, DeliveryOptions
 from ..study.plan import Plan, make_plans
@@ -52,7 +53,7 @@ async def _check_each(
         raise UsageError(
             f"{home} is one run. For check, --out names the folder that holds its runs and baseline."
         )
-    plans, budget = make_plans(settings), settings.get(EndpointOptions).budget
+    plans, budget = make_plans(settings), Budget(settings.get(EndpointOptions).budget)
     meant = meant_plan(options.baseline, plans) if options.baseline else None
     keys = [Baseline(home, plan.manifest).key for plan in plans]
     results: list[CheckResult] = []
@@ -62,9 +63,7 @@ async def _check_each(
             results.append(CheckResult(model, "incomplete", "No verdict. Interrupted.", interrupted=True))
             continue
         own = options if plan is meant else replace(options, baseline=None)
-        results.append(result := await check_plan(plan, own, home, budget=budget, watch=watch, beside=keys))
-        if budget is not None and result.card:
-            budget -= result.card.spending.spent
+        results.append(await check_plan(plan, own, home, budget=budget, watch=watch, beside=keys))
     return results
 
 

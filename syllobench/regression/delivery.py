@@ -28,8 +28,7 @@ def require_deliverable(options: DeliveryOptions) -> None:
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
             raise UsageError(f"Cannot write to {path}.")
     if options.webhook:
-        _address(options.webhook)
-        _client().close()
+        _client(_address(options.webhook)).close()
 
 
 def deliver(results: Sequence[CheckResult], options: DeliveryOptions, home: Path | None = None) -> None:
@@ -64,7 +63,7 @@ def _write(path: Path, text: str) -> None:
 def _alert(results: Sequence[CheckResult], webhook: str, format: str | None) -> bool:
     try:
         url = _address(webhook)
-        with _client() as client:
+        with _client(url) as client:
             for name in [format] if format else formats_for(url.host, url.path):
                 response = _post(client, url, SERVICES[name].body(results))
                 if response.status_code != httpx.codes.BAD_REQUEST:
@@ -100,15 +99,15 @@ def _address(webhook: str) -> httpx.URL:
     raise UsageError("--webhook must be an http or https URL.")
 
 
-def _client() -> httpx.Client:
+def _client(url: httpx.URL) -> httpx.Client:
+    """Through the proxy that a model's requests would take. Left to itself, httpx fails on any it cannot use."""
+    from ..subjects.endpoint.transport import proxy_for
+
     try:
-        return httpx.Client(timeout=10)
-    except (ImportError, ValueError, httpx.InvalidURL):
-        # Its own message would show the proxy's password.
-        raise UsageError(
-            "--webhook cannot use the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY. "
-            "It must be an http or https URL; a SOCKS proxy needs: pip install socksio"
-        ) from None
+        return httpx.Client(timeout=10, transport=httpx.HTTPTransport(proxy=proxy_for(str(url))))
+    except (ValueError, httpx.InvalidURL):
+        # Its own message could show the proxy's password.
+        raise UsageError("The proxy's URL is not valid, so --webhook cannot use it.") from None
     except OSError as error:
         raise UsageError(
             f"--webhook cannot load the certificates in SSL_CERT_FILE: {error.strerror}."

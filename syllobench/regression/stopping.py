@@ -7,7 +7,7 @@ from math import sqrt
 from ..draw import Draw
 from ..items.item import Item
 from ..scoring.comparison import ACCURACIES, MARGIN, REJECTED_SHARE, changes_in
-from ..scoring.judge import Verdict
+from ..scoring.judge import Verdict, unanswered
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Cluster, drop_ruled_out
 from ..study.schedule import Enough
@@ -24,7 +24,8 @@ class StopEarly:
         wanted = {item.id for item in items}
         self._old = {one.item.id: one for one in old.verdicts if one.answered and one.item.id in wanted}
         self._shares = {
-            name: sum(map(ACCURACIES[name], self._old.values())) / len(self._old) for name in old.accuracies
+            name: sum(map(ACCURACIES[name], self._old.values())) / max(1, len(self._old))
+            for name in old.accuracies
         }
         self._floors = floors
         self._order = _form_by_form(items)
@@ -36,12 +37,17 @@ class StopEarly:
             return feedback
         fresh = {question.item.id: question for question in due}
         waiting = [fresh[key] for key in self._order if key in fresh]
-        if opening := [fresh[key] for key in self._order[: self._first] if key in fresh]:
-            return opening
-        tried = [one for one in card.verdicts if one.item.id not in fresh]
-        # An item that has failed leaves the run without a verdict, so there is nothing left to watch for.
-        if any(not one.answered and one.fault != "rejected" for one in tried) or not waiting:
+        # Something has just failed, so this sitting will give no verdict, and there is nothing to watch for.
+        if len(card.agenda.questions()) > len(due) or not waiting:
             return waiting
+        verdicts = card.verdicts
+        # An item that an earlier sitting failed to get is part of the run, wherever the run stops.
+        owed = [one.item.id for one in verdicts if not one.answered and one != unanswered(one.item)]
+        if opening := [
+            fresh[key] for key in dict.fromkeys(self._order[: self._first] + owed) if key in fresh
+        ]:
+            return opening
+        tried = [one for one in verdicts if one.item.id not in fresh]
         answered = [one for one in tried if one.answered]
         fit = len(card.versions) <= 1 and len(tried) - len(answered) <= REJECTED_SHARE * len(tried)
         if fit and self._holds(answered):

@@ -10,6 +10,7 @@ from filelock import Timeout
 
 from ..errors import Busy, UsageError
 from ..reporting.changes import conclusion, version_change
+from ..runs.budget import Budget
 from ..runs.manifest import Manifest
 from ..runs.store import Run, find_runs
 from ..scoring.comparison import Comparison, compare, expected_sensitivity, obstacle, require_pairing
@@ -33,7 +34,7 @@ async def check_plan(
     options: CheckOptions,
     home: Path,
     *,
-    budget: float | None = None,
+    budget: Budget | None = None,
     watch: Watch = nullcontext,
     beside: Collection[str] = (),
 ) -> CheckResult:
@@ -61,7 +62,7 @@ async def check_plan(
 
 
 async def _run(
-    plan: Plan, options: CheckOptions, old: Scorecard | None, home: Path, budget: float | None, watch: Watch
+    plan: Plan, options: CheckOptions, old: Scorecard | None, home: Path, budget: Budget | None, watch: Watch
 ) -> CheckResult:
     """A pass, so far, if the run can be judged."""
     if "explained" in options.floors and not plan.manifest.rules.explained:

@@ -131,9 +131,15 @@ def test_a_password_in_the_webhook_works_and_stays_secret(cli, server):
     assert result.code == 0 and len(server.shown) == 1 and "hunter2" not in result.said
 
 
-@pytest.mark.parametrize("scheme", ["socks4", "ftp"])
+@pytest.mark.parametrize("scheme", ["socks5", "ftp"])
 def test_a_proxy_that_cannot_be_used_is_found_before_paying(cli, server, monkeypatch, scheme):
     monkeypatch.setenv("ALL_PROXY", server.root.replace("http://", f"{scheme}://me:hunter2@"))
     result = cli(*SMALL, "--webhook", server.root + PATHS[slack])
     assert result.code == 2 and len(result.err.splitlines()) == 1 and "hunter2" not in result.err
     assert not server.bodies
+
+
+def test_a_host_in_no_proxy_is_reached_directly(cli, server, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", server.root.replace("http", "socks5"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    assert cli(*SMALL, "--webhook", server.root + PATHS[slack]).code == 0 and len(server.shown) == 1

@@ -128,3 +128,12 @@ def test_decisions_alone_can_be_checked(cli):
     second = verdict(cli, *options)
     assert (second["status"], second["explained_accuracy"]) == ("pass", None)
     assert list(second["comparison"]["accuracies"]) == list(second["detectable_drop"]) == ["simple"]
+
+
+def test_a_secret_in_a_released_baseline_is_not_repeated(cli, released):
+    (pointer,) = Path("reports/baselines").glob("m-*.json")
+    pointer.write_text(json.dumps(json.loads(pointer.read_text()) | {"sampling": "--body 'pin=\"hunter2\"'"}))
+    result = cli(*RELEASED_CHECK)
+    assert result.code == 2 and "hunter2" not in result.said
+    assert verdict(cli, *RELEASED_CHECK[:-2], "--body", "pin=hunter2")["status"] == "pass"
+    assert not [path for path in Path("reports/baselines").iterdir() if "hunter2" in path.read_text()]

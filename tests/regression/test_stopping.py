@@ -4,7 +4,7 @@ import pytest
 
 from syllobench.logic import FORMS
 from tests.regression.checking import first, verdict
-from tests.server import prompt_of, solved, unexplained
+from tests.server import error, prompt_of, solved, unexplained
 
 SOLVER = ("check", "--model", "builtin/solver", "--stop-early")
 
@@ -49,3 +49,12 @@ def test_feedback_is_finished_before_stopping(cli, server):
     second = verdict(cli, *options, "--concurrency", 16, "--stop-early")
     assert (second["status"], second["stopped_early"]) == ("pass", True)
     assert '"round": 1' in Path(second["run"], "replies.jsonl").read_text()
+
+
+def test_a_resumed_check_asks_for_what_failed_before_it_stops(cli, server):
+    options = ("check", "--model", "m", "--task", "chain", "--length", 3, "--limit", 250, "--concurrency", 16)
+    cli(*options)
+    server.bodies.clear()
+    server.behave = lambda body: error(500) if len(server.bodies) in (1, 250) else None
+    assert cli(*options, "--stop-early", "--retries", 0).code == 3
+    assert verdict(cli, *options, "--stop-early")["status"] == "pass" and len(server.bodies) == 252
