@@ -1,0 +1,54 @@
+"""A run's horizon: the size at which the model solves a whole family of problems half the time."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .judge import Verdict
+from .staircase import flight, next_sizes
+from .threshold import Bracket, Threshold, Trial
+
+
+class Rung(NamedTuple):
+    """One family, such as a pair of twins."""
+
+    size: int
+    passed: bool | None
+    """None while a reply is missing, even if another has failed: to count only those would be a bias."""
+
+
+class Climb:
+    """What a horizon run has found so far, from the verdicts on its items in the order of their making."""
+
+    def __init__(self, verdicts: Sequence[Verdict], most_items: int) -> None:
+        task = verdicts[0].item.task
+        assert task.scale and task.ladder
+        self.unit, self._sizes = task.scale.label, task.ladder.sizes
+        families: dict[str, list[Verdict]] = {}
+        for verdict in verdicts:
+            families.setdefault(verdict.problem.cluster, []).append(verdict)
+        self.rungs = [
+            Rung(
+                int(family[0].item.tags[task.scale.tag]),
+                all(one.solved for one in family) if all(one.answered for one in family) else None,
+            )
+            for family in families.values()
+        ]
+        self.trials = [Trial(size, passed) for size, passed in self.rungs if passed is not None]
+        self._room = (most_items - len(verdicts)) * len(families) // len(verdicts)
+
+    @property
+    def threshold(self) -> Threshold | None:
+        return Threshold(self.trials, self._sizes) if self.trials else None
+
+    @property
+    def horizon(self) -> Bracket:
+        return threshold.estimate() if (threshold := self.threshold) else Bracket(None, None, None)
+
+    def next_sizes(self) -> list[int]:
+        """None after a flight that brought nothing, since the same sizes would be chosen again."""
+        start = 0
+        while start + flight(start) < len(self.rungs):
+            start += flight(start)
+        if all(rung.passed is None for rung in self.rungs[start:]):
+            return []
+        return next_sizes(self.trials, len(self.rungs), self._sizes)[: self._room]
