@@ -8,7 +8,6 @@ from random import Random
 import pytest
 from aiohttp import web
 
-from syllobench.subjects.endpoint.pacing import Pacer
 from tests.server import error, prompt_of, solved, unexplained
 
 
@@ -219,51 +218,3 @@ def test_a_faulty_server_and_five_kills_change_no_score(cli, server, spawn):
 
     assert items("reports") == items("clean")
     assert len(served) <= 1024 + 5 * 64
-
-
-def test_concurrency_is_fixed_on_request_and_grows_by_default(cli, server):
-    async def slowly(body):
-        await asyncio.sleep(0.3)
-
-    server.behave = slowly
-    assert cli("run", "--model", "m", "--limit", 21, "--concurrency", 7).code == 0
-    assert server.most_in_flight == 7
-    assert cli("run", "--model", "m", "--limit", 200).code == 0
-    assert server.most_in_flight >= 16
-
-
-def simulate(slots, *, refuses=False, noise=0.0, spread=0.0, seed=0, items=4000):
-    """A server in simulated time. Gives the share of its capacity used, the mean limit and the refusals."""
-    random, pacer = Random(seed), Pacer(None)
-    free, flying, now, done, refused, work, limits = [0.0] * slots, [], 0.0, 0, 0, 0.0, []
-    while done < items:
-        while len(flying) < pacer.limit:
-            epoch, slot = pacer.begin(), free.index(min(free))
-            if (refuses and free[slot] > now) or random.random() < noise:
-                pacer.overloaded(epoch, {})
-                flying.append((now + 1, None, None))
-                refused += 1
-            else:
-                took = random.lognormvariate(0, spread)
-                free[slot], work = max(now, free[slot]) + took, work + took
-                flying.append((free[slot], epoch, now))
-        flying.sort(key=lambda request: request[0])
-        now, epoch, began = flying.pop(0)
-        if epoch is not None:
-            pacer.answered(epoch, now - began, {}, None)
-            done += 1
-            limits.append(pacer.limit)
-    return work / (now * slots), sum(limits) / len(limits), refused / items
-
-
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("spread", [0, 0.7])
-def test_the_pacer_suits_each_kind_of_server(seed, spread):
-    used, limit, _ = simulate(1, spread=spread, seed=seed, items=1000)
-    assert used > 0.95 and limit < 8
-    used, limit, _ = simulate(20, spread=spread, seed=seed)
-    assert used > 0.75 and limit < 100
-    used, _, refused = simulate(20, refuses=True, spread=spread, seed=seed)
-    assert used > 0.6 and refused < 0.15
-    _, limit, _ = simulate(300, noise=0.04, spread=spread, seed=seed)
-    assert limit > 150

@@ -1,76 +1,124 @@
-"""How many requests to keep in flight."""
+"""How many requests to keep in flight, and when the next may start.
 
-from collections.abc import Mapping
-from statistics import fmean
+The limit is the least of three: what the server's throughput invites, what it lets in without refusing, and
+what it gets through before a timeout. benchmarks/pacing.py tries any change on many kinds of server.
+"""
 
-_FIRST, _MOST = 4, 256
-# A queue makes latency at least 1.5 times that at half the limit; this leaves room for noise.
-_QUEUEING = 1.35
-_CALM_EPOCHS = 12
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from math import inf
+from typing import NamedTuple
+
+from .quota import MINUTE, Quota, read_quota
+from .throughput import FEW_SLOTS, Throughput
+
+# With two, a one-slot server always has its next request at hand.
+_FIRST, _LEAST, _MOST = 4, 2, 512
+
+
+class Ticket(NamedTuple):
+    """Tickets sort in order of sending."""
+
+    began: float
+    number: int
+    ahead: int
+    admitted: int
 
 
 class Pacer:
-    """Doubles the limit while the server keeps up, and halves it when the server pushes back.
+    def __init__(self, fixed: int | None, clock: Callable[[], float] = time.monotonic) -> None:
+        self._fixed = fixed
+        self._clock = clock
+        self._throughput = Throughput()
+        self._open: list[Ticket] = []
+        self._begun = self._admitted = self._newest_answered = self._tokens = 0
+        self._last_begun = self._refused_share = 0.0
+        self._invited: float = _FIRST
+        self._in_time: float = _MOST
+        # How many were let in at the last refusal, when that was, and how soon to try one more.
+        self._let_in, self._refused_at, self._probe = inf, 0.0, inf
+        self._quotas: dict[str, tuple[Quota, Ticket]] = {}
 
-    A hosted API pushes back with 429; a local server queues, so doubling the limit doubles the latency.
-    Each limit is kept for an epoch, and judged only by requests that began under it. Latency is compared
-    with that at half the limit, not with the best ever seen, so one lucky reply cannot hold a run back.
-    """
-
-    def __init__(self, fixed: int | None) -> None:
-        self.limit = fixed or _FIRST
-        self._fixed = fixed is not None
-        self._latency_at: dict[int, float] = {}
-        self._rising = True
-        self._calm = 0
-        self._answered_since_cut = True
-        self._epoch = 0
-        self._begun = self._refused = 0
-        self._latencies: list[float] = []
-
-    def begin(self) -> int:
-        """Counts a request, and gives the epoch to report its end with."""
-        self._begun += 1
-        return self._epoch
+    @property
+    def limit(self) -> int:
+        return self._fixed or max(1, round(min(self._invited, self._in_time, self._room())))
 
     def delay(self) -> float:
-        """Seconds to wait before the next request may start."""
-        return 0.0
+        """Seconds to wait before the next request may start. Ask again after that."""
+        now, wait = self._clock(), 0.0
+        for unit, (quota, ticket) in self._quotas.items():
+            cost = self._tokens / max(1, self._throughput.replies) if unit == "tokens" else 1
+            wait = max(wait, quota.wait(now - ticket.began, self._admitted - ticket.admitted, cost))
+        # The headers may be wrong, or the quota a day's: one request a minute goes and finds out.
+        wait = min(wait, self._last_begun + MINUTE - now)
+        # The limit is never under one, but the room may be.
+        if not self._open and self._room() < 1:
+            wait = max(wait, self._probe * (1 - self._room()))
+        return wait if wait > 0.001 else 0
 
-    def failed(self, epoch: int) -> None:
+    def begin(self) -> Ticket:
+        self._begun += 1
+        self._admitted += 1
+        self._last_begun = self._clock()
+        self._refused_share *= 1 - self._weight()
+        self._open.append(Ticket(self._last_begun, self._begun, len(self._open), self._admitted))
+        return self._open[-1]
+
+    def answered(
+        self, ticket: Ticket, latency: float, headers: Mapping[str, str], tokens: int | None
+    ) -> None:
+        self._end(ticket, headers)
+        self._tokens += tokens or 0
+        self._newest_answered = max(self._newest_answered, ticket.number)
+        # Requests that are sent together arrive in any order, so one does not overtake another.
+        overtaken = bisect_left(self._open, (ticket.began - latency / 20,))
+        self._throughput.add(self._clock(), latency, ticket.ahead, overtaken, self.limit)
+        self._invited = max(_LEAST, self._throughput.invites())
+        # A refusal costs little, so that bound is tried again soon. A timeout costs a reply.
+        self._let_in += 1 / 8
+        self._in_time = min(_MOST, self._in_time * 1.002)
+
+    def overloaded(self, ticket: Ticket, headers: Mapping[str, str]) -> None:
+        """A request was refused, which is quicker than a reply, or it timed out, which is slower."""
+        self._admitted -= 1
+        self._end(ticket._replace(admitted=ticket.admitted - 1), headers)
+        if not self._throughput.replies:
+            self._invited = max(_LEAST, self._invited - 1)
+        elif self._clock() - ticket.began > self._throughput.latency:
+            self._timed_out(ticket)
+        elif not self._fixed:
+            self._refused()
+
+    def failed(self, ticket: Ticket) -> None:
         """A request ended in a way that says nothing about load."""
+        self._end(ticket, {})
 
-    def overloaded(self, epoch: int, headers: Mapping[str, str]) -> None:
-        """A request was throttled or timed out. A few are noise; a fifth is a limit."""
-        if self._fixed or epoch != self._epoch:
-            return
-        self._refused += 1
-        # While nothing at all gets through, the server is closed, and a second cut would teach nothing.
-        if self._refused >= max(3, max(self._begun, self.limit) / 5) and self._answered_since_cut:
-            self._calm, self._answered_since_cut = _CALM_EPOCHS, False
-            self._move(self.limit // 2)
+    def _end(self, ticket: Ticket, headers: Mapping[str, str]) -> None:
+        del self._open[bisect_left(self._open, (ticket.began, ticket.number))]
+        for unit in ("requests", "tokens"):
+            quota = read_quota(headers, unit)
+            if quota and (unit not in self._quotas or ticket > self._quotas[unit][1]):
+                self._quotas[unit] = quota, ticket
 
-    def answered(self, epoch: int, latency: float, headers: Mapping[str, str], tokens: int | None) -> None:
-        self._answered_since_cut = True
-        if self._fixed or epoch != self._epoch:
-            return
-        self._latencies.append(latency)
-        if len(self._latencies) < max(_FIRST, self.limit // 2):
-            return
-        # An epoch at a low limit has few replies, so it is averaged with the earlier ones at that limit.
-        measured = fmean(self._latencies)
-        latency = self._latency_at[self.limit] = (measured + self._latency_at.get(self.limit, measured)) / 2
-        lighter = self._latency_at.get(self.limit // 2)
-        queueing = latency > _QUEUEING * lighter if lighter else not self._rising
-        if self._calm:
-            self._calm -= 1
-            self._move(self.limit)
-        else:
-            self._move(self.limit // 2 if queueing and self.limit > 2 else self.limit * 2)
+    def _timed_out(self, ticket: Ticket) -> None:
+        """It stood in a queue, or in a crowd. If later ones were answered at speed, it was only a long reply."""
+        if ticket.number > self._newest_answered:
+            self._in_time = min(self._in_time, max(self._throughput.width, ticket.ahead / 2))
+        elif self._throughput.slowdown() > 3:
+            self._in_time = min(self._in_time, max(FEW_SLOTS, ticket.ahead / 2))
 
-    def _move(self, limit: int) -> None:
-        self._rising = limit >= self.limit
-        self.limit = max(1, min(_MOST, limit))
-        self._epoch += 1
-        self._begun = self._refused = 0
-        self._latencies = []
+    def _refused(self) -> None:
+        """Some servers refuse a share of requests whatever the load. Over half is a limit."""
+        self._refused_share += self._weight()
+        if self._refused_share > 0.5 or self._room() < _MOST:
+            self._let_in, self._refused_at = len(self._open), self._clock()
+            # Refusals may count against the limit, so there are few beside the replies.
+            self._probe = max(0.001, 4 * self._throughput.gap())
+
+    def _room(self) -> float:
+        """Time adds to it as well as replies, since a limit by the minute lets none in and then many."""
+        return self._let_in + (self._clock() - self._refused_at) / self._probe
+
+    def _weight(self) -> float:
+        return 1 / max(16, self.limit)
