@@ -1,5 +1,6 @@
 """A real language model behind a real server. `.ci/run` shows how to get both."""
 
+import json
 import os
 import shutil
 import socket
@@ -36,10 +37,12 @@ def ollama(tmp_path):
                 assert process.poll() is None
                 time.sleep(0.1)
             # One thread, since Ollama slows to a crawl when other tests share its cores.
-            Path("Modelfile").write_text(f"FROM {Path(WEIGHTS)}\nPARAMETER num_thread 1\n")
-            subprocess.run(
-                [OLLAMA, "create", "small", "-f", "Modelfile"], env=env, check=True, capture_output=True
-            )
+            models = {"small": f"FROM {Path(WEIGHTS)}", "cramped": "FROM small\nPARAMETER num_ctx 300"}
+            for name, source in models.items():
+                Path("Modelfile").write_text(f"{source}\nPARAMETER num_thread 1\n")
+                subprocess.run(
+                    [OLLAMA, "create", name, "-f", "Modelfile"], env=env, check=True, capture_output=True
+                )
             yield f"http://{host}/v1"
         finally:
             process.terminate()
@@ -69,3 +72,16 @@ def test_a_real_model_is_scored(cli, ollama):
 
     unknown = cli(*common, "--model", "smal")
     assert unknown.code == 2 and "small:latest" in unknown.err
+
+    greedy = (*common, "--model", "small", "--temperature", 0, "--max-tokens", 12, "--limit", 2)
+    for api in ("chat", "responses"):
+        replies = []
+        for out, *more in ((f"{api}-plain",), (f"{api}-streamed", "--stream")):
+            assert cli(*greedy, "--api", api, "--concurrency", 1, "--out", out, *more).code == 0
+            lines = map(json.loads, Path(out, "replies.jsonl").read_text().splitlines())
+            replies.append([(line["text"], line.get("finish"), line["output_tokens"]) for line in lines])
+        assert replies[0] == replies[1]
+
+    # A small context, since filling the default one takes a minute.
+    cut = cli(*common, "--model", "cramped", "--max-tokens", 3, "--limit", 1, "--out", "cramped")
+    assert cut.code == 3 and "context of 300 tokens" in cut.said and "OLLAMA_CONTEXT_LENGTH" in cut.said

@@ -5,19 +5,20 @@ from random import Random
 import pytest
 from aiohttp import web
 
-from syllobench.subjects.endpoint import batch
-from tests.server import Server, error
+from syllobench.subjects.endpoint import batch, batch_api
+from tests.server import Server, chat, error
 
 
 class BatchServer(Server):
     def __init__(self):
         super().__init__()
-        self.files, self.batches = {}, []
+        self.files, self.batches, self.deleted, self.lost = {}, [], set(), lambda request: False
         self.hold, self.queue_limit, self.most_queued = False, None, 0
         self.ending = lambda number: ("completed", 1)
         self.after_create = lambda: None
         self.app.router.add_post("/v1/files", self._upload)
         self.app.router.add_get("/v1/files/{id}/content", self._content)
+        self.app.router.add_delete("/v1/files/{id}", self._delete)
         self.app.router.add_post("/v1/batches", self._create)
         self.app.router.add_get("/v1/batches", self._list)
         self.app.router.add_get("/v1/batches/{id}", self._retrieve)
@@ -35,7 +36,13 @@ class BatchServer(Server):
         with form["file"].file as file:
             return web.json_response({"id": self._store([json.loads(line) for line in file])})
 
+    async def _delete(self, request):
+        self.deleted.add(request.match_info["id"])
+        return web.json_response({"id": request.match_info["id"], "deleted": True})
+
     async def _content(self, request):
+        if self.lost(request):
+            return error(404)
         lines = self.files[request.match_info["id"]]
         return web.Response(text="\n".join(json.dumps(line, ensure_ascii=False) for line in lines))
 
@@ -61,6 +68,8 @@ class BatchServer(Server):
         return web.json_response({"data": listed[start : start + 1], "has_more": start + 1 < len(listed)})
 
     async def _retrieve(self, request):
+        if self.lost(request):
+            return error(404)
         job = self.batches[int(request.match_info["id"])]
         if job["status"] == "in_progress" and not self.hold:
             job["status"], share = self.ending(int(job["id"]))
@@ -189,3 +198,77 @@ def test_a_server_without_batches_says_so(cli):
     with Server() as plain:
         result = cli(*COMMAND, "--base-url", plain.url)
     assert result.code == 2 and "no Batch API" in result.err
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(batch_api, "_PAUSES_AFTER_404", (0, 0))
+
+
+@pytest.mark.parametrize("where", ["/content", "/batches/0"])
+def test_a_stray_404_pays_for_nothing_twice(cli, server, where):
+    strays = [True]
+    server.lost = lambda request: request.path.endswith(where) and strays and strays.pop()
+    assert cli(*COMMAND).code == 0 and (len(server.batches), len(server.bodies), strays) == (1, 60, [])
+
+
+def test_a_batch_that_the_server_has_forgotten_is_submitted_again(cli, server, impatient):
+    def forget(request):
+        server.batches[0]["metadata"] = None
+        return request.path.endswith("/batches/0")
+
+    server.lost = forget
+    result = cli(*COMMAND)
+    assert result.code == 0 and "no longer knows" in result.err and len(server.bodies) == 60
+
+
+def test_another_option_does_not_leave_a_paid_batch_without_a_word(cli, server):
+    server.lost = lambda request: True
+    server.after_create = lambda: error(500, headers={"x-should-retry": "false"})
+    assert cli(*COMMAND).code == 3
+    result = cli(*COMMAND[:-1], "--temperature", 0)
+    assert "paid for and not collected" in result.said and "--temperature" in result.err
+
+
+def test_a_full_queue_at_submission_makes_smaller_waves(cli, server):
+    def refuse_large():
+        if len(server.requests(server.batches[-1])) > 35:
+            server.batches.pop()
+            return error(400, "Enqueued token limit", code="token_limit_exceeded")
+        return None
+
+    server.after_create = refuse_large
+    assert cli(*COMMAND).code == 0 and len(server.bodies) == 60
+    assert server.deleted == set(server.files)
+
+
+def test_a_refused_cap_field_is_dropped_in_a_batch(cli, server):
+    server.behave = lambda body: (
+        error(400, "Unsupported parameter: 'max_tokens'") if "max_tokens" in body else None
+    )
+    assert cli("run", "--model", "deployment", "--limit", 20, "--batch", "--max-tokens", 500).code == 0
+    assert len(server.batches) == 2
+
+
+def test_a_failed_batch_names_its_commonest_error(cli, server):
+    server.behave = lambda body: error(400, "Usual") if len(server.bodies) != 1 else error(401, "Rare")
+    result = cli(*COMMAND)
+    assert result.code == 2 and "Usual" in result.err and "Rare" not in result.err
+
+
+def test_a_batch_blames_and_bills_as_the_live_path_does(cli, server):
+    odd = [
+        chat("", finish="length"),
+        chat("", finish="error"),
+        error(400, "Failed", code="json_validate_failed"),
+    ]
+    server.behave = lambda body: odd.pop() if odd else None
+    assert cli(*COMMAND).code == 3
+    assert (row(cli)["missing"], row(cli)["unreadable"], len(server.bodies)) == (1, 1, 61)
+    assert row(cli)["run_cost"] == pytest.approx(60 * 0.00225 / 2)
+
+
+def test_a_batch_price_that_is_not_half_is_the_listed_one(cli, server):
+    server.version = "gpt-3.5-turbo-1106"
+    cli(*COMMAND)
+    assert row(cli)["run_cost"] == pytest.approx(60 * (1000 * 1 + 100 * 2) / 1e6)

@@ -22,7 +22,7 @@ def test_a_dry_run_sends_and_writes_nothing(cli, server):
     assert "Cost unknown" in cli("run", "--model", "mystery", "--dry-run").out
 
 
-@pytest.mark.parametrize("model", ["mystery", "deepseek-r1:8b", "gpt-5:latest"])
+@pytest.mark.parametrize("model", ["mystery", "deepseek-r1:8b", "gpt-5:latest", "gpt-oss-20b"])
 def test_no_price_is_invented(cli, server, model):
     server.version = model
     assert "cost unknown" in cli("run", "--model", model, "--limit", 2).out and cost(cli) is None

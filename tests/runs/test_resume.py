@@ -199,3 +199,19 @@ def test_the_folder_holds_the_exact_prompts(cli, server):
     cli(*COMMAND)
     stored = map(json.loads, (runs()[0] / "items.jsonl").read_text().splitlines())
     assert {item["messages"][0]["content"] for item in stored} == set(server.asked)
+
+
+def test_a_finished_run_dated_in_the_future_does_not_hide_the_open_one(cli, server):
+    cli(*COMMAND)
+    manifest = runs()[0] / "run.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"created": "2999-01-01T00:00:00Z"}))
+    run_out_after(server, 40 + 15)
+    cli(*COMMAND)
+    refill(server)
+    assert cli(*COMMAND).code == 0 and len(server.bodies) == 25
+
+
+def test_models_whose_names_make_one_folder_name_get_a_run_each(cli, server):
+    for first, second in [("qwen3:8b", "qwen3-8b"), ("qwen3-8b", "qwen3:8b")]:
+        assert cli("run", "--model", first, "--model", second, "--limit", 2, "--out", "all").code == 0
+    assert len(server.bodies) == 4 and len(list(Path("all").glob("*/run.json"))) == 2

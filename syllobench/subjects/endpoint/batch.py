@@ -15,6 +15,7 @@ from ..blame import Next, RequestFault
 from ..protocol import Question, Reply, RunControl
 from .batch_api import BatchApi
 from .ledger import Entry, Ledger
+from .meter import Meter
 from .prices import Prices
 from .retries import Retries, pause
 from .triage import REJECTED_IN_A_ROW
@@ -34,7 +35,7 @@ class Batches:
         self, wire: Wire, prices: Prices, queue_tokens: int, retries: Retries, run: RunControl
     ) -> None:
         self._wire = wire
-        self._prices = prices
+        self._meter = Meter(prices, wire.cap, batch=True)
         self._queue_tokens = queue_tokens
         self._connection = retries.connection
         self._run = run
@@ -65,7 +66,10 @@ class Batches:
         self._run.flight.queued = sum(len(entry.keys) for entry in entries)
         if not self._waiting or self._run.stopping.is_set():
             return False
-        most, room = min(_MAX_LINES, self._run.affordable(batch=True)), self._queue_tokens - self._ledger.tokens()
+        most, room = (
+            min(_MAX_LINES, self._run.affordable(batch=True)),
+            self._queue_tokens - self._ledger.tokens(),
+        )
         keys: list[str] = []
         tokens = 0
         with TemporaryFile() as file:
@@ -185,9 +189,8 @@ class Batches:
         if response.get("status_code") != 200:
             body = blame.classify(response.get("status_code") or 500, self._connection.hide(body), {})
         reply, fault = self._wire.outcome(self._unanswered[key], body)
-        reply.cost = self._prices.cost(reply, batch=True)
+        self._meter.charge(reply, fault, self._wire.request(self._unanswered[key]))
         if fault:
-            fault.charged = bool(reply.cost) or reply.output_tokens is not None
             failures[key] = reply, fault
         else:
             del self._unanswered[key]

@@ -18,9 +18,10 @@ _LONGEST_REPLY = 128_000
 
 
 class Meter:
-    def __init__(self, prices: Prices, cap: int | None) -> None:
+    def __init__(self, prices: Prices, cap: int | None, *, batch: bool = False) -> None:
         self._prices = prices
         self._cap = cap
+        self._batch = batch
         self._recent: deque[tuple[int, int, float]] = deque(maxlen=256)
         """The input tokens, output tokens and seconds of whole replies."""
 
@@ -29,10 +30,10 @@ class Meter:
         return fmean(seconds for _, _, seconds in self._recent) if self._recent else 0.0
 
     def charge(
-        self, reply: Reply, fault: RequestFault | None, request: Json, seconds: float, characters: int
+        self, reply: Reply, fault: RequestFault | None, request: Json, seconds: float = 0, characters: int = 0
     ) -> None:
-        """`characters` is how much of a stream arrived."""
-        reply.cost = self._prices.cost(reply, batch=False)
+        """`characters` is how much of a stream arrived. A batch's requests have no time of their own."""
+        reply.cost = self._prices.cost(reply, batch=self._batch)
         written = reply.output_tokens
         if written is None and reply.cost is None and reply.cause and CAUSES[reply.cause].billed:
             written = self._reckon(reply, seconds, characters)
@@ -50,7 +51,7 @@ class Meter:
             written = (len(reply.text) + len(reply.reasoning or "")) // _CHARACTERS_A_TOKEN
         read = round(self._usual_tokens(0)) if self._recent else estimate_tokens(request)
         guess = Reply(id=reply.id, model=reply.model, input_tokens=read, output_tokens=written)
-        reply.estimated_cost = self._prices.cost(guess, batch=False)
+        reply.estimated_cost = self._prices.cost(guess, batch=self._batch)
 
     def _reckon(self, reply: Reply, seconds: float, characters: int) -> int | None:
         """Output tokens, or None for a try that ended too soon for the model to have begun."""

@@ -1,0 +1,108 @@
+"""What is reported, and where a budget stops, against what a server bills."""
+
+import asyncio
+import heapq
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+
+from syllobench.runs.budget import Budget
+from syllobench.runs.spending import Spending
+from syllobench.study.plan import make_plans
+from syllobench.study.runner import run_plans
+from syllobench.study.settings import RUN_SETTINGS, Settings
+from syllobench.subjects import protocol
+from syllobench.subjects.endpoint import retries
+from tests.server import USAGE, chat, error, prompt_of, solved
+
+EACH = (1000 * 1.25 + 100 * 10) / 1e6
+
+
+def row(cli):
+    return cli("report", "--by", "run", "--format", "json").json[0]
+
+
+@pytest.mark.parametrize(
+    ("model", "more", "usage", "dollars"),
+    [
+        ("gpt-5", {"service_tier": "flex"}, {}, EACH / 2),
+        ("gpt-5", {"service_tier": "priority"}, {}, EACH * 2),
+        ("gpt-5", {}, {"cost": 0.006}, 0.006),
+        (
+            "gpt-5",
+            {},
+            {"cost": 0.001, "is_byok": True, "cost_details": {"upstream_inference_cost": 0.005}},
+            0.006,
+        ),
+        ("gpt-5", {}, {"cost_in_usd_ticks": 60_000_000}, 0.006),
+        ("claude-sonnet-4-5", {}, {"prompt_tokens_details": {"cache_write_tokens": 1000}}, 0.00375 + 0.0015),
+    ],
+)
+def test_the_cost_and_the_stop_follow_the_bill(cli, server, model, more, usage, dollars):
+    server.behave = lambda body: chat("", model=model, usage=USAGE | usage) | more
+    assert cli("run", "--model", model, "--budget", 0.1).code == 3
+    assert row(cli)["run_cost"] == pytest.approx(len(server.bodies) * dollars)
+    assert 0.09 < row(cli)["run_cost"] <= 0.1
+
+
+@pytest.mark.parametrize("ending", ["error", 524, "drop"])
+def test_long_tries_that_fail_are_counted_and_capped(cli, server, monkeypatch, ending):
+    """One item in six runs to five times the usual length, and then fails."""
+    billed = []
+
+    async def behave(body):
+        fails = list(server.asked).index(prompt_of(body)) % 6 == 5
+        written = 5000 if fails else 1000
+        billed.append((1000 * 1.25 + written * 10) / 1e6)
+        await asyncio.sleep(written / 20_000)
+        usage = {"prompt_tokens": 1000, "completion_tokens": written}
+        if fails and ending != "error":
+            return server.RESET if ending == "drop" else error(ending)
+        return chat(solved(prompt_of(body)), finish="error" if fails else "stop", usage=usage)
+
+    wait = retries.pause
+    monkeypatch.setattr(retries, "pause", lambda run, seconds: wait(run, 0))
+    server.behave = behave
+    result = cli("run", "--model", "gpt-5", "--budget", 0.5, "--concurrency", 1)
+    known, estimated = row(cli)["run_cost"], row(cli)["run_estimated_extra_cost"]
+    assert result.code == 3 and max(server.asked.values()) == 3
+    assert ("may have been billed" in result.said) == bool(estimated) == (ending != "error")
+    # An estimate goes by the clock, which a busy machine disturbs.
+    margin = 0.3 if estimated else 0.1
+    assert known + estimated == pytest.approx(sum(billed), rel=margin)
+    assert sum(billed) == pytest.approx(0.5, rel=margin)
+
+
+def spent_on_a_virtual_clock(seed, clock, budget):
+    """Log-normal lengths with a median of 300 tokens, each taking its time, and 256 allowed at once."""
+    random, run, flying = Random(seed), SimpleNamespace(spending=Spending(), flight=protocol.Flight()), []
+    budget.join(run)
+    while not isinstance(allowed := budget.allowance(run), protocol.Halt):
+        if allowed and len(flying) < 256:
+            tokens = 300 * random.lognormvariate(0, 1.5)
+            heapq.heappush(flying, (clock.now + tokens / 50, run.flight.begin(), tokens))
+            continue
+        clock.now, began, tokens = heapq.heappop(flying)
+        run.flight.end(began)
+        run.spending.add(protocol.Reply(id="", cost=(750 + 10 * tokens) / 1e6, latency=clock.now - began))
+    return run.spending.spent
+
+
+def test_a_budget_holds_when_lengths_vary_widely(monkeypatch):
+    """One reply can cost a tenth of the budget, so even asking one at a time misses one run in ten."""
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(protocol, "time", clock)
+    spent = [spent_on_a_virtual_clock(seed, clock, Budget(1)) for seed in range(100)]
+    assert sum(0.9 <= dollars <= 1.1 for dollars in spent) >= 85 and min(spent) >= 0.95
+
+
+def test_runs_at_the_same_time_share_one_budget(server):
+    async def together():
+        budget, given = Budget(0.2), {"price": "1.25,10", "limit": 200, "concurrency": 16}
+        plans = [make_plans(Settings(given | {"model": name}, RUN_SETTINGS)) for name in "abc"]
+        return await asyncio.gather(*(run_plans(own, budget=budget) for own in plans))
+
+    endings = [ending for (ending,) in asyncio.run(together())]
+    assert all(ending.card.answered and "budget" in ending.halt.reason for ending in endings)
+    assert len(server.bodies) == int(0.2 / EACH)
