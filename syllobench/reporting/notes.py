@@ -56,6 +56,8 @@ def cautions(card: Scorecard, scores: Scores) -> list[str]:
             f"With them, simple accuracy could be {simple}%"
             + (f" and explained accuracy {explained}%." if card.manifest.rules.explained else ".")
         )
+    if (failure := card.agenda.usual_failure()) and not failure.rejected:
+        notes.append(f"The commonest reason for a missing reply: {failure.error}")
     if rejected := [verdict for verdict in card.verdicts if verdict.fault == "rejected"]:
         named = ", ".join(verdict.item.id for verdict in rejected[:20]) + (
             ", ..." if len(rejected) > 20 else ""
@@ -63,7 +65,10 @@ def cautions(card: Scorecard, scores: Scores) -> list[str]:
         notes.append(f"The server rejected {len(rejected)} of the prompts ({named}): {rejected[0].reason}")
     if len(card.versions) > 1:
         versions = ", ".join(f"{name} ({count} replies)" for name, count in card.versions.items())
-        notes.append(f"{card.name} mixes model versions and is not ranked: {versions}.")
+        pin = """ To keep to one provider, add --body 'provider={"only": ["NAME"]}'.""" * (
+            " via " in versions
+        )
+        notes.append(f"{card.name} mixes model versions and is not ranked: {versions}.{pin}")
     if waiting := len(card.agenda.awaiting_feedback):
         notes.append(f"{card.name} is missing a round of feedback for {waiting} items.")
     if 2 * scores.counts["unreadable"] > card.answered:
@@ -92,18 +97,21 @@ def _beyond_the_sample(card: Scorecard) -> Iterator[str]:
 
 
 def _why_unreadable(card: Scorecard) -> str:
-    faults = Counter(verdict.fault or "" for verdict in card.verdicts if verdict.outcome == "unreadable")
-    fault, count = faults.most_common(1)[0]
+    faults = Counter((one.fault or "", one.reason) for one in card.verdicts if one.outcome == "unreadable")
+    (fault, reason), count = faults.most_common(1)[0]
+    said = (
+        f"Most replies of {card.name} are unreadable ({faults.total()} of {card.answered}). "
+        f"For {count} of them: {reason}"
+    )
+    if reason != UNREADABLE[fault]:
+        return said  # The server has shown the cause, so the usual guesses do not apply.
     remedies = ["a higher --max-tokens"] if fault == "cut_off" else []
     remedies += [] if card.manifest.sampling.structured else ["--structured"]
     # The other two are options of a request, which a function or another runner makes for itself.
     remedies = (remedies if card.manifest.base_url else []) + (
         [] if card.manifest.spec.shots else ["--shots 2"]
     )
-    return (
-        f"Most replies of {card.name} are unreadable ({faults.total()} of {card.answered}). "
-        f"For {count} of them: {UNREADABLE[fault]}" + (f" Try {' or '.join(remedies)}." if remedies else "")
-    )
+    return said + (f" Try {' or '.join(remedies)}." if remedies else "")
 
 
 def findings(card: Scorecard, scores: Scores, *, brief: bool = False) -> list[str]:

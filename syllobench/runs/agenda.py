@@ -1,6 +1,8 @@
 """What a run has still to ask."""
 
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..items.item import Item
 from ..subjects.blame import FILTERED
@@ -11,7 +13,7 @@ class Agenda:
     def __init__(self, items: Iterable[Item]) -> None:
         self._due = {item.id: Question(item) for item in items}
         self._rejected: set[str] = set()
-        self._doubted: set[str] = set()
+        self._failures: dict[str, Reply] = {}
         self._answered = False
 
     def question(self, key: str) -> Question | None:
@@ -34,9 +36,16 @@ class Agenda:
 
     def failed(self, reply: Reply) -> None:
         """A filter is believed at once. Any other rejection may be one bad node, so it takes two."""
-        believed = reply.cause in (FILTERED.name, None) or reply.id in self._doubted
+        earlier = self._failures.get(reply.id)
+        believed = reply.cause in (FILTERED.name, None) or (earlier and earlier.rejected)
         (self._rejected.add if reply.rejected and believed else self._rejected.discard)(reply.id)
-        (self._doubted.add if reply.rejected else self._doubted.discard)(reply.id)
+        self._failures[reply.id] = replace(reply, text="", reasoning=None)
+
+    def usual_failure(self) -> Reply | None:
+        """One of the commonest cause, among the failures of questions that are still unanswered."""
+        failures = [reply for key, reply in self._failures.items() if key in self._due]
+        causes = Counter(reply.cause for reply in failures)
+        return max(failures, key=lambda reply: causes[reply.cause], default=None)
 
     def reopen(self) -> None:
         """Makes the rejected prompts due again."""
@@ -46,7 +55,7 @@ class Agenda:
         """With `feedback`, the item is due again."""
         self._answered = True
         self._rejected.discard(reply.id)
-        self._doubted.discard(reply.id)
+        self._failures.pop(reply.id, None)
         item, history = self._due.pop(reply.id)
         if feedback:
             if history and reply.feedback:

@@ -89,7 +89,7 @@ async def _work(plan: Plan, writer: Writer, session: Session, watch: Watch) -> N
 
 
 def _why_incomplete(session: Session) -> Halt | None:
-    card, halt, last = session.card, session.halt, session.usual_failure()
+    card, halt, last = session.card, session.halt, session.card.agenda.usual_failure()
     if card.agenda.finished:
         remedy = "Naming the run with --out asks for them again."
         return Halt(f"The server rejects some prompts. {remedy}") if card.missing else None

@@ -1,9 +1,7 @@
 """One sitting of one run: asks for what is missing, and logs each reply before anything else."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from ..items.item import Item
 from ..runs.budget import Budget
@@ -23,7 +21,7 @@ class Session:
     def __init__(self, writer: Writer, items: Sequence[Item], budget: Budget) -> None:
         self._writer = writer
         self._budget = budget
-        self._failed: dict[tuple[str, int], Reply] = {}
+        self._failed: set[tuple[str, int]] = set()
         self.card = Scorecard(writer.run, items)
         self.folder = writer.run.folder
         self.stopping = asyncio.Event()
@@ -55,14 +53,9 @@ class Session:
         self._writer.append(reply)
         self.card.add(reply)
         if reply.error:
-            self._failed[reply.id, reply.round] = replace(reply, text="", reasoning=None)
+            self._failed.add((reply.id, reply.round))
         else:
-            self._failed.pop((reply.id, reply.round), None)
-
-    def usual_failure(self) -> Reply | None:
-        """One of the commonest cause, among the questions that this sitting failed to get answered."""
-        causes = Counter(reply.cause for reply in self._failed.values())
-        return max(self._failed.values(), key=lambda reply: causes[reply.cause], default=None)
+            self._failed.discard((reply.id, reply.round))
 
     def stop(self, halt: Halt) -> None:
         self.halt = self.halt or halt
