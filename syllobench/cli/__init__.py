@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
+from ..logic import TooHard
 from ..version import __version__
 from . import check, compare, euler, history, items, report, run, score, show, verify
 from .output import BAD_USAGE, INCOMPLETE, Notices, complain
@@ -58,7 +59,7 @@ def main(arguments: list[str] | None = None) -> None:
     logger.addHandler(notices)
     try:
         app(arguments, prog_name="syllobench")
-    except UsageError as error:
+    except (UsageError, TooHard) as error:
         complain(str(error))
         sys.exit(BAD_USAGE)
     except OSError as error:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..logic import Mood, Statement, solve
+from ..logic import Mood, Statement, decide
 from .table import column_key
 
 _MAX_STATEMENTS_IN_A_SHAPE = 6
@@ -58,8 +58,8 @@ def _solved_shape(moods: tuple[Mood, ...], terms: tuple[int, ...], empty_terms: 
 
 
 def _solved(statements: Sequence[Statement], empty_terms: bool) -> Finding:
-    counter_example = solve([*statements[:-1], statements[-1].negated()], empty_terms=empty_terms)
-    return Finding(not counter_example.satisfiable, solve(statements, empty_terms=empty_terms).satisfiable)
+    counter_example = decide([*statements[:-1], statements[-1].negated()], empty_terms=empty_terms)
+    return Finding(not counter_example, decide(statements, empty_terms=empty_terms))
 
 
 @lru_cache(maxsize=256)

@@ -72,9 +72,10 @@ def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
         yield Detail(first, attempts)
 
 
-def correct_answer(item: Item) -> tuple[str, list[Shown]]:
+def correct_answer(item: Item, *, alone: bool = False) -> tuple[str, list[Shown]]:
+    """For an item that is shown `alone`, there is time to search for an explanation."""
     task, problem, rules = item.task, item.problem, item.rules
-    claim = task.shown_reference(problem, rules)
+    claim = (task.reference if alone else task.shown_reference)(problem, rules)
     if not rules.explained:
         return claim.decision, []
     shown = [one for one in _shown(item, claim, claim.decision, ()) if one.view.entries or one.view.remark]

@@ -47,7 +47,7 @@ def _paragraphs(card: Scorecard, detail: Detail, full: bool) -> Paragraphs:
         yield from _verdict(detail.verdict)
     for attempt in detail.attempts:
         yield from _attempt(attempt, full)
-    decision, explanations = correct_answer(item)
+    decision, explanations = correct_answer(item, alone=True)
     yield from _section(f"A correct answer: {decision}")
     for shown in explanations:
         yield from _explanation(item, shown, full)

@@ -15,6 +15,9 @@ from ..subjects.sampling import Sampling
 from .plan import models_of
 from .settings import Settings
 
+_STATEMENTS_SOLVED = 10_000
+"""To learn how long an answer is. Large items are slow to solve, so fewer of them are."""
+
 
 class Forecast(NamedTuple):
     """For first tries; costs are in dollars, and None when no price is known."""
@@ -38,7 +41,8 @@ def forecast(settings: Settings) -> list[Forecast]:
     items = generate(settings.get(ItemSpec))
     # Drawn as a session orders its questions, so the first is the run's first.
     sample = Draw("order").sample(items, min(len(items), 256))
-    answer_tokens = sum(len(item.correct_reply()) for item in sample) // (3 * len(sample))
+    answered = sample[: max(8, _STATEMENTS_SOLVED // max(1, *(len(item.statements) for item in sample)))]
+    answer_tokens = sum(len(item.correct_reply()) for item in answered) // (3 * len(answered))
 
     def for_model(model: str) -> Forecast:
         if not is_remote(model):
