@@ -37,6 +37,9 @@ def syllogisms(**settings: Any) -> Task:
         )
         for item in make_items(**settings)
     ]
+    exported_item(
+        samples[0].metadata or {}
+    )  # An item that cannot be scored is refused before it is paid for.
     return Task(dataset=samples, solver=ask(), scorer=verifier())
 
 

@@ -1,9 +1,13 @@
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..english.lookalikes import lone_terms, only_once
+from ..english.plurals import is_symbol
+from ..english.sentences import split_sentences
 from ..intake.files import read_text
 from ..items.item import Item
 from ..items.typed import typed_item
@@ -27,7 +31,11 @@ def verify(
     reply: Annotated[Path | None, typer.Option(metavar="FILE", help="Judge the reply in this file.")] = None,
 ) -> None:
     """Decide statements typed by hand, and show why."""
-    item = typed_item(statements, task=task, explain=explain, empty_terms=empty_terms)
+    sentences = [sentence for text in statements for sentence in split_sentences(text) or [text]]
+    item = typed_item(sentences, task=task, explain=explain, empty_terms=empty_terms)
+    # An argument names each term twice, unless a synonym has split one.
+    if len(sentences) > 2 and (lone := [term for term in lone_terms(item.statements) if not is_symbol(term)]):
+        logging.getLogger(__name__).warning("%s Each is taken as a term of its own.", only_once(lone))
     judged = list(_judge(item, read_text(reply))) if reply else []
     emit(
         f"{printable(line)}\n"

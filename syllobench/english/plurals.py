@@ -9,12 +9,12 @@ PREPOSITIONS = {"of", "in", "on", "at", "from", "with", "without", "for", "to", 
 
 _PAIR = re.compile(r"(\w+)/(\w+)")
 # Singular and plural. Endings apply to any word; whole words would mislead there ("die" in "birdie").
-_ENDINGS = _PAIR.findall(
+_ENDINGS: list[tuple[str, str]] = _PAIR.findall(
     """man/men person/people child/children foot/feet tooth/teeth goose/geese mouse/mice
     louse/lice ox/oxen quiz/quizzes f/ves fe/ves y/ies us/i um/a ion/ia non/na dron/dra sis/ses xis/xes
     ex/ices ix/ices nx/nges a/ae ma/mata eau/eaux ieu/ieux"""
 )
-_WORDS = _PAIR.findall(
+_WORDS: list[tuple[str, str]] = _PAIR.findall(
     """die/dice penny/pence cow/cattle brother/brethren genus/genera corpus/corpora opus/opera
     viscus/viscera cherub/cherubim seraph/seraphim kibbutz/kibbutzim automaton/automata octopus/octopodes
     testis/testes iris/irides foramen/foramina femur/femora tempo/tempi cello/celli virtuoso/virtuosi

@@ -13,7 +13,7 @@ _ROLE = re.compile(
 )
 _ALIASES = {"premise": "premises", "majorpremise": "premise1", "minorpremise": "premise2"}
 _ROLES = (
-    "premise1, premise2, ... or premises, with conclusion; statement1, ... or statements; id; label; "
+    "premise1, premise2, ... or premises, with conclusion; statement1, ... or statements, or text; id; label; "
     "distinct_terms"
 )
 
@@ -21,9 +21,11 @@ _ROLES = (
 def layout_for(columns: Sequence[str]) -> Layout:
     """The usual names, but for those that `--column ROLE=NAME` replaces. An empty NAME drops the role."""
     named: dict[str, str] = {}
+    whole = False
     for option in columns:
         left, equals, name = option.partition("=")
-        role = _usual_role(column_key(left))
+        whole = whole or column_key(left) == "text"
+        role = "statements" if column_key(left) == "text" else _usual_role(column_key(left))
         if not equals or not role:
             raise UsageError(f"--column {quoted(option)} must be ROLE=NAME. The roles are: {_ROLES}.")
         if role in named or (column_key(name) and column_key(name) in named.values()):
@@ -35,6 +37,7 @@ def layout_for(columns: Sequence[str]) -> Layout:
     def role_for(key: str) -> str | None:
         usual = _usual_role(key)
         replaced = usual in named or (premises_named and usual in ("premises", "statements"))
+        replaced = replaced or (whole and usual not in ("id", "label", "distinctterms"))
         return role_of.get(key, None if replaced else usual)
 
     def complete(roles: Collection[str]) -> bool:

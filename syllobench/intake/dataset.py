@@ -21,6 +21,8 @@ from .rows import ReadRow, cell_text, read_rows, table_rows
 from .stated_labels import finding_on, read_label
 from .table import TableRow
 
+_OR_AS_WRITTEN = "--as-written asks any row in its own words, and scores it by the file's label."
+
 _log = logging.getLogger(__name__)
 
 
@@ -30,7 +32,7 @@ class Row(NamedTuple):
     tags: dict[str, str]
 
 
-class _Checked(NamedTuple):
+class CheckedRow(NamedTuple):
     statements: tuple[Statement, ...]
     label: str | None
     """The file's, if it has one that is understood."""
@@ -43,15 +45,19 @@ def read_dataset(
 ) -> list[Row]:
     """`task` says what a label of yes or no means. No label is kept: answers come from the solver."""
     rows = table_rows(path, layout_for(columns))
-    read = read_rows(path, rows, partial(_check, empty_terms=empty_terms, task=task), skip=skip)
+    read = read_rows(
+        path, rows, partial(check_row, empty_terms=empty_terms, task=task), skip=skip, advice=_OR_AS_WRITTEN
+    )
     _report(path, read, len(rows), empty_terms)
     return [Row(row.id, row.content.statements, row.tags) for row in read]
 
 
-def _report(path: Path, read: list[ReadRow[_Checked]], total: int, empty_terms: bool) -> None:
+def _report(path: Path, read: list[ReadRow[CheckedRow]], total: int, empty_terms: bool) -> None:
     for row in read:
         for notice in row.content.notices:
             _log.warning("%s, %s: %s", path, row.place, notice)
+    if compound := sum(any(one.compound for one in row.content.statements) for row in read):
+        _log.warning(f"{path}: {compound:,} of its rows are compound, so no row is explained by a diagram.")
     agreements = Counter(row.content.agrees for row in read)
     if total == len(read) == agreements[None]:
         return
@@ -71,7 +77,7 @@ def _report(path: Path, read: list[ReadRow[_Checked]], total: int, empty_terms: 
     )
 
 
-def _check(row: TableRow, *, empty_terms: bool, task: str) -> _Checked:
+def check_row(row: TableRow, *, empty_terms: bool, task: str) -> CheckedRow:
     statements = read_statements(sentences_of(row.cells))
     written = cell_text(row.cells.get("label"))
     label = read_label(written, task)
@@ -96,7 +102,7 @@ def _check(row: TableRow, *, empty_terms: bool, task: str) -> _Checked:
         settled = not found.satisfiable or (found.valid and task == "validity")
         _check_lone_terms(lone, len(terms_of(statements)), settled and agrees is not False)
         notices.append(f"{only_once(lone)} Each is taken as a term of its own.")
-    return _Checked(statements, label, agrees, notices)
+    return CheckedRow(statements, label, agrees, notices)
 
 
 def _check_lone_terms(lone: list[str], terms: int, settled: bool) -> None:

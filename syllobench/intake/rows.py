@@ -19,6 +19,24 @@ MAX_ROWS = 100_000
 MAX_ID_CHARACTERS = 100
 MAX_TAG_CHARACTERS = 100
 _MAX_VALUES_IN_A_MIX = 12
+# Items and reports have fields of these names, beside which tags are listed.
+_TAKEN_NAMES = {
+    *(
+        "id",
+        "task",
+        "surface",
+        "form",
+        "explain",
+        "empty_terms",
+        "statements",
+        "messages",
+        "prompt",
+        "problem",
+    ),
+    *("repeat", "sample", "logic", "tags", "known", "family", "own_text", "answer", "hard", "run", "model"),
+    *("name", "condition", "endpoint", "created", "settings", "items", "complete", "missing", "unreadable"),
+    *("outcome", "decision", "fault", "reason", "heuristic", "cost"),
+}
 
 _log = logging.getLogger(__name__)
 
@@ -118,8 +136,14 @@ def _tags(rows: Sequence[TableRow]) -> list[dict[str, str]]:
         for name, value in row.others.items()
         if isinstance(value, list | dict) or len(str(value)) > MAX_TAG_CHARACTERS
     }
+    names = {name for row in rows for name in row.others if name.isprintable()} - notes
+    tag_of = {name: f"file-{name}" if name in _TAKEN_NAMES else name for name in names}
     return [
-        {name: text for name, value in row.others.items() if name not in notes and (text := cell_text(value))}
+        {
+            tag_of[name]: text.encode(errors="replace").decode()
+            for name, value in row.others.items()
+            if name in tag_of and (text := cell_text(value))
+        }
         for row in rows
     ]
 

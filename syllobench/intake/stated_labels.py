@@ -32,6 +32,11 @@ class Finding(NamedTuple):
             f"{'satisfiable' if self.satisfiable else 'unsatisfiable'}"
         )
 
+    def label(self, three_way: bool) -> str:
+        if not three_way:
+            return "valid" if self.valid else "invalid"
+        return "entailment" if self.valid else "neutral" if self.satisfiable else "contradiction"
+
     def agrees(self, label: str) -> bool:
         return {
             "valid": self.valid,

@@ -51,6 +51,8 @@ def column_key(name: str) -> str:
 
 
 def read_table(path: Path, text: str, layout: Layout) -> Iterator[TableRow]:
+    if text.lstrip().startswith("```"):  # As copied from a chat. Its lines keep their numbers.
+        text = re.sub(r"(?m)^```\w*$", "", text)
     if not text.strip():
         raise UsageError(f"{path} is empty.")
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or _JSON.match(text):

@@ -10,7 +10,7 @@ from ..english.terms import check_term, quoted
 from ..errors import UsageError
 from .files import read_text
 from .json_values import json_values
-from .table import Layout, read_table
+from .table import Layout, column_key, read_table
 
 MIN_WORDS = 3
 MAX_WORDS = 100_000
@@ -57,7 +57,7 @@ def _entries(path: Path, text: str) -> list[tuple[str, object]]:
     if re.match(r"""\s*\[\s*["']""", text):
         return list(json_values(path, text, is_row=_LAYOUT.fits))
     # Comments become empty lines, so that the others keep their numbers.
-    text = re.sub(r"(?m)^[ \t]*#.*", "", text)
+    text = re.sub(r"(?m)^[ \t]*(?:#|```).*", "", text)
     numbered = enumerate((line.strip().strip(",;\t ") for line in text.split("\n")), 1)
     lines: list[tuple[str, str]] = [(f"line {number}", line) for number, line in numbered if line]
     if not lines:
@@ -74,6 +74,8 @@ def _entries(path: Path, text: str) -> list[tuple[str, object]]:
     rows = list(read_table(path, text, _LAYOUT))
     if broken := next((row for row in rows if row.problem), None):
         raise UsageError(f"{path}, {broken.place}: {broken.problem}")
+    if rows and rows[-1].others and column_key(str(rows[-1].cells.get("word"))) in ("total", "sum"):
+        raise UsageError(f"{path}, {rows[-1].place}: it may be a row of totals. Remove it, or move it up.")
     return [(row.place, row.cells.get("word")) for row in rows]
 
 

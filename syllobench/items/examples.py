@@ -24,7 +24,7 @@ def worked_examples(briefing: Briefing, recipe: Recipe, shots: int, taken: Set[s
     for problem in Draw("examples", shots).shuffled(chosen):
         name = dict(zip(terms_of(problem.statements), names, strict=False))
         named = problem._replace(statements=tuple(one.renamed(name) for one in problem.statements))
-        item = Item("", "", named, briefing, named.listing())
+        item = Item("", "", named, briefing, task.example_text(named))
         messages += [*item.messages, {"role": "assistant", "content": _verified_reply(item)}]
     return messages
 

@@ -17,7 +17,7 @@ from .prompts import template_for
 from .rules import rules_for
 from .spec import MAX_ITEMS, ItemSpec
 from .strata import evenly
-from .surfaces import SURFACES, TRAINING
+from .surfaces import OWN, SURFACES, TRAINING
 
 _MAX_STATEMENTS = 10_000_000
 
@@ -44,6 +44,7 @@ class Maker:
         problems = [problem for made in self._problems.values() for problem in made]
         compound = any(one.compound for problem in problems for one in problem.statements)
         rules = rules_for(self._task, spec.explain, spec.empty_terms, compound)
+        rules = rules._replace(variant=self._task.variant(problems))
         self._plain = Briefing(self._task, rules, template_for(self._task, rules, spec.prompt))
 
     def count(self) -> int:
@@ -101,6 +102,8 @@ class Maker:
 
     def _named(self, cell: Cell) -> Problem:
         _, surface, belief, problem = cell
+        if surface == OWN:
+            return problem
         # The problems of a family share their names, so that they differ only where their logic does.
         draw = self._recipes[surface == TRAINING].draw(f"{problem.cluster}.{belief or surface}.{cell.repeat}")
         terms = terms_of(problem.statements)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import UsageError
 from ..options import as_flags, checked, flag_of, option, require_choice, require_range
-from ..tasks import TASKS, Dataset, Recipe, default_task, task_named, task_options
+from ..tasks import TASKS, Dataset, Recipe, default_task, task_asked, task_named, task_options
 from .rules import rules_for
 from .surfaces import PAPER_SURFACES, SURFACES
 
@@ -83,6 +83,10 @@ class ItemSpec:
                 "--column, --skip-unreadable and --surface own need --dataset.",
             ),
             (
+                self.dataset and not task.has_terms and self.surfaces != ("own",),
+                f"--task {self.task} keeps each row's own words, so it takes no --surface.",
+            ),
+            (
                 "meaningful" in self.surfaces and (self.dataset or not task.has_beliefs),
                 "--surface meaningful is for syllogisms of three terms, not for longer problems or a dataset.",
             ),
@@ -98,7 +102,7 @@ class ItemSpec:
 
     def _fill_in(self) -> None:
         """Settings that mean the same are made equal, so that they resume and pair with each other."""
-        task = task_named(self.task or default_task(dataset=bool(self.dataset)))
+        task = task_asked(self.task, self.options, dataset=bool(self.dataset))
         asked = set(self.surfaces or (["own"] if self.dataset else task.surfaces))
         for surface in sorted(asked):
             require_choice("--surface", surface, [*SURFACES, "all"])
@@ -107,6 +111,12 @@ class ItemSpec:
         rules = rules_for(task, self.explain, self.empty_terms)
         filled = {
             "task": task.name,
+            # Another task's switch, turned off, asks for nothing.
+            "options": {
+                name: value
+                for name, value in self.options.items()
+                if value is not False or hasattr(task.Options, name)
+            },
             "surfaces": tuple(surface for surface in SURFACES if surface in asked),
             "explain": rules.explain,
             "empty_terms": rules.empty_terms,

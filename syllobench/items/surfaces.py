@@ -8,7 +8,7 @@ from ..errors import UsageError
 from .meaningful import BELIEFS, meaningful_names
 from .naming import Naming
 
-TRAINING = "training"
+OWN, TRAINING = "own", "training"
 _ALPHANUMERIC = ascii_letters + digits
 
 
@@ -53,7 +53,7 @@ SURFACES = {
     "symbols": Surface(_symbols),
     "random": Surface(_random),
     "meaningful": Surface(meaningful_names, beliefs=BELIEFS),
-    "own": Surface(lambda naming: naming.terms),
+    OWN: Surface(lambda naming: naming.terms),
     # No other surface makes a name of this shape, so no training prompt is a benchmark prompt.
     TRAINING: Surface(lambda naming: [f"{name}{naming.draw.below(10)}" for name in _random(naming, 5)]),
 }

@@ -15,9 +15,14 @@ from .rules import rules_for
 
 
 def typed_item(
-    sentences: Sequence[str], *, task: str = "", explain: str = "", empty_terms: bool = False
+    sentences: Sequence[str],
+    *,
+    task: str = "",
+    explain: str = "",
+    empty_terms: bool = False,
+    exact: bool = False,
 ) -> Item:
-    if not (statements := read_statements(sentences)):
+    if not (statements := read_statements(sentences, exact=exact)):
         raise UsageError('Give at least one statement, as in "All cats are animals".')
     return _item(statements, _briefing(task, explain, empty_terms, any(one.compound for one in statements)))
 
@@ -28,7 +33,7 @@ def exported_item(row: Mapping[str, Any]) -> Item:
     if not row.get("problem"):
         if "statements" not in row:
             raise UsageError('An item needs its "statements". Give a whole row of `syllobench items`.')
-        return typed_item(row["statements"], **settings)
+        return typed_item(row["statements"], exact="form" in row, **settings)
     try:
         logic, compound = _exported().validate_json(row["problem"])
     except (ValueError, TypeError):

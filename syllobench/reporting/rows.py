@@ -101,6 +101,7 @@ def _score_rows(card: Scorecard, by: Sequence[str]) -> Iterator[Row]:
         **spread("run_consistency", consistency(everything)),
         **usage_fields(card.spending),
         "settings": card.manifest.settings,
+        "remarks": card.manifest.task.remarks([verdict.problem for verdict in everything]),
         "stopped_early": bool(card.run.ended_early),
     }
     for keys, verdicts in cells(everything, by):

@@ -45,7 +45,9 @@ class Manifest:
         cls, model: str, base_url: str | None, spec: ItemSpec, sampling: Sampling, items: Sequence[Item]
     ) -> "Manifest":
         if sampling.feedback and not items[0].rules.explained:
-            raise UsageError("--feedback is scored by explanations, so it cannot go with --explain none.")
+            raise UsageError(
+                "--feedback is scored by explanations, and these items ask for none (--explain none)."
+            )
         # Run folders get published, so they name the user's files without saying where they live.
         files: dict[str, Any] = {
             name: Path(path.name) for name, path in vars(spec).items() if isinstance(path, Path)
@@ -91,12 +93,13 @@ class Manifest:
         """What would make one run's replies unfit to stand among the other's, whoever gave them."""
         named = _differing(self.sampling, other.sampling)
         if self.digest != other.digest:
-            named += self.spec.differing(other.spec) or ["the wording of the items"]
+            named += self.spec.differing(other.spec) or ["the wording of the items, or their labels"]
         return named
 
 
 def digest_of(items: Sequence[Item]) -> str:
-    return sha256("\n".join([item.id for item in items]).encode(errors="surrogatepass")).hexdigest()[:16]
+    stamped = [item.id + item.task.stamp(item.problem) for item in items]
+    return sha256("\n".join(stamped).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def _differing(one: Any, other: Any) -> list[str]:

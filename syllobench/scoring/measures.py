@@ -5,10 +5,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from math import sqrt
 from typing import NamedTuple
 
+from ..intake.beliefs import belief_helps
+from ..items.surfaces import OWN
 from ..tasks import Baseline, Measure
 from .judge import OUTCOMES, Outcome, Verdict
 from .scorecard import Scorecard
-from .statistics import Estimate, average, clustered, difference, proportion
+from .statistics import Estimate, average, clustered, contrast, difference, proportion
 
 
 class Scores(NamedTuple):
@@ -116,7 +118,17 @@ def content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
     changes = clustered(
         (form, pair[True] - pair[False]) for (form, *_), pair in pairs.items() if len(pair) == 2
     )
-    return difference(changes) if changes else None
+    return difference(changes) if changes else _unpaired_content_effect(verdicts)
+
+
+def _unpaired_content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
+    """A dataset asks each argument once, so its tags can only part its rows in two."""
+    halves: dict[bool | None, list[tuple[str, bool]]] = {True: [], False: [], None: []}
+    for verdict in verdicts:
+        if (item := verdict.item).tags and verdict.answered and item.surface == OWN:
+            helps = belief_helps(item.tags, item.task.upholds(item.problem, verdict.truth))
+            halves[helps].append((item.problem.cluster, verdict.decision_correct))
+    return contrast(share(halves[True]), share(halves[False]))
 
 
 def after_feedback(card: Scorecard, verdicts: Sequence[Verdict]) -> list[Estimate | None]:

@@ -85,6 +85,14 @@ def average(one: Estimate | None, other: Estimate | None) -> Estimate | None:
     return Estimate(value, value - below, value + above)
 
 
+def contrast(one: Estimate | None, other: Estimate | None) -> Estimate | None:
+    """The first less the second, when they are independent (Newcombe's interval)."""
+    if not (one and other):
+        return None
+    half = average(one, Estimate(-other.value, -other.high, -other.low))
+    return half and Estimate(*(2 * end for end in half))
+
+
 def difference(changes: Sequence[Cluster]) -> Estimate:
     """The mean of paired differences, each from -1 to 1."""
     mean, variance, forms = _moments(changes)

@@ -1,11 +1,13 @@
 """The questions that can be asked. A task is one file and its prompt; see `Task`."""
 
+from collections.abc import Mapping
 from dataclasses import Field, fields
 from typing import Any
 
 from ..errors import UsageError
 from ..options import option, require_choice
 from .answer import Answer, Claim
+from .as_written import AsWritten
 from .chain import Chain
 from .conclusion import Conclusion
 from .problem import Dataset, Marked, Problem, Recipe, Rules, Tag, Truth
@@ -36,12 +38,13 @@ __all__ = [
     "option",
     "register",
     "sorites_pair",
+    "task_asked",
     "task_named",
     "task_options",
 ]
 
 TASKS: dict[str, Task] = {
-    task.name: task() for task in (Satisfiability, Validity, Conclusion, Chain, Sorites)
+    task.name: task() for task in (Satisfiability, Validity, Conclusion, Chain, Sorites, AsWritten)
 }
 
 
@@ -65,6 +68,13 @@ def task_named(name: str) -> Task:
 
 def default_task(*, dataset: bool) -> str:
     return Validity.name if dataset else Satisfiability.name
+
+
+def task_asked(name: str, options: Mapping[str, Any], *, dataset: bool) -> Task:
+    """The one named, or else the one that the other settings imply."""
+    if options.get("as_written") and name in ("", Validity.name):
+        name = AsWritten.name
+    return task_named(name or default_task(dataset=dataset))
 
 
 def task_options() -> list[Field[Any]]:

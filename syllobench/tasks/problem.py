@@ -41,6 +41,8 @@ class Rules(NamedTuple):
     explain: str
     empty_terms: bool = False
     compound: bool = False
+    variant: str = ""
+    """The task's own word for which of its questions these problems call for."""
 
     @property
     def explained(self) -> bool:

@@ -29,7 +29,7 @@ class SyllogismTask(SetTask):
 
         path, columns, skip = recipe.dataset
         rows = read_dataset(path, columns, empty_terms=recipe.empty_terms, skip=skip, task=self.name)
-        return [Problem(row.id, row.statements) for row in rows]
+        return [Problem(row.id, row.statements, row.tags) for row in rows]
 
     def names(self, problem: Problem) -> Iterator[str]:
         terms = terms_of(problem.statements)

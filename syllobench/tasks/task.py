@@ -74,6 +74,8 @@ class Task(ABC):
     surfaces: ClassVar[Sequence[str]] = ("all",)
     """The default ones."""
     takes_dataset: ClassVar[bool] = False
+    has_terms: ClassVar[bool] = True
+    """Whether its problems have terms for a surface to name."""
     has_beliefs: ClassVar[bool] = False
     """Whether the meaningful surface can ask it. See `believed`."""
     stratified: ClassVar[bool] = False
@@ -99,6 +101,17 @@ class Task(ABC):
     def examples(self, recipe: Recipe) -> Sequence[Problem]:
         """Those that worked examples are chosen from."""
         return self.problems(Recipe(recipe.options, training=True, empty_terms=recipe.empty_terms))
+
+    def example_text(self, problem: Problem) -> str:
+        return problem.listing()
+
+    def variant(self, problems: Sequence[Problem]) -> str:
+        """For `Rules.variant`."""
+        return ""
+
+    def stamp(self, problem: Problem) -> str:
+        """What its answer rests on that its prompt does not show. Runs that differ in it are not alike."""
+        return ""
 
     def typed(self, statements: tuple[Statement, ...]) -> Problem:
         """A problem of statements that someone typed. Raises UsageError if they are not of this task."""

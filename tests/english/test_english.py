@@ -201,3 +201,24 @@ def test_a_megabyte_of_junk_is_refused(unit):
     with pytest.raises(UsageError, match="limit"):
         read_statements([junk])
     assert sum(map(len, split_sentences(junk))) <= len(junk)
+
+
+@pytest.mark.parametrize(
+    ("task", "sentences", "expected"),
+    [
+        (
+            "satisfiability",
+            ["Every single otter is a swimmer.", "Some otters are not swimmers."],
+            "Unsatisfiable:",
+        ),
+        ("validity", ["All dice are toys.", "Every toy is a gift.", "So every die is a gift."], "Valid:"),
+        ("validity", ["Some k are p. No p are t'. So some k are t."], "Valid:"),
+        (
+            "validity",
+            ["All cars are toys", "All toys are gifts", "All autos are gifts"],
+            '"autos" occur only once',
+        ),
+    ],
+)
+def test_verify_answers_the_question_that_was_written(cli, task, sentences, expected):
+    assert expected in cli("verify", "--task", task, *sentences).said

@@ -21,7 +21,7 @@ def read(tmp_path, text, name="replies.jsonl", encoding="utf-8"):
     [
         (f"{A}\n{B}\n", "r.jsonl", ("line 1", "line 2")),
         (f"\ufeff\r\n{A}\r\n  \r\n\ufeff{B}", "r.txt", ("line 2", "line 4")),
-        (f"// mine\n{A},\n{B},\n", "r.jsonl", ("line 2", "line 3")),
+        (f"```json\n// mine\n{A},\n{B},\n```\n", "r.jsonl", ("line 3", "line 4")),
         (f"[\n{A},\n{B}\n]", "r.json", ("entry 1", "entry 2")),
         (f'{{"model": "m",\n"replies": [\n{A},\n{B}], "seed": 0}}', "r.json", ("entry 1", "entry 2")),
         ('{ID: "a", Reply: \'yes, "café"\',}\n' + B, "r.jsonl", ("line 1", "line 2")),

@@ -43,6 +43,7 @@ def test_repeats_are_left_out_and_named(tmp_path, caplog):
         ("dogs\nDOGS\ncats\n", "has 2"),
         ("dogs\nnot cats\nowls\n", 'line 2: "not cats" cannot be a term'),
         ("dogs\nnon-fiction books\nowls\n", "line 2: .*complement"),
+        ("word,count\ndogs,1\ncats,1\nowls,1\nTotal,3\n", "line 5: it may be a row of totals"),
         ("dogs,3\ncats,4\nowls,5\n", "line 1: .*one word a line"),
         ("My animal list\n\ndogs\ncats\nowls\n", "line 1: .*may be a title"),
         ('["dogs", null, "owls"]', "entry 2"),
