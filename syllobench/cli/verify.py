@@ -8,7 +8,7 @@ import typer
 from ..english.lookalikes import lone_terms, only_once
 from ..english.plurals import is_symbol
 from ..english.sentences import split_sentences
-from ..intake.files import read_text
+from ..intake.text import read_text
 from ..items.item import Item
 from ..items.typed import typed_item
 from ..reporting.escaping import printable

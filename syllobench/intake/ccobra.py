@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..english.terms import quoted
 from ..errors import UsageError
 from ..logic import Mood, Statement
-from .files import read_text
 from .table import Layout, read_table
+from .text import read_text
 
 MAX_ROWS = 1_000_000
 _MOODS: dict[str, Mood] = {"all": "A", "no": "E", "some": "I", "some not": "O"}
@@ -20,17 +20,17 @@ _LAYOUT = Layout(
 )
 
 
-class Trial(NamedTuple):
-    line: int
+class PersonsAnswer(NamedTuple):
+    place: str
     person: str
     premises: tuple[Statement, ...]
     conclusion: Statement | None
     """None for NVC, no valid conclusion."""
 
 
-def read_trials(path: Path) -> Iterator[Trial]:
+def read_trials(path: Path) -> Iterator[PersonsAnswer]:
     """A row with no response is a question that was skipped, and is left out."""
-    for count, (line, cells, problem, _) in enumerate(read_table(path, read_text(path, 500), _LAYOUT), 1):
+    for count, (place, cells, _, problem) in enumerate(read_table(path, read_text(path, 500), _LAYOUT), 1):
         try:
             if problem or count > MAX_ROWS:
                 raise UsageError(problem or f"the file is over the limit of {MAX_ROWS:,} rows.")
@@ -41,11 +41,11 @@ def read_trials(path: Path) -> Iterator[Trial]:
             if "|" in response:
                 raise UsageError(f"{quoted(response)} is several responses. Only single choices can be read.")
             if response:
-                yield Trial(
-                    line, person, premises, None if response.lower() == "nvc" else _statement(response)
+                yield PersonsAnswer(
+                    place, person, premises, None if response.lower() == "nvc" else _statement(response)
                 )
         except UsageError as reason:
-            raise UsageError(f"{path}, line {line}: {reason}") from None
+            raise UsageError(f"{path}, {place}: {reason}") from None
 
 
 @lru_cache(maxsize=4096)

@@ -17,7 +17,7 @@ from ..errors import UsageError
 from ..logic import Statement, terms_of
 from .arguments import sentences_of
 from .columns import layout_for
-from .rows import ReadRow, cell_text, read_rows, table_rows
+from .dataset_rows import ReadRow, cell_text, read_rows, table_rows
 from .stated_labels import finding_on, read_label
 from .table import TableRow
 
@@ -26,7 +26,7 @@ _OR_AS_WRITTEN = "--as-written asks any row in its own words, and scores it by t
 _log = logging.getLogger(__name__)
 
 
-class Row(NamedTuple):
+class DatasetRow(NamedTuple):
     id: str
     statements: tuple[Statement, ...]
     tags: dict[str, str]
@@ -42,14 +42,14 @@ class CheckedRow(NamedTuple):
 
 def read_dataset(
     path: Path, columns: Sequence[str], *, empty_terms: bool, skip: bool, task: str = "validity"
-) -> list[Row]:
+) -> list[DatasetRow]:
     """`task` says what a label of yes or no means. No label is kept: answers come from the solver."""
     rows = table_rows(path, layout_for(columns))
     read = read_rows(
         path, rows, partial(check_row, empty_terms=empty_terms, task=task), skip=skip, advice=_OR_AS_WRITTEN
     )
     _report(path, read, len(rows), empty_terms)
-    return [Row(row.id, row.content.statements, row.tags) for row in read]
+    return [DatasetRow(row.id, row.content.statements, row.tags) for row in read]
 
 
 def _report(path: Path, read: list[ReadRow[CheckedRow]], total: int, empty_terms: bool) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import UsageError
-from .files import read_text
 from .table import Layout, read_table
+from .text import read_text
 
 MAX_MEGABYTES = 1000
 

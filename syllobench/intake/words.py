@@ -8,9 +8,9 @@ from pathlib import Path
 from ..english.plurals import plural_keys, spelling_key
 from ..english.terms import check_term, quoted
 from ..errors import UsageError
-from .files import read_text
 from .json_values import json_values
 from .table import Layout, column_key, read_table
+from .text import read_text
 
 MIN_WORDS = 3
 MAX_WORDS = 100_000

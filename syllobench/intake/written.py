@@ -11,7 +11,7 @@ from ..errors import UsageError
 from .arguments import cell_texts, require_no_gap
 from .columns import layout_for, statement_roles
 from .dataset import check_row
-from .rows import ReadRow, cell_text, read_rows, table_rows
+from .dataset_rows import ReadRow, cell_text, read_rows, table_rows
 from .stated_labels import finding_on
 from .table import Layout, TableRow, column_key
 

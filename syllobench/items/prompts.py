@@ -6,7 +6,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from ..errors import UsageError
-from ..intake.files import read_text
+from ..intake.text import read_text
 from ..resources import PROMPTS
 from ..tasks import Rules, Task
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
-from ..intake.files import read_text
+from ..intake.text import read_text
 from ..study.check_options import DeliveryOptions
 from ..study.settings import Settings
 from .delivery import deliver

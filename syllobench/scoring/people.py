@@ -51,11 +51,11 @@ def read_people(path: Path) -> People:
         return verdict
 
     people, verdicts = set(), []
-    for line, person, premises, conclusion in read_trials(path):
+    for place, person, premises, conclusion in read_trials(path):
         try:
             verdicts.append(verdict_on(premises, conclusion))
         except UsageError as reason:
-            raise UsageError(f"{path}, line {line}: {reason}") from None
+            raise UsageError(f"{path}, {place}: {reason}") from None
         people.add(person)
     if not verdicts:
         raise UsageError(f"{path} has no responses.")

@@ -71,7 +71,7 @@ def read_config(path: Path) -> dict[str, Any]:
     """Files that it names are found from its own folder, since cron starts elsewhere."""
     import tomllib
 
-    from ..intake.files import read_text
+    from ..intake.text import read_text
 
     try:
         given = Settings(tomllib.loads(read_text(path)), CHECK_SETTINGS).given

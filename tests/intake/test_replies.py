@@ -4,8 +4,8 @@ import json
 import pytest
 
 from syllobench.errors import UsageError
-from syllobench.intake.files import read_text
 from syllobench.intake.replies import read_replies
+from syllobench.intake.text import read_text
 
 A = '{"id": "a", "reply": "yes, \\"café\\""}'
 B = '{"id": "b", "reply": null}'

@@ -12,8 +12,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from ..english.terms import quoted
 from ..errors import UsageError
-from .files import read_text
 from .table import Layout, TableRow, read_table
+from .text import read_text
 
 MAX_ROWS = 100_000
 MAX_ID_CHARACTERS = 100
