@@ -10,6 +10,7 @@ from ..intake.words import read_words
 from ..logic import term_key, terms_of
 from ..resources import DATASETS
 from ..tasks import Problem, Recipe, task_named
+from .curriculum import Curriculum, Lesson
 from .examples import worked_examples
 from .item import Briefing, Item, Message
 from .naming import Naming
@@ -47,6 +48,11 @@ class Maker:
         rules = rules._replace(variant=self._task.variant(problems))
         self._plain = Briefing(self._task, rules, template_for(self._task, rules, spec.prompt))
 
+    @property
+    def recipe(self) -> Recipe:
+        """The benchmark's, unless all the items are for training."""
+        return self._recipes[min(self._recipes)]
+
     def count(self) -> int:
         """The items in one repeat, before any limit."""
         return self._spec.samples * sum(len(self._problems[name == TRAINING]) for name, _ in self._versions)
@@ -66,11 +72,14 @@ class Maker:
         cells = [Cell(repeat, *place) for repeat in range(repeats) for place in grid]
         if spec.limit and spec.limit < len(cells):
             cells = [cells[index] for index in sorted(self._sample(cells, spec.limit))]
+        if TRAINING in spec.surfaces:
+            cells = [cell for cell in cells if cell.surface != TRAINING] + self._for_training(cells, repeats)
         return self.items_for(cells)
 
-    def items_for(self, cells: Sequence[Cell]) -> list[Item]:
+    def items_for(self, cells: Sequence[Cell], opening: tuple[Message, ...] | None = None) -> list[Item]:
+        """`opening` is that of the run which they are to join."""
         spec, problems = self._spec, [self._named(cell) for cell in cells]
-        briefing = self._plain._replace(opening=self._opening(problems))
+        briefing = self._plain._replace(opening=self._opening(problems) if opening is None else opening)
         # A template of the user's may word two sets of rules alike, so the rules go into the digest too.
         before = json.dumps(briefing.opening) if briefing.opening else ""
         common = sha256(f"{before}{spec.task} {briefing.rules.explain} {spec.empty_terms} ".encode())
@@ -84,8 +93,15 @@ class Maker:
             return items
         return [_sample_of(item, number) for number in range(1, spec.samples + 1) for item in items]
 
+    def _for_training(self, cells: Sequence[Cell], repeats: int) -> list[Cell]:
+        draw = self._recipes[True].draw("curriculum")
+        curriculum = Curriculum(self._task, self._plain.rules, self._problems[True], draw)
+        lessons = [Lesson(cell.repeat, cell.problem) for cell in cells if cell.surface == TRAINING]
+        arranged = curriculum.arrange(lessons, repeats, same_answers=self._spec.stratify)
+        return [Cell(repeat, TRAINING, None, problem) for repeat, problem in arranged]
+
     def _sample(self, cells: Sequence[Cell], limit: int) -> list[int]:
-        draw = self._recipes[min(self._recipes)].draw("limit")
+        draw = self.recipe.draw("limit")
         if not (self._spec.stratify or self._task.stratified):
             return draw.sample(range(len(cells)), limit)
         together: dict[Hashable, list[int]] = {}
@@ -127,8 +143,7 @@ class Maker:
         opening = [{"role": "system", "content": spec.system}] if spec.system else []
         if spec.shots:
             taken = {term_key(term) for problem in problems for term in terms_of(problem.statements)}
-            recipe: Recipe = self._recipes[min(self._recipes)]
-            opening += worked_examples(self._plain, recipe, spec.shots, taken)
+            opening += worked_examples(self._plain, self.recipe, spec.shots, taken)
         return tuple(opening)
 
 

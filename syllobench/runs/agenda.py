@@ -1,7 +1,7 @@
 """What a run has still to ask."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..items.item import Item
@@ -15,6 +15,11 @@ class Agenda:
         self._rejected: set[str] = set()
         self._failures: dict[str, Reply] = {}
         self._answered = False
+        self.grows: Callable[[], bool] = lambda: False
+        """Whether the answers so far call for further items."""
+
+    def extend(self, items: Iterable[Item]) -> None:
+        self._due |= {item.id: Question(item) for item in items}
 
     def question(self, key: str) -> Question | None:
         """The try that this item is waiting for."""
@@ -27,7 +32,7 @@ class Agenda:
     @property
     def finished(self) -> bool:
         """Nothing is left but prompts that the server rejects for good."""
-        return not self.questions()
+        return not self.questions() and not self.grows()
 
     @property
     def awaiting_feedback(self) -> dict[str, int]:

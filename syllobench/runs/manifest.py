@@ -35,6 +35,8 @@ class Manifest:
     items: int
     digest: str
     """Of the item ids, and so of every prompt."""
+    grows_to: int | None = None
+    """The most items of a horizon run. Its `items` and `digest` are of those that it began with."""
 
     def __post_init__(self) -> None:
         # On loading too: format 1 stored more of --body as it was, and must still pair.
@@ -80,18 +82,25 @@ class Manifest:
         return Briefing(self.task, self.rules, self.template, self.opening)
 
     @property
-    def likeness(self) -> tuple[str, Sampling]:
+    def likeness(self) -> tuple[str, Sampling, int | None]:
         """Runs can be ranked together only when this is equal."""
-        return self.digest, self.sampling
+        return self.digest, self.sampling, self.grows_to
 
     @property
     def settings(self) -> str:
         """The options that differ from the defaults, as they would be typed."""
-        return " ".join(self.spec.flags() + as_flags(self.sampling, Sampling()))
+        chosen = self.spec.flags()
+        if self.grows_to:  # It chooses its sizes, so the task's own options say nothing.
+            plain = ItemSpec(task=self.spec.task, options=self.spec.options)
+            chosen = ["--task", self.spec.task, *as_flags(self.spec, plain)]
+        return " ".join(chosen + as_flags(self.sampling, Sampling()))
 
     def differences(self, other: "Manifest") -> list[str]:
         """What would make one run's replies unfit to stand among the other's, whoever gave them."""
         named = _differing(self.sampling, other.sampling)
+        if bool(self.grows_to) != bool(other.grows_to):
+            return [*named, "being a horizon run"]
+        named += ["--limit"] * (self.grows_to != other.grows_to)
         if self.digest != other.digest:
             named += self.spec.differing(other.spec) or ["the wording of the items, or their labels"]
         return named

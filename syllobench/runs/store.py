@@ -93,7 +93,8 @@ class Run:
             own = stored.get("known"), stored.get("family"), text if stored.get("own_text") else None
             problem = Problem(stored["form"], statements, stored["tags"], *own)
             items.append(Item(stored["id"], stored["surface"], problem, briefing, text, stored["repeat"]))
-        if digest_of(items) != self.manifest.digest:
+        planned = items[: self.manifest.items] if self.manifest.grows_to else items
+        if digest_of(planned) != self.manifest.digest:
             raise self._damaged(f"{ITEMS} does not hold the {self.manifest.items} items that were planned")
         return items
 

@@ -78,6 +78,11 @@ class Writer:
             os.fsync(self._log.fileno())
             self._synced = time.monotonic()
 
+    def extend(self, items: Sequence[Item]) -> None:
+        """After a crash the run has all of these or none, and no reply to an item that it lacks."""
+        path = self.run.folder / ITEMS
+        write_atomically(path, [path.read_text(encoding="utf-8").rstrip(), "\n", *map(item_line, items)])
+
     def end_early(self, reason: str) -> None:
         write_atomically(self.run.folder / ENDED, [reason, "\n"])
 

@@ -45,7 +45,7 @@ class Climb:
         return threshold.estimate() if (threshold := self.threshold) else Bracket(None, None, None)
 
     def next_sizes(self) -> list[int]:
-        """None after a flight that brought nothing, since the same sizes would be chosen again."""
+        """Empty after a flight that brought nothing, since the same sizes would be chosen again."""
         start = 0
         while start + flight(start) < len(self.rungs):
             start += flight(start)

@@ -1,17 +1,23 @@
 """A run's verdicts and totals, built up reply by reply: live, or from the log."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import UsageError
 from ..items.item import Item
 from ..items.prompts import feedback_prompt
 from ..runs.agenda import Agenda
+from ..runs.manifest import digest_of
 from ..runs.spending import Spending
 from ..runs.store import Run
 from ..subjects.blame import cut_by_server, why_no_text
 from ..subjects.protocol import Reply
 from .judge import Verdict, judge, unanswered
+
+if TYPE_CHECKING:
+    from .horizons import Climb
 
 
 class Scorecard:
@@ -19,6 +25,10 @@ class Scorecard:
         self.run = run
         self.name = run.name
         self.manifest = run.manifest
+        replies: Iterable[Reply] = run.replies()
+        if run.manifest.grows_to:
+            # In this order, since a run that is still growing stores an item before its reply.
+            replies, items = list(replies), run.items()
         self._items = {item.id: item for item in items or run.items()}
         self._cap = run.manifest.sampling.cap()
         self._first: dict[str, Verdict] = {}
@@ -28,7 +38,10 @@ class Scorecard:
         """The verdicts on an item's further tries, under feedback."""
         self.answered = self.right = self.explained = 0
         self.versions: dict[str, int] = {}
-        for reply in run.replies():
+        if run.manifest.grows_to:
+            self.extend([])
+            self.agenda.grows = lambda: bool((climb := self.climb) and climb.next_sizes())
+        for reply in replies:
             if reply.id not in self._items:
                 raise UsageError(
                     f"{run.folder} is damaged: it has a reply to {reply.id!r}, which is not an item."
@@ -66,6 +79,21 @@ class Scorecard:
             {"explained": self.explained} if self.manifest.rules.explained else {}
         )
         return {name: count / self.answered for name, count in counts.items() if self.answered}
+
+    @property
+    def climb(self) -> "Climb | None":
+        """Of a horizon run."""
+        if not self.manifest.grows_to:
+            return None
+        from .horizons import Climb
+
+        return Climb(self.verdicts, self.manifest.grows_to)
+
+    def extend(self, items: Sequence[Item]) -> None:
+        """The card's manifest, unlike the stored one, describes all the items that the run has grown to."""
+        self._items |= {item.id: item for item in items}
+        self.agenda.extend(items)
+        self.manifest = replace(self.manifest, items=self.size, digest=digest_of([*self._items.values()]))
 
     def drop_unasked(self) -> None:
         """A run that ended early on purpose consists of the items that it asked."""

@@ -40,6 +40,13 @@ class Bracket(NamedTuple):
     high: float | None
 
 
+class Ratio(NamedTuple):
+    bracket: Bracket
+    at_least_one: float
+    """The chance that it is."""
+    at_most_one: float
+
+
 class Threshold:
     """What some trials, at least one, say of a subject. `sizes` are those that can be asked."""
 
@@ -67,18 +74,19 @@ class Threshold:
         # Rounded outwards: no trial can place a sharp threshold between two whole sizes.
         return Bracket(round(value, 1), floor(low), ceil(high))
 
-    def over(self, other: "Threshold") -> Bracket:
+    def over(self, other: "Threshold") -> Ratio:
         """The ratio of this to another. Where one is a bound so is the ratio, if it is anything."""
         ours, theirs = self.estimate(), other.estimate()
         weights = np.convolve(self._weights_within_bound(), other._weights_within_bound()[::-1])
         grid = _grid(self.sizes)
         ratios = np.arange(1 - _CELLS, _CELLS) * (grid[1] - grid[0])
         low, value, high = (round(_quantile(ratios, weights, share), 3) for share in (TAIL, 0.5, 1 - TAIL))
-        return Bracket(
+        bracket = Bracket(
             value if ours.value and theirs.value else None,
             None if ours.low is None or theirs.high is None else low,
             None if ours.high is None or theirs.low is None else high,
         )
+        return Ratio(bracket, float(weights[ratios >= 0].sum()), float(weights[ratios <= 0].sum()))
 
     def _weights_within_bound(self) -> Floats:
         """What lies past a bound is moved onto it, which makes the least of any difference."""

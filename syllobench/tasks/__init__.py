@@ -14,7 +14,7 @@ from .problem import Dataset, Marked, Problem, Recipe, Rules, Tag, Truth
 from .satisfiability import Satisfiability
 from .sets import SetTask
 from .sorites import Sorites, sorites_pair
-from .task import Baseline, Measure, Place, Scale, Task
+from .task import Baseline, Ladder, Measure, Place, Scale, Task
 from .validity import Validity
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Baseline",
     "Claim",
     "Dataset",
+    "Ladder",
     "Marked",
     "Measure",
     "Place",

@@ -15,7 +15,7 @@ from .answer import Claim
 from .problem import Marked, Problem, Recipe, Rules, Tag, Truth
 from .satisfiability import SatisfiabilityAnswer
 from .sets import SetTask
-from .task import Baseline, Measure, Scale, Strategy
+from .task import Baseline, Ladder, Measure, Scale, Strategy
 from .twins import twins
 
 FEWEST_TERMS, MOST_TERMS = 6, 200
@@ -84,6 +84,11 @@ class Sorites(SetTask):
     surfaces = ("symbols",)
     stratified = True
     scale = Scale("terms", "terms")
+    ladder = Ladder(
+        range(FEWEST_TERMS, MOST_TERMS + 1),
+        lambda recipe, size, index: sorites_pair(size, index, seed=recipe.seed, training=recipe.training),
+        {"terms": (FEWEST_TERMS,), "pairs": 1},
+    )
     groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {"pair": lambda one: one.family}
     breakdowns = ("answer",)
     hard_means = "reasoning without suppositions does not explain"

@@ -54,6 +54,16 @@ class Place(NamedTuple):
     column: str
 
 
+class Ladder(NamedTuple):
+    """How a task with a scale is asked at any size, which gives it a horizon."""
+
+    sizes: range
+    family: Callable[[Recipe, int, int], Sequence[Problem]]
+    """Given a size and an index, the problems that must all be solved to count as a pass."""
+    options: Mapping[str, Any] = {}
+    """Values for the task's options that make few problems, since none of those is asked."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class NoOptions:
     pass
@@ -84,6 +94,7 @@ class Task(ABC):
     asked_of_people: ClassVar[bool] = False
     """Whether it is the task that psychologists' files of answers pose."""
     scale: ClassVar[Scale | None] = None
+    ladder: ClassVar[Ladder | None] = None
     groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {}
     """What --by can take, beside the tags."""
     breakdowns: ClassVar[Sequence[str]] = ()
