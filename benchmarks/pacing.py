@@ -6,7 +6,7 @@ from statistics import fmean
 
 from simulation import Limit, Server, simulate
 
-FIXED = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024)
+FIXED = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256, 512, 1024)
 
 
 def hosted(*limit, **options):
@@ -14,18 +14,18 @@ def hosted(*limit, **options):
 
 
 SERVERS = {
-    "constant 1 s": Server(1),
     "hosted": Server(sigma=0.8),
     "hosted, 500,000 tokens a minute": hosted(500_000),
-    "the same, no headers": hosted(500_000, headers=False),
+    "hosted, 500,000 tokens a minute, no headers": hosted(500_000, headers=False),
     "hosted, 30,000 tokens a minute": hosted(30_000),
-    "the same, without headers": hosted(30_000, headers=False),
+    "hosted, 30,000 tokens a minute, no headers": hosted(30_000, headers=False),
     "batching, linear": Server(5, 0.3, slots=256, batch=32),
     "batching, square root": Server(5, 0.3, slots=256, batch=1, power=0.5),
     "one slot, 504 after six replies' time": Server(10, slots=1, proxy=60, carries_on=True),
     "the same, uneven replies": Server(10, 0.5, slots=1, proxy=68, carries_on=True),
 }
 OTHERS = {
+    "constant 1 s": Server(1),
     "hosted, fast": Server(2, 0.4),
     "hosted, nearly even": Server(5, 0.1),
     "hosted, very uneven": Server(10, 1.2),
@@ -76,9 +76,8 @@ OTHERS = {
 def best_fixed(server, seeds):
     """The least mean time, and the concurrency that gives it."""
     best = (inf, 0)
-    for fixed in FIXED:
-        if fixed > 4 * server.slots:
-            break
+    # From the top, since the slow end is quick to rule out once a good time is known.
+    for fixed in reversed([fixed for fixed in FIXED if fixed <= 4 * server.slots]):
         times = (simulate(server, fixed, seed, give_up=min(1e6, 2 * best[0])).seconds for seed in seeds)
         best = min(best, (round(fmean(times), 1), fixed))
     return best

@@ -31,6 +31,8 @@ class Quota(NamedTuple):
 
 def read_quota(headers: Mapping[str, str], unit: str) -> Quota | None:
     """The limit on "requests" or "tokens", if the headers give one that makes sense."""
+    if f"x-ratelimit-remaining-{unit}" not in headers:
+        return None
     size, left, reset = (headers.get(f"x-ratelimit-{name}-{unit}", "") for name in _FIELDS)
     if not (re.fullmatch(_NUMBER, size) and re.fullmatch(_NUMBER, left) and float(size)):
         return None

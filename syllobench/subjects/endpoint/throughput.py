@@ -5,7 +5,8 @@ from collections import deque
 from math import inf
 
 # A server with few slots is likely a small machine, where a long queue ends in timeouts.
-FEW_SLOTS = 12
+# One with many likely batches, and goes on gaining from requests that slow each other.
+FEW_SLOTS, _MANY_SLOTS = 12, 64
 # However wide a server looks, it is given no more than it finishes in this many unloaded replies' time.
 _BACKLOG = 16
 # So few requests count as no load, and so many replies make an average.
@@ -49,7 +50,7 @@ class Throughput:
         Width over slowdown is the replies in one unloaded reply's time, known well before they can be counted.
         On a server that queues, this settles at the slots times the square root of the multiple.
         """
-        multiple = 4 if self.width <= FEW_SLOTS else 8
+        multiple = 4 if self.width <= FEW_SLOTS else 8 if self.width <= _MANY_SLOTS else 16
         return min(multiple * self.width / self.slowdown(), _BACKLOG * self._replies_within(self._unloaded))
 
     def _replies_within(self, seconds: float) -> int:
