@@ -39,13 +39,19 @@ def compare(
     from ..reporting.changes import comparison_blocks, comparison_record, conclusion
     from ..reporting.conditions import contrasted
     from ..reporting.contrast_tables import contrast_blocks, contrast_records
+    from ..reporting.horizon_changes import horizon_change_blocks, horizon_change_record
     from ..scoring.comparison import compare as compare_runs
+    from ..scoring.horizon_change import compare_horizons
     from ..scoring.loading import load_whole
     from ..scoring.scorecard import Scorecard
 
     require_choice("--format", format, ("table", "json", "markdown", "latex"))
     if len(runs) == 2 and not by:
-        comparison = compare_runs(*map(Scorecard.load, runs))
+        old, new = map(Scorecard.load, runs)
+        if change := compare_horizons(old, new):
+            _print(format, list(horizon_change_blocks(change)), horizon_change_record(change))
+            raise typer.Exit(EXIT_CODES[change.status])
+        comparison = compare_runs(old, new)
         _print(
             format,
             [Heading(conclusion(comparison)), *comparison_blocks(comparison)],

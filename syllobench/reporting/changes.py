@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..scoring.comparison import ALPHA, POWER, Change, Comparison
+from ..scoring.scorecard import Scorecard
 from .blocks import Block, Heading, Table, show
 from .rows import spread
 
@@ -17,7 +18,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         "new": comparison.new.name,
         "paired": comparison.paired,
         "paired_by": "problem" if comparison.by_problem else "item",
-        "notes": [*comparison.obstacles, *_what_differs(comparison)],
+        "notes": [*comparison.obstacles, *what_differs(comparison.old, comparison.new)],
         "accuracies": {
             change.accuracy: {
                 "old": change.old,
@@ -77,7 +78,10 @@ def sensitivity(drops: Mapping[str, float | None]) -> str:
 
 
 def version_change(comparison: Comparison) -> str | None:
-    old, new = comparison.old.versions, comparison.new.versions
+    return _version_change(comparison.old.versions, comparison.new.versions)
+
+
+def _version_change(old: Mapping[str, int], new: Mapping[str, int]) -> str | None:
     if old and new and old.keys() != new.keys():
         return f"The server's model version changed from {', '.join(old)} to {', '.join(new)}."
     return None
@@ -88,7 +92,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     changes = comparison.changes
     yield f"Old: {comparison.old.run.folder}"
     yield f"New: {comparison.new.run.folder}"
-    yield from _what_differs(comparison)
+    yield from what_differs(comparison.old, comparison.new)
     if not changes:
         return
     yield Table(
@@ -112,14 +116,13 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
             yield Table(("item", "now", "fault"), rows[:_LISTED])
 
 
-def _what_differs(comparison: Comparison) -> Iterator[str]:
-    old, new = comparison.old, comparison.new
+def what_differs(old: Scorecard, new: Scorecard) -> Iterator[str]:
     if old.manifest.model != new.manifest.model:
         yield f"The model changed from {old.manifest.model} to {new.manifest.model}."
     if old.manifest.base_url != new.manifest.base_url:
         before, now = (card.manifest.base_url or "none" for card in (old, new))
         yield f"The endpoint changed from {before} to {now}."
-    if changed := version_change(comparison):
+    if changed := _version_change(old.versions, new.versions):
         yield changed
-    if differing := old.manifest.differences(new.manifest):
+    if differing := old.run.manifest.differences(new.run.manifest):
         yield f"The runs differ in {', '.join(differing)}."

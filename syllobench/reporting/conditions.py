@@ -13,9 +13,9 @@ from .report import grouped
 
 
 def studies(cards: Sequence[Scorecard]) -> list[list[Scorecard]]:
-    """The runs, sorted by the problems that they ask."""
+    """The runs, sorted by the problems that they ask. A horizon run chooses its own, and is in none."""
     alike: dict[Hashable, list[Scorecard]] = defaultdict(list)
-    for card in cards:
+    for card in (card for card in cards if not card.manifest.grows_to):
         spec = card.manifest.spec
         alike[spec.task, spec.seed, spec.dataset, spec.empty_terms, spec.limit, str(spec.options)].append(
             card
@@ -125,6 +125,11 @@ def contrasted(cards: Sequence[Scorecard], by: str | None) -> tuple[str, list[Co
     """By the key that is given, or else the first that has anything to compare."""
     ways = {"condition": between_conditions, "model": between_models, "surface": between_surfaces}
     require_choice("--by", by or "model", ways)
+    if climbing := next((card for card in cards if card.manifest.grows_to), None):
+        raise UsageError(
+            f"{climbing.run.folder} is a horizon run. Compare those two at a time and without --by, "
+            "or list them all with: syllobench report"
+        )
     for key in [by] if by else ways:
         if found := ways[key](cards):
             return key, found

@@ -12,6 +12,7 @@ from . import published
 from .blocks import Block, Cell, Heading, Table
 from .conditions import run_names
 from .crosstab import COUNTS
+from .horizon_views import headline, horizon_blocks, rung_table
 from .money import usage
 from .notes import cautions, findings, legend
 from .report import TALLIES, Key, Report, Standing, grouped, leaderboards
@@ -26,6 +27,8 @@ def layout(report: Report) -> list[Block]:
     together = [card for study in compared(report) for card in study]
     apart = [] if report.crossed else [card for card in report.cards if card not in together]
     if len(report.cards) > 1 and not (report.by or report.items):
+        blocks += horizon_blocks(apart)
+        apart = [card for card in apart if not card.manifest.grows_to]
         for board in leaderboards(apart):
             blocks += _leaderboard(board)
     else:
@@ -35,7 +38,8 @@ def layout(report: Report) -> list[Block]:
     for card, name in run_names([card for card in report.cards if card not in apart]).items():
         blocks += _in_brief(card, name, score(card.verdicts))
     if report.cards and not report.items and report.key not in TALLIES:
-        blocks += ["", legend(report.cards, tabled=bool(apart))]
+        tabled = bool(apart) and (bool(report.by) or not all(card.manifest.grows_to for card in apart))
+        blocks += ["", legend(report.cards, tabled=tabled)]
     if report.paper:
         blocks += [Heading(published.TITLE), PAPER_TABLE, published.NOTE]
     return blocks
@@ -59,13 +63,16 @@ def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
         yield heuristic_table(resemblances(verdicts))
     elif report.key == "decision":
         yield decision_table(verdicts)
+    elif not report.by and (climb := card.climb):
+        yield from (Heading(headline(climb)), rung_table(climb))
+        yield from filter(None, [usage(card.spending)])
     else:
         by = report.key or "surface"
         groups = {str(key or "-"): score(group) for key, group in grouped(verdicts, by).items()}
         yield from _tables(by, [*groups.items(), *([("all", overall)] if len(groups) > 1 else [])], verdicts)
         if not report.by:
             yield from _breakdowns(card, brief=report.brief)
-        yield from findings(card, overall)
+        yield from [headline(climb)] if (climb := card.climb) else findings(card, overall)
         yield from filter(None, [usage(card.spending)])
     yield from cautions(card, overall)
 

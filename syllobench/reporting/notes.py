@@ -16,6 +16,7 @@ from ..scoring.measures import (
 from ..scoring.samples import sampled
 from ..scoring.scorecard import Scorecard
 from .blocks import show
+from .horizon_views import horizon_cautions, horizon_legend
 
 _CLEAR_RESEMBLANCE = 0.3
 _FEW_ITEMS, _FEW_PAIRS = 5, 30
@@ -23,7 +24,10 @@ _FEW_ITEMS, _FEW_PAIRS = 5, 30
 
 def legend(cards: Sequence[Scorecard], *, tabled: bool) -> str:
     """Explains every heading. `tabled`: there are tables of single runs, with their baselines."""
-    words = ["Percent, with 95% intervals. Simple: the decision is right."]
+    words = [horizon_legend(climb.unit) for climb in filter(None, [card.climb for card in cards])][:1]
+    if not tabled and all(card.manifest.grows_to for card in cards):
+        return words[0]
+    words.append("Percent, with 95% intervals. Simple: the decision is right.")
     if explained := [card.manifest.task for card in cards if card.manifest.rules.explained]:
         words.append("Explained: so is the explanation. Gap: right, for a wrong reason.")
         if tabled and (
@@ -45,11 +49,12 @@ def legend(cards: Sequence[Scorecard], *, tabled: bool) -> str:
 def cautions(card: Scorecard, scores: Scores) -> list[str]:
     """What qualifies the scores."""
     notes = card.manifest.task.remarks([verdict.problem for verdict in card.verdicts])
+    notes += horizon_cautions(card)
     if reason := card.run.ended_early:
         notes.append(reason)
     if card.manifest.spec.limit == card.manifest.items:
         notes += _beyond_the_sample(card)
-    if card.missing:
+    if card.missing and not card.manifest.grows_to:
         simple, explained = (" to ".join(map(show, scores.bounds(name))) for name in ("simple", "explained"))
         notes.append(
             f"{card.name} is incomplete and not ranked: {card.missing} of {scores.items} replies are missing. "

@@ -106,7 +106,9 @@ def leaderboards(cards: Sequence[Scorecard]) -> list[list[Standing]]:
         alike[card.manifest.likeness].append(card)
     boards = []
     for runs in alike.values():
-        ranked = [card for card in runs if not card.missing and len(card.versions) <= 1]
+        # The sizes of a horizon run follow its answers, so its accuracy says nothing.
+        sound = [card for card in runs if not card.manifest.grows_to]
+        ranked = [card for card in sound if not card.missing and len(card.versions) <= 1]
         ranked.sort(key=lambda card: (-_solved(card), -card.right / card.size))
         board = [
             Standing(1 + sum(_solved(other) > _solved(card) for other in ranked), card) for card in ranked

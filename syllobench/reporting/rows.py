@@ -18,6 +18,7 @@ from ..scoring.measures import (
 from ..scoring.samples import sampled
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Estimate
+from .horizon_views import horizon_fields
 from .money import usage_fields
 from .report import Report, cells, grouped, leaderboards, usual_tags
 
@@ -97,7 +98,9 @@ def _fault_rows(card: Scorecard) -> Iterator[Row]:
 
 def _score_rows(card: Scorecard, by: Sequence[str]) -> Iterator[Row]:
     everything, waiting = card.verdicts, card.agenda.awaiting_feedback
+    growing = card.agenda.grows()
     whole_run = {
+        **horizon_fields(card),
         **spread("run_consistency", consistency(everything)),
         **usage_fields(card.spending),
         "settings": card.manifest.settings,
@@ -109,7 +112,7 @@ def _score_rows(card: Scorecard, by: Sequence[str]) -> Iterator[Row]:
         row = _about(card) | {"surface": "all"} | keys
         row["items"] = scores.items
         row.update(scores.counts.items())
-        row["complete"] = not scores.counts["missing"]
+        row["complete"] = not (scores.counts["missing"] or growing)
         for name in ("simple", "explained", "hard", "balanced"):
             row |= spread(f"{name}_accuracy", getattr(scores, name))
         for measure, estimate in task_measures(verdicts):

@@ -110,6 +110,8 @@ def _reworded(old: Scorecard, new: Scorecard) -> Pairs:
 
 def require_pairing(old: Scorecard, old_ids: Set[str], new: Manifest, new_ids: Set[str]) -> None:
     """One run's items must all be in the other. A mere overlap is a sign of other settings."""
+    if old.manifest.grows_to:
+        raise UsageError(f"{old.run.folder} is a horizon run, which compares only with another.")
     if old_ids - new_ids and new_ids - old_ids:
         differing = ", ".join(old.manifest.differences(new))
         raise UsageError(
