@@ -12,6 +12,7 @@ from ..logic import TooHard
 from ..version import __version__
 from . import check, compare, euler, history, items, report, run, score, show, verify
 from .output import BAD_USAGE, INCOMPLETE, Notices, complain
+from .parameters import Strict
 
 # Plain help: drawing it with Rich would double the time that --help takes.
 app = typer.Typer(
@@ -32,7 +33,7 @@ for command in (
     score.score,
     verify.verify,
 ):
-    app.command(cls=check.CheckCommand if command is check.check else None)(command)
+    app.command(cls=check.CheckCommand if command is check.check else Strict)(command)
 app.add_typer(euler.app, name="euler")
 
 

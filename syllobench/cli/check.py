@@ -6,21 +6,21 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from ..errors import UsageError
 from ..options import flag_of, require_choice
 from ..study.check_options import DeliveryOptions
-from ..study.settings import CHECK_SETTINGS, Settings
-from .options import with_settings
+from ..study.design import Study
+from ..study.settings import CHECK_SETTINGS
+from .parameters import Strict, with_study
 from .output import INCOMPLETE, complain, emit, emit_blocks, notice
 from .preview import preview
 from .run import DryRun
 
 
-@with_settings(*CHECK_SETTINGS)
+@with_study(*CHECK_SETTINGS)
 def check(
-    settings: Settings,
+    study: Study,
     dry_run: DryRun = False,
     format: Annotated[str, typer.Option("--format", metavar="NAME", help="table or json.")] = "table",
 ) -> None:
@@ -32,15 +32,15 @@ def check(
     """
     import asyncio
 
-    from ..regression.check import check_models, with_enough_items
+    from ..regression.check import ENOUGH_ITEMS, check_models
     from ..regression.result import EXIT_CODES, check_blocks, check_record, worst
-    from .watching import watch
+    from .watching import Watcher
 
     require_choice("--format", format, ("table", "json"))
     if dry_run:
-        preview(with_enough_items(settings))
+        preview(study, ENOUGH_ITEMS)
         return
-    results = asyncio.run(check_models(settings, watch))
+    results = asyncio.run(check_models(study, Watcher(len(study.arms))))
     code = EXIT_CODES[worst(results)]
     try:
         if format == "json":
@@ -56,7 +56,7 @@ def check(
     raise typer.Exit(code)
 
 
-class CheckCommand(TyperCommand):
+class CheckCommand(Strict):
     """Whatever stops a check, even a mistyped option, replaces yesterday's JUnit file and summary."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

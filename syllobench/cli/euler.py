@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
+from .parameters import Strict
 
 app = typer.Typer(help="Train and test the paper's Euler Net. Needs the euler extra.", no_args_is_help=True)
 
@@ -23,7 +24,7 @@ Device = Annotated[str, typer.Option(help="cpu, cuda, cuda:N, or auto for a GPU 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as JSON, not as tables.")]
 
 
-@app.command()
+@app.command(cls=Strict)
 def train(
     out: Out = _TRAINED,
     examples: Annotated[int, typer.Option(min=1, help="Size of the training set.")] = 80_000,
@@ -36,7 +37,7 @@ def train(
 ) -> None:
     """Train Euler Net on clear diagrams, then test it on those and on unrestricted ones."""
     from ..paper.euler import printing, training
-    from ..paper.euler.settings import Training
+    from ..paper.euler.hyperparameters import Training
 
     settings = Training(examples=examples, held_out=held_out, epochs=epochs, width=width, seed=seed)
     with _progress_bar() as progress:
@@ -45,7 +46,7 @@ def train(
     typer.echo(f"The checkpoint is in {out}.", err=True)
 
 
-@app.command()
+@app.command(cls=Strict)
 def improve(
     checkpoint: Source = _TRAINED,
     out: Out = _IMPROVED,
@@ -63,7 +64,7 @@ def improve(
     if not math.isfinite(threshold):
         raise UsageError(f"--threshold must be a finite number, not {threshold}.")
     from ..paper.euler import figures, improving, printing
-    from ..paper.euler.settings import Improving
+    from ..paper.euler.hyperparameters import Improving
 
     settings = Improving(
         loops=loops, mistakes=mistakes, candidates=candidates, threshold=threshold, seed=seed
@@ -74,7 +75,7 @@ def improve(
     typer.echo(f"The checkpoint is in {out}; the plot is {figures.plot_loops(record.tests, out)}.", err=True)
 
 
-@app.command()
+@app.command(cls=Strict)
 def probe(
     checkpoint: Source = _TRAINED,
     out: Annotated[

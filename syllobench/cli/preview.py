@@ -1,34 +1,78 @@
 """What --dry-run prints."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from ..study.settings import Settings
-from ..subjects.sampling import Sampling
+from ..reporting.escaping import printable
+from ..study.design import Study
+from ..subjects.endpoint_options import EndpointOptions
 from .output import emit
 
+if TYPE_CHECKING:
+    from ..study.estimate import Forecast
 
-def preview(settings: Settings) -> None:
-    emit(f"{line}\n" for line in _forecasts(settings))
 
-
-def _forecasts(settings: Settings) -> Iterator[str]:
-    from ..reporting.escaping import printable
-    from ..reporting.money import dollars
+def preview(study: Study, enough: int = 0) -> None:
     from ..study.estimate import forecast
 
-    for one in forecast(settings):
-        yield printable(f"POST {one.url}" if one.url else f"{one.model} runs here, at no cost.")
-        yield json.dumps(one.request, indent=2)
-        yield f"{one.items:,} requests" + (f", about {one.input_tokens:,} input tokens." if one.url else ".")
-        if one.least is None:
-            yield printable(
-                f"Cost unknown: no price is listed for {one.model}. You can give one with --price."
-            )
-        elif one.per_thousand is not None:
-            yield f"About {dollars(one.least)} if the model writes only its answers."
-            yield f"Each 1,000 tokens of reasoning a request adds {dollars(one.per_thousand)}."
-        if one.most is not None:
-            yield f"About {dollars(one.most)} if every reply reaches --max-tokens."
-        if settings.get(Sampling).feedback:
-            yield "Each round of feedback asks again for the items that are still wrong."
+    forecasts = forecast(study, enough)
+    lines = [*_prompts(forecasts), *(line for one in forecasts for line in _run(one))]
+    if len(forecasts) > 1:
+        lines += _total(forecasts, study.shared.get(EndpointOptions).budget)
+    emit([printable("\n".join(lines)).strip() + "\n"])
+
+
+def _prompts(forecasts: Sequence["Forecast"]) -> Iterator[str]:
+    """Once each, however many models get it. They come first, so that the prices stay on the screen."""
+    from ..study.plan import title_of
+
+    askers: dict[str, list[Forecast]] = {}
+    for one in forecasts:
+        askers.setdefault(one.plan.manifest.digest, []).append(one)
+    for group in askers.values():
+        yield f"\n== The first prompt of {', '.join(title_of(one.plan.manifest) for one in group)}"
+        for message in group[0].messages:
+            yield f"\n[{message['role']}]\n{message['content']}"
+
+
+def _run(one: "Forecast") -> Iterator[str]:
+    from ..reporting.money import dollars
+    from ..study.plan import title_of
+
+    manifest = one.plan.manifest
+    yield f"\n== {title_of(manifest)}"
+    if one.url:
+        yield f"POST {one.url}"
+        yield from (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in one.request.items())
+        yield f"{manifest.items:,} requests, about {one.input_tokens:,} input tokens."
+    else:
+        yield f"{manifest.items:,} requests. {manifest.model} runs here, at no cost."
+    if one.least is None:
+        yield f"Cost unknown: no price is listed for {manifest.model}. You can give one with --price."
+    elif one.per_thousand is not None:
+        yield f"About {dollars(one.least)} if the model writes only its answers."
+        yield f"Each 1,000 tokens of reasoning a request adds {dollars(one.per_thousand)}."
+    if one.most is not None:
+        yield f"About {dollars(one.most)} if every reply reaches --max-tokens."
+    if manifest.sampling.feedback:
+        yield "Each round of feedback asks again for the items that are still wrong."
+
+
+def _total(forecasts: Sequence["Forecast"], budget: float | None) -> Iterator[str]:
+    from ..reporting.money import dollars
+    from ..study.plan import title_of
+
+    requests = sum(one.plan.manifest.items for one in forecasts)
+    yield f"\n== In all: {len(forecasts)} runs"
+    yield f"{requests:,} requests, about {sum(one.input_tokens for one in forecasts):,} input tokens."
+    if priced := [one for one in forecasts if one.url and one.least is not None]:
+        least, more = sum(one.least or 0 for one in priced), sum(one.per_thousand or 0 for one in priced)
+        yield f"About {dollars(least)} if the models write only their answers."
+        yield f"Each 1,000 tokens of reasoning a request adds {dollars(more)}."
+        if all(one.most is not None for one in priced):
+            yield f"About {dollars(sum(one.most or 0 for one in priced))} if every reply reaches --max-tokens."
+        if budget is not None and budget < least:
+            yield f"The budget of {dollars(budget)} would stop it before the end."
+    if unknown := [title_of(one.plan.manifest) for one in forecasts if one.least is None]:
+        yield f"Not counted, for want of a price: {', '.join(unknown)}."

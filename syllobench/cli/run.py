@@ -2,44 +2,42 @@ from typing import Annotated
 
 import typer
 
-from ..study.settings import RUN_SETTINGS, Settings, Target
-from ..subjects.endpoint_options import EndpointOptions
-from .options import with_settings
+from ..study.design import Study
+from ..study.settings import RUN_SETTINGS
+from .parameters import with_study
 from .output import BAD_USAGE, INCOMPLETE, complain, emit_blocks, notice
 from .preview import preview
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show the first request and an estimate.")]
 
 
-@with_settings(*RUN_SETTINGS)
+@with_study(*RUN_SETTINGS, repeatable=True)
 def run(
-    settings: Settings,
+    study: Study,
     dry_run: DryRun = False,
 ) -> None:
     """Ask a model, verify its replies and print the scores.
 
     Replies are stored as they arrive. The same command again resumes an unfinished run.
+    With --config, a file can name several models and conditions, which are run together.
     """
     if dry_run:
-        preview(settings)
+        preview(study)
         return
 
     import asyncio
 
     from ..reporting.layout import layout
     from ..reporting.report import Report
-    from ..study.plan import make_plans
-    from ..study.runner import run_plans
-    from .watching import watch
+    from ..study.plan import title_of
+    from ..study.runner import run_study
+    from .watching import Watcher
 
-    plans, out, budget = make_plans(settings), settings.get(Target).out, settings.get(EndpointOptions).budget
-    outcomes = asyncio.run(run_plans(plans, out=out, budget=budget, watch=watch))
-    if cards := [outcome.card for outcome in outcomes if outcome.card.answered]:
+    endings = asyncio.run(run_study(study, Watcher(len(study.arms))))
+    if cards := [ending.card for ending in endings if ending.card.answered]:
         emit_blocks(layout(Report(cards, brief=True)))
-    halts = [(outcome.card.manifest.model, outcome.halt) for outcome in outcomes if outcome.halt]
-    for model, halt in halts:
-        (complain if halt.misconfigured else notice)(
-            f"{model}: {halt.reason}" if len(plans) > 1 else halt.reason
-        )
+    halts = [(title_of(ending.card.manifest), ending.halt) for ending in endings if ending.halt]
+    for title, halt in halts:
+        (complain if halt.misconfigured else notice)(f"{title}: " * (len(endings) > 1) + halt.reason)
     if halts:
         raise typer.Exit(BAD_USAGE if any(halt.misconfigured for _, halt in halts) else INCOMPLETE)

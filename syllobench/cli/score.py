@@ -5,7 +5,7 @@ import typer
 
 from ..items.spec import ItemSpec
 from ..study.settings import Settings
-from .options import with_settings
+from .parameters import with_settings
 from .output import INCOMPLETE, emit_blocks, notice
 
 

@@ -1,70 +1,77 @@
-"""The cron job: checks each model of a command, and delivers the verdicts together."""
+"""The cron job: checks each model and condition of a command, and delivers the verdicts together."""
 
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from math import ceil
 from pathlib import Path
 
 from ..errors import UsageError
-from ..items.generate import Maker
-from ..items.spec import ItemSpec
 from ..runs.budget import Budget
 from ..runs.store import MANIFEST, REPORTS
 from ..study.check_options import CheckOptions, DeliveryOptions
-from ..study.plan import Plan, make_plans
-from ..study.runner import Watch
-from ..study.settings import CHECK_SETTINGS, Settings, Target
+from ..study.design import Study
+from ..study.plan import Plan, draft_plans, subject_for
+from ..study.runner import Watch, by_endpoint
+from ..study.settings import Target
 from ..subjects.endpoint_options import EndpointOptions
 from .baseline import Baseline
 from .delivery import deliver, require_deliverable
 from .result import CheckResult
 from .salvage import failure
-from .verdict import check_plan, named_run
+from .verdict import attributed, check_plan, named_run
 
 # With 256 items a five-point drop is caught only about a fifth of the time.
-_ENOUGH_ITEMS = 1024
+ENOUGH_ITEMS = 1024
 
 
-def with_enough_items(settings: Settings) -> Settings:
-    if {"repeats", "limit"} & settings.given.keys():
-        return settings
-    repeats = ceil(_ENOUGH_ITEMS / Maker(settings.get(ItemSpec)).count())
-    return Settings({**settings.given, "repeats": repeats}, CHECK_SETTINGS)
-
-
-async def check_models(settings: Settings, watch: Watch = nullcontext) -> list[CheckResult]:
+async def check_models(study: Study, watch: Watch = nullcontext) -> list[CheckResult]:
     """Delivers what it returns. What it raises is for the caller to pass to `deliver_failure`."""
-    options, delivery = settings.get(CheckOptions), settings.get(DeliveryOptions)
-    home = settings.get(Target).out or REPORTS
+    delivery, home = study.shared.get(DeliveryOptions), study.shared.get(Target).out or REPORTS
     require_deliverable(delivery)
     try:
-        results = await _check_each(with_enough_items(settings), options, home, watch)
+        results = await _check_each(study, home, watch)
     except UsageError as error:
         results = [failure("check", error)]
     deliver(results, delivery, home)
     return results
 
 
-async def _check_each(
-    settings: Settings, options: CheckOptions, home: Path, watch: Watch
-) -> list[CheckResult]:
+async def _check_each(study: Study, home: Path, watch: Watch) -> list[CheckResult]:
     if (home / MANIFEST).exists():
         raise UsageError(
             f"{home} is one run. For check, --out names the folder that holds its runs and baseline."
         )
-    plans, budget = make_plans(settings), Budget(settings.get(EndpointOptions).budget)
-    meant = meant_plan(options.baseline, plans) if options.baseline else None
+    plans, budget = draft_plans(study, ENOUGH_ITEMS), Budget(study.shared.get(EndpointOptions).budget)
+    options = _own_baselines([arm.settings.get(CheckOptions) for arm in study.arms], plans)
     keys = [Baseline(home, plan.manifest).key for plan in plans]
-    results: list[CheckResult] = []
-    for plan in plans:
-        if results and results[-1].interrupted:
-            model = plan.manifest.model
-            results.append(CheckResult(model, "incomplete", "No verdict. Interrupted.", interrupted=True))
-            continue
-        own = options if plan is meant else replace(options, baseline=None)
-        results.append(await check_plan(plan, own, home, budget=budget, watch=watch, beside=keys))
-    return results
+    interrupted = False
+
+    async def check(index: int) -> CheckResult:
+        nonlocal interrupted
+        plan = plans[index]
+        if interrupted:
+            result = CheckResult(plan.manifest.model, "incomplete", "No verdict. Interrupted.", interrupted=True)
+            return attributed(result, plan.manifest)
+        try:
+            plan = plan._replace(subject=subject_for(study.arms[index]))
+        except UsageError as error:  # A key that is not set must not cost the other models their night.
+            return attributed(failure(plan.manifest.model, error), plan.manifest)
+        result = await check_plan(plan, options[index], home, budget=budget, watch=watch, beside=keys)
+        interrupted |= result.interrupted
+        return result
+
+    return await by_endpoint(plans, check)
+
+
+def _own_baselines(options: Sequence[CheckOptions], plans: Sequence[Plan]) -> list[CheckOptions]:
+    def is_meant(baseline: Path, plan: Plan) -> bool:
+        given = [other for other, own in zip(plans, options, strict=True) if own.baseline == baseline]
+        return meant_plan(baseline, given) is plan
+
+    return [
+        own if own.baseline and is_meant(own.baseline, plan) else replace(own, baseline=None)
+        for own, plan in zip(options, plans, strict=True)
+    ]
 
 
 def meant_plan(baseline: Path, plans: Sequence[Plan]) -> Plan:

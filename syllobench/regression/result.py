@@ -13,6 +13,7 @@ from ..reporting.notes import cautions, findings
 from ..scoring.comparison import Comparison
 from ..scoring.measures import score
 from ..scoring.scorecard import Scorecard
+from ..study.design import titled
 
 # In order of precedence when several models are checked.
 EXIT_CODES = {"regression": 1, "error": 2, "incomplete": 3, "busy": 3, "pass": 0, "baseline": 0}
@@ -47,12 +48,13 @@ class CheckResult:
     endpoint: str | None = None
     name: str | None = None
     """What to call it, where the model's name is not enough."""
+    condition: str | None = None
     news: bool = True
     """It differs from the last check of this model, in its status or the model's version."""
 
     @property
     def label(self) -> str:
-        return self.name or self.model
+        return titled(self.name or self.model, self.condition)
 
     @property
     def judged(self) -> bool:
@@ -104,6 +106,8 @@ def check_record(result: CheckResult) -> dict[str, Any]:
     card = result.card
     return {
         "model": result.model,
+        "name": result.name,
+        "condition": result.condition,
         "endpoint": result.endpoint,
         "status": result.status,
         "exit_code": EXIT_CODES[result.status],

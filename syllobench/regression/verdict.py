@@ -58,7 +58,11 @@ async def check_plan(
         )
     except OSError as error:
         result = failure(manifest.model, error)
-    return replace(result, endpoint=manifest.base_url, name=_name(manifest, baseline))
+    return attributed(result, manifest, _name(manifest, baseline))
+
+
+def attributed(result: CheckResult, manifest: Manifest, name: str | None = None) -> CheckResult:
+    return replace(result, endpoint=manifest.base_url, name=manifest.name or name, condition=manifest.condition)
 
 
 async def _run(

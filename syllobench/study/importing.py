@@ -24,13 +24,12 @@ def import_replies(file: Path, model: str, spec: ItemSpec, out: Path | None) -> 
     replies = _read(file, items)
     plan = Plan(Manifest.describe(model, None, spec, Sampling(), items), items)
     with ExitStack() as stack:
-        (writer,) = open_runs(stack, [plan], out, REPORTS)
+        ((writer, card, _),) = open_runs(stack, [plan], out, REPORTS)
         for stored in writer.run.replies():
             if not stored.error and replies.pop(stored.id, stored.text) != stored.text:
                 raise UsageError(
                     f"{writer.run.folder} has another reply to {stored.id}. Choose another --out."
                 )
-        card = Scorecard(writer.run, items)
         for key, text in replies.items():
             reply = Reply(id=key, text=text)
             writer.append(reply)

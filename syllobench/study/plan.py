@@ -2,54 +2,97 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil
 from typing import NamedTuple
 
 from ..errors import UsageError
-from ..items.generate import generate
+from ..items.generate import Maker, generate
 from ..items.item import Item
 from ..items.spec import ItemSpec
 from ..options import as_flags
 from ..runs.manifest import Manifest
+from ..runs.store import Run
 from ..subjects.choose import choose_subject, is_remote
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.function import Function, FunctionSubject
 from ..subjects.protocol import Subject
 from ..subjects.sampling import Sampling
+from .design import Arm, Study, titled
 from .schedule import Schedule, everything
-from .settings import Settings, Target
+from .settings import Settings
 
 
 class Plan(NamedTuple):
     manifest: Manifest
     items: Sequence[Item]
     subject: Subject | None = None
-    """None when the replies come from a file."""
+    """None when the replies come from a file, or nothing is to be asked."""
     command: str | None = None
     """What would start it again. Without one, only naming its folder resumes it."""
     schedule: Schedule = everything
+    tabled: bool = False
+    """It is from a file with tables of models or conditions."""
 
 
-def models_of(settings: Settings) -> list[str]:
-    if not (models := list(dict.fromkeys(settings.get(Target).models))):
-        raise UsageError("Give --model NAME. To try syllobench with no server, use --model builtin/copy.")
-    return models
+def title_of(manifest: Manifest) -> str:
+    return titled(manifest.label, manifest.condition)
 
 
-def make_plans(settings: Settings) -> list[Plan]:
-    spec, sampling, access = settings.get(ItemSpec), settings.get(Sampling), settings.get(EndpointOptions)
-    subjects = {model: choose_subject(model, sampling, access) for model in models_of(settings)}
-    items, plans = generate(spec), []
-    for model, subject in subjects.items():
-        url = access.public_url() if is_remote(model) else None
-        manifest = Manifest.describe(model, url, spec, sampling, items)
-        words = [
-            "syllobench run --model",
-            shlex.quote(model),
-            *(["--base-url", shlex.quote(url)] if url else []),
-        ]
-        words += spec.flags() + as_flags(manifest.sampling, Sampling())
-        plans.append(Plan(manifest, items, subject, " ".join(words)))
+def make_plans(study: Study) -> list[Plan]:
+    """Subjects come first, since a missing key is found in no time, and items can take seconds."""
+    subjects = []
+    for arm in _arms(study):
+        with study.about(arm):
+            subjects.append(subject_for(arm))
+    return [plan._replace(subject=one) for plan, one in zip(draft_plans(study), subjects, strict=True)]
+
+
+def subject_for(arm: Arm) -> Subject:
+    return choose_subject(arm.model, arm.settings.get(Sampling), arm.settings.get(EndpointOptions))
+
+
+def draft_plans(study: Study, enough: int = 0) -> list[Plan]:
+    """One for each arm, with no subject yet. Those with the same item settings share their items.
+
+    Unless an arm gives repeats or a limit, its forms are repeated until there are `enough` items.
+    """
+    made: dict[tuple[str, int], tuple[ItemSpec, Sequence[Item]]] = {}
+    plans = []
+    for arm in _arms(study):
+        with study.about(arm):
+            spec = arm.settings.get(ItemSpec)
+            least = 0 if {"repeats", "limit"} & arm.settings.given.keys() else enough
+            if (key := (repr(spec), least)) not in made:
+                made[key] = _stored(Run(study.like)) if study.like else _generated(spec, least)
+            plans.append(_draft(study, arm, *made[key]))
     return plans
+
+
+def _arms(study: Study) -> Sequence[Arm]:
+    if not any(arm.model for arm in study.arms):
+        raise UsageError("Give --model NAME. To try syllobench with no server, use --model builtin/copy.")
+    return study.arms
+
+
+def _stored(run: Run) -> tuple[ItemSpec, Sequence[Item]]:
+    return run.manifest.spec, run.items()
+
+
+def _generated(spec: ItemSpec, least: int) -> tuple[ItemSpec, Sequence[Item]]:
+    maker = Maker(spec)
+    repeats = max(spec.repeats, ceil(least / maker.count()))
+    return replace(spec, repeats=repeats), maker.items(repeats)
+
+
+def _draft(study: Study, arm: Arm, spec: ItemSpec, items: Sequence[Item]) -> Plan:
+    url = arm.settings.get(EndpointOptions).public_url() if is_remote(arm.model) else None
+    manifest = Manifest.describe(arm.model, url, spec, arm.settings.get(Sampling), items)
+    words = ["syllobench run --model", shlex.quote(arm.model), *(["--base-url", shlex.quote(url)] if url else [])]
+    words += ["--like", shlex.quote(str(study.like))] if study.like else spec.flags()
+    words += as_flags(manifest.sampling, Sampling())
+    manifest = replace(manifest, name=arm.name, condition=arm.condition)
+    return Plan(manifest, items, command=" ".join(words), tabled=study.tabled)
 
 
 def plan_for_function(function: Function, name: str, settings: Settings) -> Plan:

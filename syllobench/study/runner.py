@@ -1,24 +1,27 @@
-"""Runs each model of a command in turn."""
+"""Carries out plans: those of one endpoint in turn, and different endpoints at the same time."""
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..errors import UsageError
 from ..runs.budget import Budget
 from ..runs.store import REPORTS
-from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
 from ..subjects.blame import FILTERED
 from ..subjects.endpoint.ledger import has_open_batch
+from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.protocol import Halt
-from .placement import IDLE_HOURS, open_runs
-from .plan import Plan
+from .design import Study
+from .placement import IDLE_HOURS, Opened, open_runs
+from .plan import Plan, make_plans
 from .session import INTERRUPTED, Session
+from .settings import Target
 
+T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 Watch = Callable[[Session], AbstractContextManager[object]]
@@ -32,6 +35,30 @@ class Ending(NamedTuple):
     interrupted: bool = False
 
 
+async def run_study(study: Study, watch: Watch = nullcontext) -> list[Ending]:
+    out, budget = study.shared.get(Target).out, study.shared.get(EndpointOptions).budget
+    return await run_plans(make_plans(study), out=out, budget=budget, watch=watch)
+
+
+async def by_endpoint(plans: Sequence[Plan], job: Callable[[int], Awaitable[T]]) -> list[T]:
+    """Does the job for each plan's index. Two runs at once on one server would only share its limits."""
+    lanes: dict[str | None, list[int]] = {}
+    for index, plan in enumerate(plans):
+        lanes.setdefault(plan.manifest.base_url, []).append(index)
+    done: dict[int, T] = {}
+
+    async def work(lane: list[int]) -> None:
+        for index in lane:
+            done[index] = await job(index)
+
+    # Subjects that compute here would hold up the loop, and with it every request's deadline.
+    await work(lanes.pop(None, []))
+    for ending in await asyncio.gather(*map(work, lanes.values()), return_exceptions=True):
+        if ending:  # Only now, so that a crash in one lane drops no reply in another.
+            raise ending
+    return [done[index] for index in range(len(plans))]
+
+
 async def run_plans(
     plans: Sequence[Plan],
     *,
@@ -42,35 +69,36 @@ async def run_plans(
     idle_hours: float = IDLE_HOURS,
 ) -> list[Ending]:
     """Runs or resumes `out`, or else folders under `home`. The budget is for all the runs together."""
-    endings: list[Ending] = []
     with ExitStack() as stack:
-        writers = open_runs(stack, plans, out, home, idle_hours)
+        runs = open_runs(stack, plans, out, home, idle_hours)
         shared = budget if isinstance(budget, Budget) else Budget(budget)
-        sessions = [Session(writer, plan.items, shared) for writer, plan in zip(writers, plans, strict=True)]
-        for plan, writer, session in zip(plans, writers, sessions, strict=True):
+        sessions = [Session(run.writer, run.card, shared) for run in runs]
+
+        async def sit(index: int) -> Ending:
+            session = sessions[index]
             if out:
                 session.card.agenda.reopen()
-            if endings and endings[-1].interrupted:
-                session.stop(INTERRUPTED)
-            await _work(plan, writer, session, watch)
-            endings.append(Ending(session.card, _why_incomplete(session), session.halt is INTERRUPTED))
-            halt = endings[-1].halt
-            if (
-                halt
-                and halt.misconfigured
-                and not (session.card.answered or session.spending.replies or session.spending.estimated)
-                and not has_open_batch(session.folder)
-            ):
-                writer.discard()
+            await _work(plans[index], runs[index], session, watch)
+            return Ending(session.card, _why_incomplete(session), session.halt is INTERRUPTED)
+
+        endings = await by_endpoint(plans, sit)
+        for run, (card, halt, _) in zip(runs, endings, strict=True):
+            if halt and halt.misconfigured and _got_nothing(card) and not run.holds_place:
+                run.writer.discard()
     return endings
 
 
-async def _work(plan: Plan, writer: Writer, session: Session, watch: Watch) -> None:
+def _got_nothing(card: Scorecard) -> bool:
+    paid = card.answered or card.spending.replies or card.spending.estimated
+    return not (paid or has_open_batch(card.run.folder))
+
+
+async def _work(plan: Plan, run: Opened, session: Session, watch: Watch) -> None:
     assert plan.subject
     card = session.card
     if card.agenda.finished:
         _log.warning(f"{session.folder} is finished, so there is nothing to ask.")
-    elif not writer.is_new:
+    elif not run.writer.is_new:
         _log.warning(f"Resuming {session.folder}: {card.answered} of {len(plan.items)} items have a reply.")
     work = asyncio.create_task(session.work(plan.subject, plan.schedule))
     session.abandon = work.cancel

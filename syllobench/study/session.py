@@ -1,9 +1,8 @@
 """One sitting of one run: asks for what is missing, and logs each reply before anything else."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from ..items.item import Item
 from ..runs.budget import Budget
 from ..runs.spending import Spending
 from ..runs.writer import Writer
@@ -18,11 +17,11 @@ INTERRUPTED = Halt("Interrupted.")
 class Session:
     """The run that a subject works for."""
 
-    def __init__(self, writer: Writer, items: Sequence[Item], budget: Budget) -> None:
+    def __init__(self, writer: Writer, card: Scorecard, budget: Budget) -> None:
         self._writer = writer
         self._budget = budget
         self._failed: set[tuple[str, int]] = set()
-        self.card = Scorecard(writer.run, items)
+        self.card = card
         self.folder = writer.run.folder
         self.stopping = asyncio.Event()
         self.halt: Halt | None = None

@@ -27,7 +27,14 @@ class Target:
         metavar="NAME",
     )
     out: Path | None = option(
-        None, "The run's folder; for check or several models, the folder of runs.", metavar="DIR"
+        None, "The run's folder; for check, a study or several models, the folder of runs.", metavar="DIR"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    conditions: tuple[str, ...] = option(
+        (), "Take only this condition of the --config file. Repeat for several.", flag="--condition", metavar="NAME"
     )
 
 
@@ -53,6 +60,8 @@ class Settings:
             several = get_origin(known[key].type) is tuple
             value = os.fspath(value) if isinstance(value, os.PathLike) else value
             if value is not None:
+                if known[key].name in self.given:
+                    raise UsageError(f"{flag_of(known[key])[2:]} is given twice, in two spellings.")
                 self.given[known[key].name] = (value,) if several and isinstance(value, str | int) else value
 
     def get(self, group: type[T]) -> T:
@@ -65,19 +74,3 @@ class Settings:
         own = {setting.name for setting in fields(group)}
         further = {name: given.pop(name) for name in given.keys() - own}
         return checked(group, given | {"options": further} if further else given)
-
-
-def read_config(path: Path) -> dict[str, Any]:
-    """Files that it names are found from its own folder, since cron starts elsewhere."""
-    import tomllib
-
-    from ..intake.text import read_text
-
-    try:
-        given = Settings(tomllib.loads(read_text(path)), CHECK_SETTINGS).given
-    except (tomllib.TOMLDecodeError, UsageError) as error:
-        raise UsageError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
-    for setting in (setting for group in CHECK_SETTINGS for setting in settings_of(group)):
-        if setting.type == Path | None and isinstance(given.get(setting.name), str):
-            given[setting.name] = path.parent / Path(given[setting.name]).expanduser()
-    return given

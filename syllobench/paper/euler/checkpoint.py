@@ -18,7 +18,7 @@ from torch import Tensor
 from ...errors import UsageError
 from .accuracy import Accuracy
 from .network import EulerNet
-from .settings import Improving, Training
+from .hyperparameters import Improving, Training
 
 FILE = "model.safetensors"
 _PARTIAL, _LOCK = ".model.partial", ".lock"

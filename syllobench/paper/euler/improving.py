@@ -13,7 +13,7 @@ from .checkpoint import Checkpoint, load, resume
 from .fitting import Progress, fit, learning_rate, quietly
 from .labels import label
 from .network import EulerNet, find_device
-from .settings import Improving
+from .hyperparameters import Improving
 from .training import training_set
 
 _STANDARD_PER_MISTAKE = 9

@@ -11,7 +11,7 @@ from .checkpoint import Checkpoint, Record, resume
 from .fitting import Progress, fit, learning_rate, quietly
 from .labels import label
 from .network import EulerNet, find_device
-from .settings import Training
+from .hyperparameters import Training
 
 _PEAK_RATE = 6e-3
 

@@ -1,0 +1,32 @@
+"""The study that asks a stored run's questions again."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..items.spec import ItemSpec
+from ..options import flag_of, settings_of
+from ..runs.store import Run
+from ..subjects.choose import is_remote
+from .config import Config
+from .design import Study, compose
+from .settings import RUN_SETTINGS, Settings
+
+
+def study_like(folder: Path, given: Mapping[str, Any]) -> Study:
+    """The model, endpoint and sampling are the stored run's, except where `given` has others."""
+    stored, typed = Run(folder).manifest, Settings(given, RUN_SETTINGS).given
+    for setting in settings_of(ItemSpec):
+        if setting.name in typed:
+            raise UsageError(f"--like asks the items of {folder} again, so it takes no {flag_of(setting)}.")
+    if "models" not in typed and is_remote(stored.model) and not (stored.base_url or "base_url" in typed):
+        raise UsageError(f"The replies of {folder} came from a file or a function. Say whom to ask with --model.")
+    top = asdict(stored.sampling) | {"model": stored.model, "base_url": stored.base_url}
+    study = compose(Config(Settings(top, RUN_SETTINGS).given), typed, RUN_SETTINGS)
+    arms = [
+        arm._replace(name=stored.name if arm.model == stored.model else None, condition=stored.condition)
+        for arm in study.arms
+    ]
+    return study._replace(arms=arms, like=folder)
