@@ -30,10 +30,10 @@ def run(
     from ..reporting.layout import layout
     from ..reporting.report import Report
     from ..study.plan import title_of
-    from ..study.runner import run_study
+    from ..study.runner import run_whole
     from .watching import Watcher
 
-    endings = asyncio.run(run_study(study, Watcher(len(study.arms))))
+    endings = asyncio.run(run_whole(study, Watcher(len(study.arms))))
     if cards := [ending.card for ending in endings if ending.card.answered]:
         emit_blocks(layout(Report(cards, brief=True)))
     halts = [(title_of(ending.card.manifest), ending.halt) for ending in endings if ending.halt]

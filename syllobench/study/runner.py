@@ -35,7 +35,7 @@ class Ending(NamedTuple):
     interrupted: bool = False
 
 
-async def run_study(study: Study, watch: Watch = nullcontext) -> list[Ending]:
+async def run_whole(study: Study, watch: Watch = nullcontext) -> list[Ending]:
     out, budget = study.shared.get(Target).out, study.shared.get(EndpointOptions).budget
     return await run_plans(make_plans(study), out=out, budget=budget, watch=watch)
 
