@@ -27,11 +27,13 @@ from .scoring.judge import Verdict, judge
 from .scoring.loading import load_whole
 from .scoring.people import read_people
 from .scoring.scorecard import Scorecard
+from .study.config import Config, read_config
+from .study.design import Study, compose
 from .study.importing import import_replies
-from .study.plan import make_plans, plan_for_function
-from .study.runner import run_plans
+from .study.plan import plan_for_function
+from .study.repeating import study_like
+from .study.runner import run_plans, run_whole
 from .study.settings import CHECK_SETTINGS, RUN_SETTINGS, Settings, Target
-from .subjects.endpoint_options import EndpointOptions
 from .subjects.function import Function
 
 if TYPE_CHECKING:
@@ -54,6 +56,15 @@ class Result:
     @property
     def folder(self) -> Path:
         return self._card.run.folder
+
+    @property
+    def name(self) -> str:
+        """What reports call the model."""
+        return self._card.manifest.label
+
+    @property
+    def condition(self) -> str | None:
+        return self._card.manifest.condition
 
     @property
     def simple_accuracy(self) -> float | None:
@@ -96,25 +107,56 @@ def reward(item: Item | Mapping[str, Any], reply: str) -> float:
     return float(verify(item, reply).solved)
 
 
-async def arun(model: str | Function, *, name: str | None = None, **settings: object) -> Result:
+async def arun(
+    model: str | Function | None = None,
+    *,
+    name: str | None = None,
+    like: Where | None = None,
+    **settings: object,
+) -> Result:
     """`run`, on the caller's event loop."""
-    if isinstance(model, str):
-        given = Settings({**settings, "model": model}, RUN_SETTINGS)
-        plans = make_plans(given)
-    else:
+    if callable(model):
+        if like:
+            raise UsageError("like takes a model's name, and not a function.")
         given = Settings(settings, RUN_SETTINGS)
-        plans = [plan_for_function(model, name or getattr(model, "__name__", type(model).__name__), given)]
-    ((card, halt, _),) = await run_plans(
-        plans, out=given.get(Target).out, budget=given.get(EndpointOptions).budget
-    )
+        plan = plan_for_function(model, name or getattr(model, "__name__", type(model).__name__), given)
+        endings = await run_plans([plan], out=given.get(Target).out)
+    else:
+        settings |= {"model": model}
+        study = study_like(Path(like), settings) if like else compose(Config(), settings, RUN_SETTINGS)
+        endings = await run_whole(_single(study, name))
+    ((card, halt, _),) = endings
     if halt and halt.misconfigured:
         raise UsageError(halt.reason)
     return Result(card, halt and halt.reason)
 
 
-def run(model: str | Function, *, name: str | None = None, **settings: object) -> Result:
-    """Runs or resumes a model by name, or a function from a prompt to a reply, which `name` labels."""
-    return _wait_for(arun(model, name=name, **settings))
+def run(
+    model: str | Function | None = None,
+    *,
+    name: str | None = None,
+    like: Where | None = None,
+    **settings: object,
+) -> Result:
+    """Runs or resumes a model by name, or a function from a prompt to a reply. `name` labels either.
+
+    `like` repeats a stored run, as `--like` does.
+    """
+    return _wait_for(arun(model, name=name, like=like, **settings))
+
+
+async def arun_study(config: Where, **settings: object) -> list[Result]:
+    """`run_study`, on the caller's event loop."""
+    endings = await run_whole(compose(read_config(Path(config)), settings, RUN_SETTINGS))
+    return [Result(card, halt and halt.reason) for card, halt, _ in endings]
+
+
+def run_study(config: Where, **settings: object) -> list[Result]:
+    """Runs or resumes each model and condition of a TOML file. Keywords override it.
+
+    A run that fails raises nothing, since the others may have been paid for: see its `stopped`.
+    """
+    return _wait_for(arun_study(config, **settings))
 
 
 def score(file: Where, *, out: Where | None = None, model: str = "imported", **settings: object) -> Result:
@@ -168,15 +210,13 @@ def compare(old: Where, new: Where) -> dict[str, Any]:
 
 def check(model: str, **settings: object) -> dict[str, Any]:
     """The record of `syllobench check --format json`, for one model."""
-    from .regression.check import check_models
-    from .regression.salvage import deliver_failure
+    (record,) = _check(None, {**settings, "model": model})
+    return record
 
-    try:
-        (result,) = _wait_for(check_models(Settings({**settings, "model": model}, CHECK_SETTINGS)))
-    except Exception as error:
-        deliver_failure(error, settings)
-        raise
-    return check_record(result)
+
+def check_study(config: Where, **settings: object) -> list[dict[str, Any]]:
+    """The records of `syllobench check --config FILE --format json`."""
+    return _check(Path(config), settings)
 
 
 def history(folder: Where = REPORTS) -> "DataFrame":
@@ -184,6 +224,24 @@ def history(folder: Where = REPORTS) -> "DataFrame":
     from pandas import DataFrame
 
     return DataFrame(map(night_row, load_history(Path(folder))))
+
+
+def _single(study: Study, name: str | None) -> Study:
+    if len(study.arms) > 1:
+        raise UsageError("run takes one model. For several, use run_study.")
+    return study._replace(arms=[arm._replace(name=name or arm.name) for arm in study.arms])
+
+
+def _check(config: Path | None, settings: Mapping[str, object]) -> list[dict[str, Any]]:
+    from .regression.check import check_models
+    from .regression.salvage import deliver_failure
+
+    try:
+        study = compose(read_config(config) if config else Config(), settings, CHECK_SETTINGS)
+        return list(map(check_record, _wait_for(check_models(study))))
+    except Exception as error:
+        deliver_failure(error, settings, config)
+        raise
 
 
 def _report(

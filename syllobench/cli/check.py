@@ -12,8 +12,8 @@ from ..options import flag_of, require_choice
 from ..study.check_options import DeliveryOptions
 from ..study.design import Study
 from ..study.settings import CHECK_SETTINGS
-from .parameters import Strict, with_study
 from .output import INCOMPLETE, complain, emit, emit_blocks, notice
+from .parameters import Strict, with_study
 from .preview import preview
 from .run import DryRun
 

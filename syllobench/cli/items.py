@@ -5,8 +5,8 @@ import typer
 
 from ..items.spec import ItemSpec
 from ..study.settings import Settings
-from .parameters import with_settings
 from .output import emit
+from .parameters import with_settings
 
 
 @with_settings(ItemSpec)

@@ -21,7 +21,9 @@ Command = Callable[..., None]
 
 _CONFIG = Annotated[
     Path | None,
-    typer.Option("--config", metavar="FILE", help="Settings, or a whole study, in TOML. Options override it."),
+    typer.Option(
+        "--config", metavar="FILE", help="Settings, or a whole study, in TOML. Options override it."
+    ),
 ]
 
 
@@ -49,7 +51,9 @@ def with_settings(*groups: type) -> Callable[[Command], Command]:
 
 def with_study(*groups: type, repeatable: bool = False) -> Callable[[Command], Command]:
     """The command's first parameter receives the study: the settings of each model and condition."""
-    return _offering(groups, lambda study: study, {"config": _CONFIG} | ({"like": _LIKE} if repeatable else {}))
+    return _offering(
+        groups, lambda study: study, {"config": _CONFIG} | ({"like": _LIKE} if repeatable else {})
+    )
 
 
 def _study(typed: dict[str, Any], groups: tuple[type, ...], config: Path | None, like: Path | None) -> Study:
@@ -79,7 +83,8 @@ def _offering(
             for one in list(signature(command).parameters.values())[1:]
         ]
         files = [
-            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind) for name, kind in sources.items()
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in sources.items()
         ]
         parameters = [*map(_parameter, settings), *files, *own]
         wrapper.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]

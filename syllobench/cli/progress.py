@@ -25,7 +25,9 @@ def display(working: Sequence[Session], ended: Sequence[Session], runs: int) -> 
             rows += bars[session].rows()
         if runs > 1:
             spent = sum(session.spending.spent for session in (*working, *ended))
-            rows.append(Text(f"{len(ended)} of {runs} runs ended" + f", {dollars(spent)} so far" * bool(spent)))
+            rows.append(
+                Text(f"{len(ended)} of {runs} runs ended" + f", {dollars(spent)} so far" * bool(spent))
+            )
         return Group(*rows)
 
     return Live(console=Console(stderr=True), get_renderable=draw, transient=True, redirect_stdout=False)

@@ -4,8 +4,8 @@ import typer
 
 from ..study.design import Study
 from ..study.settings import RUN_SETTINGS
-from .parameters import with_study
 from .output import BAD_USAGE, INCOMPLETE, complain, emit_blocks, notice
+from .parameters import with_study
 from .preview import preview
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show the first request and an estimate.")]

@@ -50,7 +50,9 @@ async def _check_each(study: Study, home: Path, watch: Watch) -> list[CheckResul
         nonlocal interrupted
         plan = plans[index]
         if interrupted:
-            result = CheckResult(plan.manifest.model, "incomplete", "No verdict. Interrupted.", interrupted=True)
+            result = CheckResult(
+                plan.manifest.model, "incomplete", "No verdict. Interrupted.", interrupted=True
+            )
             return attributed(result, plan.manifest)
         try:
             plan = plan._replace(subject=subject_for(study.arms[index]))

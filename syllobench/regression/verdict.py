@@ -62,7 +62,9 @@ async def check_plan(
 
 
 def attributed(result: CheckResult, manifest: Manifest, name: str | None = None) -> CheckResult:
-    return replace(result, endpoint=manifest.base_url, name=manifest.name or name, condition=manifest.condition)
+    return replace(
+        result, endpoint=manifest.base_url, name=manifest.name or name, condition=manifest.condition
+    )
 
 
 async def _run(

@@ -1,6 +1,5 @@
 """Reads a TOML file of settings: those at the top, and those of each model and condition."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -112,5 +111,5 @@ def _given(table: dict[str, Any], folder: Path) -> dict[str, Any]:
         if setting.type == Path | None and isinstance(value := given.get(setting.name), str):
             if "\0" in value:
                 raise UsageError(f"{flag_of(setting)} is not a path.")
-            given[setting.name] = folder / os.path.expanduser(value)
+            given[setting.name] = folder / Path(value).expanduser()
     return given

@@ -27,7 +27,11 @@ class Layers(NamedTuple):
         """Where each setting comes from. Credentials written beside a base URL stay with that server."""
         sources: dict[str, Mapping[str, Any]] = {}
         for layer in (self.top, self.model, self.condition):
-            if "base_url" in layer and "base_url" in sources and _server(sources["base_url"]) != _server(layer):
+            if (
+                "base_url" in layer
+                and "base_url" in sources
+                and _server(sources["base_url"]) != _server(layer)
+            ):
                 sources = {name: one for name, one in sources.items() if name not in _CREDENTIALS}
             sources |= dict.fromkeys(layer, layer)
         sources |= dict.fromkeys(self.typed, self.typed)

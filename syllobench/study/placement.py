@@ -93,7 +93,9 @@ def open_runs(
         with FileLock(home / ".lock"):
             stored = [[_Found(run, plan) for run in _candidates(home, plan)] for plan in plans]
             opened = []
-            for found, earlier, plan in zip(_continued(stored, plans, idle_hours), stored, plans, strict=True):
+            for found, earlier, plan in zip(
+                _continued(stored, plans, idle_hours), stored, plans, strict=True
+            ):
                 one = open_one(found.run.folder if found else _unused(home, plan.manifest, now), plan, found)
                 worked_before = any(other.finished for other in earlier) or bool(found)
                 opened.append(one._replace(holds_place=worked_before and len(plans) > 1))

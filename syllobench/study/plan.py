@@ -88,7 +88,11 @@ def _generated(spec: ItemSpec, least: int) -> tuple[ItemSpec, Sequence[Item]]:
 def _draft(study: Study, arm: Arm, spec: ItemSpec, items: Sequence[Item]) -> Plan:
     url = arm.settings.get(EndpointOptions).public_url() if is_remote(arm.model) else None
     manifest = Manifest.describe(arm.model, url, spec, arm.settings.get(Sampling), items)
-    words = ["syllobench run --model", shlex.quote(arm.model), *(["--base-url", shlex.quote(url)] if url else [])]
+    words = [
+        "syllobench run --model",
+        shlex.quote(arm.model),
+        *(["--base-url", shlex.quote(url)] if url else []),
+    ]
     words += ["--like", shlex.quote(str(study.like))] if study.like else spec.flags()
     words += as_flags(manifest.sampling, Sampling())
     manifest = replace(manifest, name=arm.name, condition=arm.condition)

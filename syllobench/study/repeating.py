@@ -22,7 +22,9 @@ def study_like(folder: Path, given: Mapping[str, Any]) -> Study:
         if setting.name in typed:
             raise UsageError(f"--like asks the items of {folder} again, so it takes no {flag_of(setting)}.")
     if "models" not in typed and is_remote(stored.model) and not (stored.base_url or "base_url" in typed):
-        raise UsageError(f"The replies of {folder} came from a file or a function. Say whom to ask with --model.")
+        raise UsageError(
+            f"The replies of {folder} came from a file or a function. Say whom to ask with --model."
+        )
     top = asdict(stored.sampling) | {"model": stored.model, "base_url": stored.base_url}
     study = compose(Config(Settings(top, RUN_SETTINGS).given), typed, RUN_SETTINGS)
     arms = [

@@ -34,7 +34,10 @@ class Target:
 @dataclass(frozen=True, kw_only=True)
 class Choice:
     conditions: tuple[str, ...] = option(
-        (), "Take only this condition of the --config file. Repeat for several.", flag="--condition", metavar="NAME"
+        (),
+        "Take only this condition of the --config file. Repeat for several.",
+        flag="--condition",
+        metavar="NAME",
     )
 
 

@@ -14,9 +14,9 @@ from torch.nn.functional import binary_cross_entropy  # noqa: E402
 from syllobench.errors import UsageError  # noqa: E402
 from syllobench.paper.euler import scenes  # noqa: E402
 from syllobench.paper.euler.checkpoint import FILE, load  # noqa: E402
+from syllobench.paper.euler.hyperparameters import Improving, Training  # noqa: E402
 from syllobench.paper.euler.improving import find_mistakes, improve  # noqa: E402
 from syllobench.paper.euler.labels import label  # noqa: E402
-from syllobench.paper.euler.hyperparameters import Improving, Training  # noqa: E402
 from syllobench.paper.euler.training import train  # noqa: E402
 
 TINY = Training(examples=130, held_out=100, epochs=2, width=2, seed=0)

@@ -40,7 +40,10 @@ def test_the_same_requests_go_to_the_same_endpoint(cli, server, first, monkeypat
 
 def test_another_model_endpoint_and_sampling(cli, server, first):
     with Server() as other:
-        assert cli("run", "--like", "first", "--model", "n", "--base-url", other.url, "--temperature", 1).code == 0
+        assert (
+            cli("run", "--like", "first", "--model", "n", "--base-url", other.url, "--temperature", 1).code
+            == 0
+        )
     assert other.bodies == [body | {"model": "n", "temperature": 1} for body in first] and not server.bodies
 
 

@@ -37,7 +37,9 @@ def write(providers, top="", tail="", limit=4, **own):
         + own.get(name, f'api-key-env = "KEY_{name}"')
         for name, server in providers.items()
     ]
-    Path("study.toml").write_text("\n".join([f'surface = "random"\nlimit = {limit}\nretries = 0', top, *tables, tail]))
+    Path("study.toml").write_text(
+        "\n".join([f'surface = "random"\nlimit = {limit}\nretries = 0', top, *tables, tail])
+    )
 
 
 def asked(providers):
@@ -74,7 +76,11 @@ def test_a_key_beside_a_base_url_stays_with_it(cli, providers):
     top = f'base-url = "{providers["a"].url}"\napi-key-env = "KEY_a"\nheader = "X-Key: secret"'
     write(providers, top, a="", b="")
     assert cli(*RUN).code == 0
-    assert [keys(server) for server in providers.values()] == [{"Bearer secret-a"}, {None}, {"Bearer secret-c"}]
+    assert [keys(server) for server in providers.values()] == [
+        {"Bearer secret-a"},
+        {None},
+        {"Bearer secret-c"},
+    ]
     assert ["X-Key" in server.headers[0] for server in providers.values()] == [True, False, False]
 
 
@@ -181,7 +187,11 @@ def test_each_model_has_its_own_floor(cli, providers):
     write(providers, "min-explained = 0.9", b="min-explained = 0")
     for name in "ab":
         providers[name].behave = lambda body: unexplained(prompt_of(body))
-    assert [one["status"] for one in cli(*CHECK, "--format", "json").json] == ["regression", "baseline", "baseline"]
+    assert [one["status"] for one in cli(*CHECK, "--format", "json").json] == [
+        "regression",
+        "baseline",
+        "baseline",
+    ]
 
 
 def test_an_unset_key_costs_no_other_model_its_check(cli, providers, monkeypatch):
@@ -195,7 +205,9 @@ def test_a_study_from_python(providers):
     write(providers, tail=CONDITIONS)
     providers["a"].behave = lambda _: error(401)
     results = syllobench.run_study("study.toml", limit=2)
-    assert [(one.name, one.condition) for one in results] == [(m, c) for m in "abc" for c in ("plain", "shot")]
+    assert [(one.name, one.condition) for one in results] == [
+        (m, c) for m in "abc" for c in ("plain", "shot")
+    ]
     assert [one.explained_accuracy for one in results] == [None, None, 1, 1, 1, 1]
     assert "KEY_a" in results[0].stopped and asked(providers)[1:] == [4, 4]
     records = syllobench.check_study("study.toml", condition="plain")

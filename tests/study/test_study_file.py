@@ -48,13 +48,17 @@ def test_the_strongest_place_wins(cli):
     for trial in range(12):
         seeds = [seed if draw.random() < 0.5 else None for seed in (1, 2, 3, 4)]
         top, model, condition = (f"seed = {seed}\n" if seed else "" for seed in seeds[:3])
-        file = write(f'limit = 1\n{top}[[models]]\nmodel = "builtin/copy"\n{model}[conditions.c]\n{condition}')
+        file = write(
+            f'limit = 1\n{top}[[models]]\nmodel = "builtin/copy"\n{model}[conditions.c]\n{condition}'
+        )
         assert cli("run", "--config", file, "--out", trial, *(["--seed", 4] if seeds[3] else [])).code == 0
         assert stored(str(trial))["builtin/copy", "c"]["spec"]["seed"] == max(seed or 0 for seed in seeds)
 
 
 def test_a_models_settings_are_its_own(cli, server):
-    file = write('limit = 1\nsurface = "random"\n[[models]]\nmodel = "a"\ntemperature = 0.5\n[[models]]\nmodel = "b"')
+    file = write(
+        'limit = 1\nsurface = "random"\n[[models]]\nmodel = "a"\ntemperature = 0.5\n[[models]]\nmodel = "b"'
+    )
     assert cli("run", "--config", file).code == 0
     assert [(body["model"], body.get("temperature")) for body in server.bodies] == [("a", 0.5), ("b", None)]
 
@@ -118,7 +122,11 @@ M = '[[models]]\nmodel = "m"\n'
         pytest.param(M + "".join(f"[conditions.c{n}]\n" for n in range(201)), (), "at most 200", id="many"),
         pytest.param("seed = " + "[" * 5000, (), "study.toml", id="deep"),
         (M + "[conditions.a]", ("--condition", "b"), "Choose from: a"),
-        (M + "[conditions.a]\n[conditions.b]\nshots = 2", ("--shots", 1), "tells the conditions a and b apart"),
+        (
+            M + "[conditions.a]\n[conditions.b]\nshots = 2",
+            ("--shots", 1),
+            "tells the conditions a and b apart",
+        ),
         (M + '[[models]]\nmodel = "n"\napi-key-env = "UNSET_KEY"', (), "n: --api-key-env"),
     ],
 )
@@ -146,6 +154,11 @@ def test_a_dry_run_cannot_drive_the_terminal(cli):
 def test_a_dataset_is_read_once_for_all_the_models(cli, monkeypatch, command):
     write("premise1,premise2,conclusion\nAll A are B.,All B are C.,All A are C.\n", "data.csv")
     opened, original = [], Path.open
-    monkeypatch.setattr(Path, "open", lambda path, *a, **k: opened.append(path.name) or original(path, *a, **k))
-    assert cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "builtin/copy").code == 0
+    monkeypatch.setattr(
+        Path, "open", lambda path, *a, **k: opened.append(path.name) or original(path, *a, **k)
+    )
+    assert (
+        cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "builtin/copy").code
+        == 0
+    )
     assert opened.count("data.csv") == 1

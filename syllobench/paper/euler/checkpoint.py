@@ -17,8 +17,8 @@ from torch import Tensor
 
 from ...errors import UsageError
 from .accuracy import Accuracy
-from .network import EulerNet
 from .hyperparameters import Improving, Training
+from .network import EulerNet
 
 FILE = "model.safetensors"
 _PARTIAL, _LOCK = ".model.partial", ".lock"

@@ -11,9 +11,9 @@ from . import scenes
 from .accuracy import on_held_out
 from .checkpoint import Checkpoint, load, resume
 from .fitting import Progress, fit, learning_rate, quietly
+from .hyperparameters import Improving
 from .labels import label
 from .network import EulerNet, find_device
-from .hyperparameters import Improving
 from .training import training_set
 
 _STANDARD_PER_MISTAKE = 9

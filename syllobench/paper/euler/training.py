@@ -9,9 +9,9 @@ from . import scenes
 from .accuracy import accuracy, on_held_out
 from .checkpoint import Checkpoint, Record, resume
 from .fitting import Progress, fit, learning_rate, quietly
+from .hyperparameters import Training
 from .labels import label
 from .network import EulerNet, find_device
-from .hyperparameters import Training
 
 _PEAK_RATE = 6e-3
 
