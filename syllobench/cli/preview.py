@@ -31,7 +31,7 @@ def _prompts(forecasts: Sequence["Forecast"]) -> Iterator[str]:
     for one in forecasts:
         askers.setdefault(one.plan.manifest.digest, []).append(one)
     for group in askers.values():
-        yield f"\n== The first prompt of {', '.join(title_of(one.plan.manifest) for one in group)}"
+        yield f"\n== The first prompt of {'; '.join(title_of(one.plan.manifest) for one in group)}"
         for message in group[0].messages:
             yield f"\n[{message['role']}]\n{message['content']}"
 
@@ -75,4 +75,4 @@ def _total(forecasts: Sequence["Forecast"], budget: float | None) -> Iterator[st
         if budget is not None and budget < least:
             yield f"The budget of {dollars(budget)} would stop it before the end."
     if unknown := [title_of(one.plan.manifest) for one in forecasts if one.least is None]:
-        yield f"Not counted, for want of a price: {', '.join(unknown)}."
+        yield f"Not counted, for want of a price: {'; '.join(unknown)}."

@@ -162,7 +162,7 @@ def _name(manifest: Manifest, baseline: Baseline) -> str:
     if manifest.base_url and not manifest.name and any(twins):
         address = urlsplit(manifest.base_url)
         name += f" at {address.netloc}{address.path.removesuffix('/v1')}"
-    return f"{name}, {manifest.condition}" if manifest.condition else name
+    return name
 
 
 def _unfit(card: Scorecard) -> str | None:

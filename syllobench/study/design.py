@@ -56,7 +56,7 @@ class Study(NamedTuple):
 
 
 def titled(model: str, condition: str | None) -> str:
-    return f"{model} ({condition})" if condition else model
+    return f"{model}, {condition}" if condition else model
 
 
 def compose(config: Config, given: Mapping[str, Any], groups: tuple[type, ...]) -> Study:

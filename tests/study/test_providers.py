@@ -127,7 +127,7 @@ def test_a_failing_provider_costs_the_others_nothing(cli, providers, options, st
         assert cli(*RUN).code == 0
     providers["a"].behave = lambda _: error(status)
     result = cli(*RUN, *options)
-    assert result.code == code and "a (plain): " in result.err and "b (plain): " not in result.err
+    assert result.code == code and "a, plain: " in result.err and "b, plain: " not in result.err
     providers["a"].behave, before = lambda _: None, asked(providers)[0]
     assert cli(*RUN, *options).code == 0
     assert asked(providers) == [before + 8, 8 + 8 * earlier, 8 + 8 * earlier]
@@ -178,9 +178,9 @@ def test_a_check_has_a_baseline_for_each_and_one_report(cli, providers):
     result = cli(*CHECK, "--format", "json")
     failed = [(one["model"], one["condition"]) for one in result.json if one["status"] != "pass"]
     assert result.code == 1 and failed == [("b", "shot")]
-    assert len(hooks.hooks) == 2 and "b (shot)" in hooks.hooks[1]["text"].splitlines()[0]
+    assert len(hooks.hooks) == 2 and "b, shot" in hooks.hooks[1]["text"].splitlines()[0]
     suites = ElementTree.parse("junit.xml").findall("testsuite")
-    assert len(suites) == 6 and [s.get("name") for s in suites if s.findall("*/failure")] == ["b (shot)"]
+    assert len(suites) == 6 and [s.get("name") for s in suites if s.findall("*/failure")] == ["b, shot"]
 
 
 def test_each_model_has_its_own_floor(cli, providers):

@@ -100,8 +100,8 @@ M = '[[models]]\nmodel = "m"\n'
     ("text", "options", "said"),
     [
         (M + "temprature = 1", (), "model 1: Unknown setting 'temprature'. Did you mean temperature?"),
-        (M + "[conditions.a]\n[conditions.b]\nshots = 99", (), "m (b): --shots must be"),
-        (M + "[conditions.a]\nshots = 'few'", (), "m (a): --shots"),
+        (M + "[conditions.a]\n[conditions.b]\nshots = 99", (), "m, b: --shots must be"),
+        (M + "[conditions.a]\nshots = 'few'", (), "m, a: --shots"),
         (M + "budget = 1", (), "budget is for the whole study"),
         (M + "[conditions.a]\nout = 'x'", (), "[conditions.a]: out is for the whole study"),
         (M + M, (), "2 models are called m"),
@@ -151,14 +151,14 @@ def test_a_dry_run_cannot_drive_the_terminal(cli):
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
-def test_a_dataset_is_read_once_for_all_the_models(cli, monkeypatch, command):
+def test_a_dataset_is_read_once_for_all_the_models(cli, server, monkeypatch, command):
     write("premise1,premise2,conclusion\nAll A are B.,All B are C.,All A are C.\n", "data.csv")
     opened, original = [], Path.open
     monkeypatch.setattr(
         Path, "open", lambda path, *a, **k: opened.append(path.name) or original(path, *a, **k)
     )
     assert (
-        cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "builtin/copy").code
+        cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "m").code
         == 0
     )
     assert opened.count("data.csv") == 1
