@@ -43,8 +43,8 @@ def _run(one: "Forecast") -> Iterator[str]:
     manifest = one.plan.manifest
     yield f"\n== {title_of(manifest)}"
     if one.url:
-        yield f"POST {one.url}"
-        yield from (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in one.request.items())
+        yield f"POST {one.url}, with the prompt and:"
+        yield json.dumps(one.request)
         yield f"{manifest.items:,} requests, about {one.input_tokens:,} input tokens."
     else:
         yield f"{manifest.items:,} requests. {manifest.model} runs here, at no cost."

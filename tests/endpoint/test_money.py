@@ -18,7 +18,9 @@ def test_a_dry_run_sends_and_writes_nothing(cli, server):
     assert result.code == 0 and not server.bodies and not Path("reports").exists()
     assert "1,024 requests" in result.out and "adds $10.24" in result.out
     cli(*command, "--concurrency", 1, "--budget", 0.001)
-    assert json.loads(result.out[result.out.index("{") : result.out.rindex("}") + 1]) == server.bodies[0]
+    (message,) = server.bodies[0].pop("messages")
+    assert f"[user]\n{message['content']}\n" in result.out
+    assert json.loads(result.out.partition("with the prompt and:\n")[2].splitlines()[0]) == server.bodies[0]
     assert "Cost unknown" in cli("run", "--model", "mystery", "--dry-run").out
 
 

@@ -157,8 +157,5 @@ def test_a_dataset_is_read_once_for_all_the_models(cli, server, monkeypatch, com
     monkeypatch.setattr(
         Path, "open", lambda path, *a, **k: opened.append(path.name) or original(path, *a, **k)
     )
-    assert (
-        cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "m").code
-        == 0
-    )
+    assert cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "m").code == 0
     assert opened.count("data.csv") == 1
