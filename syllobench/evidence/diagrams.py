@@ -56,7 +56,8 @@ class _Diagrams(Evidence[Content]):
         return None
 
     def views(self, statements: Sequence[Statement], content: Content, marked: tuple[int, ...]) -> list[View]:
-        shown = [place for place in range(len(content)) if place < _MOST_SHOWN or (place,) == marked[:1]]
+        """The diagram at fault comes first."""
+        shown = dict.fromkeys([*marked[:1], *range(min(len(content), _MOST_SHOWN))])
         return [
             view._replace(remark=f"Diagram {place + 1} of {len(content)}. {view.remark}".strip())
             for place in shown

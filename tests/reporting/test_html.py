@@ -2,12 +2,19 @@
 
 import json
 import re
+import zlib
+from base64 import b64decode
 from html.parser import HTMLParser
+from itertools import combinations
 from pathlib import Path
+from random import Random
 
 import pytest
 
+from syllobench.logic import RELATIONS
 from tests.server import chat, error, prompt_of, solved, unexplained
+
+LOGIC_WORDS = {"All", "No", "Some", "are", "not"}
 
 
 class Page(HTMLParser):
@@ -24,6 +31,12 @@ class Page(HTMLParser):
         if not self.cdata_elem:
             self._words.append(data)
 
+    @property
+    def unpacked(self):
+        """With its compressed data spelled out."""
+        blocks = re.findall(r'octet-stream" id="[^"]+">(.*?)</script>', self.source)
+        return self.source + "".join(zlib.decompress(b64decode(block)).decode() for block in blocks)
+
     def having(self, classes):
         return [attributes for _, attributes in self.tags if attributes.get("class") == classes]
 
@@ -36,6 +49,10 @@ def report(cli):
         return Page(result.out)
 
     return make
+
+
+def share(percentage):
+    return float(percentage.removesuffix("%")) / 100
 
 
 def right(item):
@@ -55,18 +72,18 @@ def test_the_page_refers_to_nothing_outside_itself(cli, report):
 def test_dots_and_baselines_sit_at_their_scores(cli, report):
     cli("run", "--model", "builtin/random", "--surface", "words", "--surface", "symbols")
     rows, page = cli("report", "--format", "json").json, report()
-    ticks = [float(tag["x1"]) for name, tag in page.tags if name == "line" and "class" not in tag][:5]
+    ticks = [share(tag["x1"]) for name, tag in page.tags if name == "line" and "class" not in tag][:5]
 
     def shares(classes, attribute):
-        places = [float(mark[attribute]) for mark in page.having(classes)[: len(rows)]]
+        places = [share(mark[attribute]) for mark in page.having(classes)[: len(rows)]]
         return pytest.approx([(x - min(ticks)) / (max(ticks) - min(ticks)) for x in places], abs=0.001)
 
     for measure in ("simple", "explained"):
         assert [row[f"{measure}_accuracy"] for row in rows] == shares(f"dot {measure}", "cx")
         assert [row[f"{measure}_accuracy_low"] for row in rows] == shares(f"interval {measure}", "x1")
         assert [row[f"{measure}_accuracy_high"] for row in rows] == shares(f"interval {measure}", "x2")
-    assert shares("constant", "x1") == [232 / 256] * 2
-    assert shares("copy", "x1") == [210 / 256] * 2
+    assert shares("baseline baseline-0 simple", "x1") == [232 / 256] * 2
+    assert shares("baseline baseline-1 explained", "x1") == [210 / 256] * 2
 
 
 def test_only_complete_runs_that_are_alike_are_ranked_together(imported, report):
@@ -77,13 +94,8 @@ def test_only_complete_runs_that_are_alike_are_ranked_together(imported, report)
     imported("reports/e", right, "--limit", 12, "--seed", 1, model="elsewhere")
     page = report()
     assert len(page.having("board")) == 2
-    assert re.findall(r"(?:#\d|not ranked) \w+", page.text) == [
-        "#1 better",
-        "#1 tied",
-        "#3 worse",
-        "not ranked m",
-    ]
-    assert "3. worse" in page.text
+    in_overview_and_cards = 2 * ["#1 better", "#1 tied", "#3 worse", "not ranked m"]
+    assert re.findall(r"(?:#\d|not ranked) \w+", page.text) == in_overview_and_cards
     assert "c is incomplete and not ranked" in page.text
 
 
@@ -100,10 +112,10 @@ def test_chains_are_plotted_against_length(imported, report):
     imported("reports/a", decays, "--task", "chain", "--length", 3, "--length", 8, "--limit", 20)
     page = report()
     simple, explained = (
-        [float(dot["cy"]) for dot in page.having(f"dot {name}")[-2:]] for name in ("simple", "explained")
+        [share(dot["cy"]) for dot in page.having(f"dot {name}")[-2:]] for name in ("simple", "explained")
     )
     assert simple[0] == simple[1] == explained[0] < explained[1]
-    assert "statements in the chain" in page.text
+    assert "3 8 statements" in page.text
 
 
 def test_content_effect_feedback_heuristics_and_groupings_are_given(cli, report):
@@ -139,8 +151,8 @@ def test_no_absolute_path_is_published(cli, server, report, tmp_path):
     for folder in folders:
         cli("run", "--model", weights, "--out", folder, "--prompt", tmp_path / "mine.txt", *options)
     page = report(*folders)
-    assert tmp_path.name not in page.source
-    assert "private" not in page.source
+    assert tmp_path.name not in page.unpacked
+    assert "private" not in page.unpacked
     for said in ("run (2) mixes model versions", "tiny.gguf.1", "in server.py"):
         assert said in page.text
 
@@ -149,7 +161,7 @@ def test_a_folder_named_after_a_path_does_not_give_it_away(cli, server, report):
     server.models = ["/home/ada/tiny.gguf"]
     cli("run", "--model", server.models[0], "--limit", 1)
     page = report()
-    assert "home-ada" not in page.source
+    assert "home-ada" not in page.unpacked
     assert "Run tiny.gguf-" in page.text
 
 
@@ -158,9 +170,9 @@ def test_a_prompt_is_stored_once_for_all_items_and_runs(cli, report):
     sizes = []
     for _ in range(3):
         cli("run", "--model", "builtin/copy", "--prompt", "mine.txt", "--surface", "words")
-        source = report().source
-        assert source.count("An unmistakable preamble.") == 1
-        sizes.append(len(source))
+        page = report()
+        assert page.unpacked.count("An unmistakable preamble.") == 1
+        sizes.append(len(page.source))
     stored = sum(path.stat().st_size for path in Path("reports").glob("*/*.jsonl")) / 3
     assert sizes[2] - sizes[1] < stored / 4
 
@@ -172,8 +184,66 @@ def test_the_same_runs_give_the_same_page(cli, report):
 
 def test_a_reply_cannot_end_its_script_element(imported, report):
     imported("reports/a", lambda _: "<!--<script></script><script>alert(1)</script>", "--limit", 2)
-    source = report().source
-    assert "<script>" not in source
-    assert "<!--" not in source
-    block = re.search(r'id="data-run-0">(.*?)</script>', source)[1]
-    assert json.loads(block)["results"][0][0]["text"].endswith("alert(1)</script>")
+    page = report()
+    assert "<script>" not in page.source
+    assert "<!--" not in page.source
+    assert "alert(1)</script>" in page.unpacked
+
+
+def test_the_size_axis_is_true_and_its_last_point_is_labelled(cli, report):
+    sizes = [*range(3, 14), 20, 39, 40]
+    lengths = [word for size in sizes for word in ("--length", size)]
+    cli(
+        "run",
+        "--model",
+        "builtin/majority",
+        "--task",
+        "chain",
+        "--surface",
+        "symbols",
+        "--limit",
+        140,
+        *lengths,
+    )
+    page = report()
+    places = [share(dot["cx"]) for dot in page.having("dot simple")[1:]]
+    along = [(place - places[0]) / (places[-1] - places[0]) for place in places]
+    assert along == pytest.approx([(size - 3) / 37 for size in sizes], abs=0.001)
+    assert " 20 40 statements" in page.text
+    assert share(page.having("size all")[-1]["x"]) == places[-1]
+
+
+def test_an_incomplete_run_leads_with_its_range_and_the_reason(imported, report):
+    replies = iter([right, lambda _: None, lambda _: None, lambda _: None])
+    imported("reports/a", lambda item: next(replies)(item), "--limit", 4)
+    assert re.search("Incomplete: 3 of 4 replies are missing.{,90} simple 25.0.100 % ", report().text)
+
+
+def test_a_run_that_asks_for_no_explanation_is_not_said_to_lack_one(cli, report):
+    cli("run", "--model", "builtin/solver", "--explain", "none", "--limit", 4, "--surface", "words")
+    text = report().text
+    assert "Right 4 Wrong 0" in text
+    assert not re.search("wrong reason|explained|gap", text, re.I)
+
+
+def test_conditions_are_compared_under_the_boards_without_a_path(imported, report):
+    for shots in (0, 2):
+        imported(f"reports/{shots}", right, "--limit", 8, "--shots", shots, model="/home/ada/tiny.gguf")
+    page = report()
+    assert "Differences between conditions" in page.text
+    assert "/home/ada" not in page.unpacked
+
+
+def test_a_run_of_short_varied_replies_adds_under_100_kb(imported, report):
+    random = Random(0)
+
+    def varied(item):
+        terms = sorted({word.strip(".") for one in item["statements"] for word in one.split()} - LOGIC_WORDS)
+        links = [{"a": a, "b": b, "relation": random.choice(RELATIONS)} for a, b in combinations(terms, 2)]
+        answer = json.dumps({"diagram": links, "decision": random.choice(["satisfiable", "unsatisfiable"])})
+        return f"I tried {random.randrange(1000)} cases of {random.choice(terms)}. {answer}"
+
+    imported("reports/a", varied)
+    alone = len(report().source)
+    imported("reports/b", varied)
+    assert len(report().source) - alone < 100_000

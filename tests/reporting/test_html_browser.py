@@ -229,7 +229,7 @@ def test_individuals_reasoning_and_feedback_rounds_are_shown(run, server, visit)
         .all_text_contents()[1]
         .startswith("Individual 2 is in no term")
     )
-    assert "suppose the conclusion false" in page.text_content("#item-body")
+    assert "Suppose the conclusion is false" in page.text_content("#item-body")
 
 
 def test_hostile_text_stays_text(imported, visit):
@@ -247,7 +247,7 @@ def test_hostile_text_stays_text(imported, visit):
     stored = Path("reports/<i>a/items.jsonl")
     stored.write_text(stored.read_text().replace("cats", "<b>cats").replace('"own"', '"</svg><img>"'))
     page = visit()
-    assert page.text_content(".gaps .axis.left text") == "</svg><img>"
+    assert page.text_content(".gaps .name") == "</svg><img>"
     assert page.text_content(".run h3").strip() == HOSTILE
     assert page.text_content("#map-title") == "The problems"
     page.click("button.cell")

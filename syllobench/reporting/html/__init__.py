@@ -1,28 +1,41 @@
 """The report as one self-contained page. Python scores and draws; the page's scripts only filter and show."""
 
+from dataclasses import replace
+
+from jinja2 import Template
+
+from ...scoring.statistics import Estimate
 from ...version import __version__
 from .. import published
-from ..detail import _OUTCOME_NAMES
+from ..blocks import Heading, Table
+from ..escaping import one_line
 from ..pages import ASSETS, asset, policy, templates_in
 from ..report import Report, leaderboards
+from ..sections import sections
 from ..tables import PAPER_TABLE
-from .data import page_data
+from .data import page_blocks, page_index
 from .names import renamed
 from .summary import board
 
-_SCRIPTS = ("dom.js", "euler.js", "item.js", "map.js", "explorer.js")
+_STYLES = ("page", "explorer")
+_SCRIPTS = ("dom", "page", "runs", "address", "filters", "euler", "explanation", "item", "map", "explorer")
 
 
 def render(report: Report) -> str:
-    boards = [board(standings, report.key) for standings in leaderboards(renamed(report.cards))]
+    report = replace(report, cards=renamed(report.cards))
+    boards = [board(standings, report.key) for standings in leaderboards(report.cards)]
     cards = [panel.card for one in boards for panel in one.panels]
-    style, script = asset("page.css"), "\n".join(map(asset, _SCRIPTS))
-    page = templates_in(ASSETS).get_template("page.html")
-    return page.render(
+    explained = [card.manifest.task for card in cards if card.manifest.rules.explained]
+    style = "\n".join(asset(f"{name}.css") for name in _STYLES)
+    script = "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
+    return _template().render(
         boards=boards,
         run_numbers={card: number for number, card in enumerate(cards)},
-        data=page_data(cards),
-        outcomes=_OUTCOME_NAMES,
+        explained=bool(explained),
+        hard=dict.fromkeys(task.hard_means for task in explained if task.hard_means),
+        sections=sections(report),
+        index=page_index(cards),
+        blocks=page_blocks(cards),
         paper=published if report.paper else None,
         paper_table=PAPER_TABLE,
         version=__version__,
@@ -30,3 +43,23 @@ def render(report: Report) -> str:
         script=script,
         policy=policy(style, script),
     )
+
+
+def _template() -> Template:
+    templates = templates_in(ASSETS)
+    templates.filters |= {"line": one_line, "place": "{:.2%}".format, "word_columns": _word_columns}
+    templates.tests |= {
+        "estimate": lambda cell: isinstance(cell, Estimate),
+        "heading": lambda block: isinstance(block, Heading),
+        "table": lambda block: isinstance(block, Table),
+    }
+    return templates.get_template("page.html")
+
+
+def _word_columns(table: Table) -> list[int]:
+    """Those that hold names. A number that comes as text is aligned as a number."""
+    return [
+        column
+        for column in range(1, len(table.header))
+        if any(isinstance(cell := row[column], str) and cell.lstrip("-")[:1].isalpha() for row in table.rows)
+    ]

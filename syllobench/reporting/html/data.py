@@ -1,6 +1,6 @@
-"""The JSON that the page's scripts read: one block for each set of items, and one for each run's replies.
+"""What the page's scripts read: one block for each set of items, and one for each run's replies.
 
-A block is parsed only when its run is looked at. Within one, terms are given by number, so that an
+A block is unpacked only when its run is looked at. Within one, terms are given by number, so that an
 explanation is stored once for all the items that share its shape.
 """
 
@@ -8,42 +8,53 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from ...evidence import Entry
 from ...items.item import Item
-from ...logic import FORMS, RELATIONS, terms_of
+from ...logic import RELATIONS, Statement, terms_of
+from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
-from ..detail import _OUTCOME_NAMES, Attempt, Shown, correct_answer, details
+from ..detail import Attempt, Shown, correct_answer, details, outcome_names
 from ..escaping import printable
 from .drawing import HEIGHT, WIDTH, draw
 from .names import label, without_folders
+from .packing import Glossary, columns, packed
 
 Json = dict[str, Any]
 _LONGEST_TERM = 80
 
 
-def page_data(cards: Sequence[Scorecard]) -> dict[str, Json]:
+def page_index(cards: Sequence[Scorecard]) -> Json:
+    """What is needed before any run is chosen."""
+    runs = [
+        {
+            "name": card.name,
+            "model": card.manifest.label,
+            "condition": label(card.manifest.condition or ""),
+            "settings": label(without_folders(card.manifest.settings), 200),
+            "items": _set_id(card),
+        }
+        for card in cards
+    ]
+    pairs = {relation: draw([(0, 1, relation)]) for relation in RELATIONS}
+    return {"runs": runs, "pairs": pairs, "frame": [WIDTH, HEIGHT]}
+
+
+def page_blocks(cards: Sequence[Scorecard]) -> dict[str, str]:
     """Each block, by the id of its element."""
-    blocks = {"data-page": _vocabulary()}
-    runs = blocks["data-page"]["runs"] = []
-    sets: dict[str, str] = {}
+    blocks: dict[str, str] = {}
+    glossaries: dict[str, list[Glossary]] = {}
     for number, card in enumerate(cards):
-        items = sets.setdefault(card.manifest.digest, f"data-items-{len(sets)}")
-        if items not in blocks:
-            blocks[items] = _items(card)
-        blocks[f"data-run-{number}"] = _replies(card)
-        runs.append({"name": card.name, "model": label(card.manifest.model), "items": items})
+        if (items := _set_id(card)) not in blocks:
+            glossaries[items] = [Glossary(terms_of(one.item.statements)) for one in card.verdicts]
+            blocks[items] = packed(_items(card, glossaries[items]))
+        blocks[f"data-run-{number}"] = packed(_replies(card, glossaries[items]))
     return blocks
 
 
-def _vocabulary() -> Json:
-    return {
-        "outcomes": _OUTCOME_NAMES,
-        "pairs": {relation: draw([(0, 1, relation)]) for relation in RELATIONS},
-        "frame": [WIDTH, HEIGHT],
-        "figures": {
-            form.figure: ", ".join(f"{a}\u2013{b}" for _, a, b in form.statements())
-            for form in FORMS.values()
-        },
-    }
+def _set_id(card: Scorecard) -> str:
+    """A run that ended early has only some of the items that it planned."""
+    own = f"-{card.name}" if card.size < card.manifest.items else ""
+    return f"data-items-{card.manifest.digest}{own}"
 
 
 class _Pool:
@@ -53,84 +64,97 @@ class _Pool:
         self.explanations: list[Json] = []
         self._places: dict[tuple[object, ...], int] = {}
 
-    def add(self, shown: Shown, numbers: dict[str, int]) -> tuple[int, str]:
+    def add(self, shown: Shown, item: Item, glossary: Glossary) -> int:
+        (kind, entries, picture, remark, marked, gist), aside, about = shown
+        numbers = glossary.numbers
+
+        def numbered(listed: Sequence[Entry]) -> tuple[object, ...]:
+            return tuple([(one[0], tuple(map(number, one[1])), *one[2:]) for one in listed])
+
         def number(term: str) -> int | str:
             return numbers[term] if term in numbers else printable(term[:_LONGEST_TERM])
 
-        kind, listed, picture, remark, marked, _ = shown.view
-        entries = tuple([(entry.wording, tuple(map(number, entry.terms)), *entry[2:]) for entry in listed])
-        circles = (
-            draw([(numbers[a], numbers[b], relation) for a, b, relation in picture]) if picture else None
-        )
-        place = self._places.setdefault((kind, entries, circles, remark, marked), len(self.explanations))
+        cited = entries and any(entry.cites for entry in entries) and about != item.statements
+        explanation = {
+            "kind": kind,
+            "entries": numbered(entries),
+            "gist": numbered(gist),
+            "circles": draw([(numbers[a], numbers[b], how) for a, b, how in picture]) if picture else None,
+            "remark": remark,
+            "marked": marked,
+            "aside": glossary.marked(aside),
+            "about": _wordings(about, glossary) if cited else None,
+        }
+        place = self._places.setdefault(tuple(explanation.values()), len(self.explanations))
         if place == len(self.explanations):
-            self.explanations.append(
-                {"kind": kind, "entries": entries, "circles": circles, "remark": remark, "marked": marked}
-            )
-        return place, printable(shown.aside)
+            self.explanations.append(explanation)
+        return place
 
 
-def _numbers(item: Item) -> dict[str, int]:
-    return {term: number for number, term in enumerate(terms_of(item.statements))}
+def _wordings(statements: Sequence[Statement], glossary: Glossary) -> tuple[str, ...]:
+    numbers = glossary.numbers
+    places = {term: f"{{{numbers[term]}}}" if term in numbers else term for term in terms_of(statements)}
+    return tuple([str(one.renamed(places)) for one in statements])
 
 
-def _items(card: Scorecard) -> Json:
-    task, pool, items = card.manifest.task, _Pool(), []
-    for verdict in card.verdicts:
-        item, numbers = verdict.item, _numbers(verdict.item)
-        places = {term: f"{{{number}}}" for term, number in numbers.items()}
-        decision, explanations = correct_answer(item)
-        items.append(
-            _present(
-                id=printable(item.id),
-                form=printable(item.form),
-                surface=printable(item.surface),
-                size=item.tags[task.scale.tag] if task.scale else None,
-                terms=[printable(term) for term in numbers],
-                statements=[str(one.renamed(places)) for one in item.statements],
-                text=printable(item.text),
-                group=printable(verdict.truth.group),
-                answer=printable(decision),
-                correct=[pool.add(shown, numbers) for shown in explanations],
-            )
-        )
+def _items(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
+    manifest, pool = card.manifest, _Pool()
+    items = [_item(*one, pool) for one in zip(card.verdicts, glossaries, strict=True)]
     groups = Counter(item["group"] for item in items)
     return {
-        "layout": "forms" if all(item["form"] in FORMS for item in items) else "cells",
-        "scale": task.scale and task.scale.label,
-        "template": printable(card.manifest.template),
-        "opening": [(one["role"], printable(one["content"])) for one in card.manifest.opening],
+        "outcomes": outcome_names(manifest.rules),
+        "explained": manifest.rules.explained,
+        "mapMeans": manifest.task.map_means,
+        "scale": manifest.task.scale,
+        "template": printable(manifest.template),
+        "opening": [(one["role"], printable(one["content"])) for one in manifest.opening],
         "rarer": min(sorted(groups, reverse=True), key=groups.__getitem__) if len(groups) > 1 else None,
-        "items": items,
+        "items": columns(items),
         "explanations": pool.explanations,
     }
 
 
-def _replies(card: Scorecard) -> Json:
-    pool, results = _Pool(), []
-    for verdict, attempts in details(card, card.verdicts):
-        numbers = _numbers(verdict.item)
-        tries = [_attempt(attempt, pool, numbers) for attempt in attempts]
-        if not tries:
+def _item(verdict: Verdict, glossary: Glossary, pool: _Pool) -> Json:
+    item, problem = verdict.item, verdict.problem
+    decision, explanations = correct_answer(item)
+    return {
+        "id": printable(item.id),
+        "form": printable(item.form),
+        "nickname": item.task.nickname(problem),
+        "place": item.task.place(problem),
+        "surface": printable(item.surface),
+        "tags": {printable(name): printable(str(value)) for name, value in item.tags.items()},
+        "terms": glossary.names,
+        "statements": _wordings(item.statements, glossary),
+        "ownWords": bool(problem.text),
+        "text": glossary.marked(item.text),
+        "group": printable(verdict.truth.group),
+        "answer": glossary.marked(decision),
+        "correct": [pool.add(shown, item, glossary) for shown in explanations],
+    }
+
+
+def _replies(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
+    """Every try in order. Each item has at least one, and its first has the round 0."""
+    pool, tries = _Pool(), []
+    for (verdict, attempts), glossary in zip(details(card, card.verdicts), glossaries, strict=True):
+        tries += [_attempt(attempt, pool, glossary) for attempt in attempts]
+        if not attempts:
             reason = printable(without_folders(verdict.reason or ""))
-            tries = [{"outcome": verdict.outcome, "fault": verdict.fault, "reason": reason}]
-        results.append(tries)
-    return {"results": results, "explanations": pool.explanations}
+            tries.append({"round": 0, "outcome": verdict.outcome, "fault": verdict.fault, "reason": reason})
+    return {"attempts": columns(tries), "explanations": pool.explanations}
 
 
-def _attempt(attempt: Attempt, pool: _Pool, numbers: dict[str, int]) -> Json:
+def _attempt(attempt: Attempt, pool: _Pool, glossary: Glossary) -> Json:
     reply, verdict, explanations, feedback = attempt
-    return _present(
-        outcome=verdict.outcome,
-        fault=verdict.fault,
-        reason=verdict.reason and printable(verdict.reason),
-        decision=verdict.decision and printable(verdict.decision),
-        claims=[pool.add(shown, numbers) for shown in explanations],
-        text=printable(reply.text),
-        reasoning=reply.reasoning and printable(reply.reasoning),
-        feedback=feedback and printable(feedback),
-    )
-
-
-def _present(**fields: object) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
+    return {
+        "round": reply.round,
+        "outcome": verdict.outcome,
+        "fault": verdict.fault,
+        "reason": glossary.marked(verdict.reason),
+        "decision": glossary.marked(verdict.decision),
+        "claims": [pool.add(shown, verdict.item, glossary) for shown in explanations],
+        "text": glossary.marked(reply.text),
+        "reasoning": glossary.marked(reply.reasoning),
+        "feedback": glossary.marked(feedback),
+    }

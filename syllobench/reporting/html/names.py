@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 
 from ...scoring.scorecard import Scorecard
 from ..escaping import one_line
@@ -27,8 +28,11 @@ def without_folders(text: str) -> str:
 def renamed(cards: Sequence[Scorecard]) -> list[Scorecard]:
     """Copies whose notes use labels. Runs that share a folder name are numbered, not told apart by path."""
     copies = [copy(card) for card in cards]
+    models = list(dict.fromkeys(card.manifest.label for card in cards))
+    labels = dict(zip(models, _numbered(list(map(label, models))), strict=True))
     for card, name in zip(copies, _numbered([_run_name(card) for card in cards]), strict=True):
         card.name = name
+        card.manifest = replace(card.manifest, name=labels[card.manifest.label])
         versions = _numbered([label(version) for version in card.versions])
         card.versions = dict(zip(versions, card.versions.values(), strict=True))
     return copies

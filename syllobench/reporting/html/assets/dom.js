@@ -2,8 +2,8 @@
 // The scripts are joined into one module, this one first, so they share their top-level names.
 
 const byId = (id) => document.getElementById(id);
-const readBlock = (id) => JSON.parse(byId(id).textContent);
-const PAGE = readBlock("data-page");
+const counted = (number) => number.toLocaleString("en");
+const PAGE = JSON.parse(byId("data-page").textContent);
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -39,6 +39,24 @@ function clipped(text, most) {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
-function outcomeTag(outcome) {
-  return html("span", { class: "outcome" }, html("i", { class: `swatch ${outcome}` }), PAGE.outcomes[outcome]);
+function groupBy(items, key) {
+  const groups = new Map();
+  for (const item of items) {
+    const value = key(item);
+    if (!groups.has(value)) groups.set(value, []);
+    groups.get(value).push(item);
+  }
+  return groups;
+}
+
+const inOrder = (values) => [...new Set(values)].sort(new Intl.Collator("en", { numeric: true }).compare);
+
+/** Where no explanation is asked for, a right decision is a full success, and is painted as one. */
+function swatch(set, outcome) {
+  const paint = outcome === "right_unexplained" && !set.explained ? "right_explained" : outcome;
+  return html("i", { class: `swatch ${paint}` });
+}
+
+function outcomeTag(set, outcome) {
+  return html("span", { class: "outcome" }, swatch(set, outcome), set.outcomes[outcome]);
 }

@@ -1,7 +1,6 @@
-// Shows an explanation: circles where they can be true, and its entries in words.
+// Draws terms: as coloured words, and as circles.
 // A term is its number in the item, or a string when the model wrote something that is not a term.
 
-const MOST_ENTRIES = 400;
 const TAG_RADIUS = 10;
 
 function tone(item, term, otherwise = "none") {
@@ -48,10 +47,10 @@ function tagSpots(circles, radius) {
   return spots;
 }
 
-function drawing(item, terms, circles, description, tagRadius) {
+function drawing(item, terms, circles, description, tagRadius, palette = terms) {
   const names = terms.map((term) => termName(item, term));
   const tags = initials(names);
-  const tones = terms.map((term, place) => tone(item, term, place));
+  const tones = terms.map((term) => tone(item, term, palette.indexOf(term)));
   const element = svg(
     "svg",
     { class: "euler", viewBox: `0 0 ${PAGE.frame.join(" ")}`, role: "img", "aria-label": description },
@@ -84,30 +83,17 @@ function wholePicture(item, circles) {
   return html("figure", { class: "whole" }, element, keyNeeded && html("figcaption", { class: "legend" }, key));
 }
 
-function pairEntry(item, [wording, terms, relation]) {
+/** Among many terms, the three colours go to those of the palette. */
+function pairEntry(item, [wording, terms, relation], palette = terms) {
   const words = worded(wording, terms.map((term) => termName(item, term))).join("");
   return [
-    drawing(item, terms, PAGE.pairs[relation], words, 2.3 * TAG_RADIUS).element,
-    html("span", {}, worded(wording, terms.map((term, place) => termChip(item, term, place)))),
+    drawing(item, terms, PAGE.pairs[relation], words, 2.3 * TAG_RADIUS, palette).element,
+    html("span", {}, worded(wording, terms.map((term) => termChip(item, term, palette.indexOf(term))))),
   ];
 }
 
-function plainEntry(item, [wording, terms]) {
-  return worded(wording, terms.map((term) => termChip(item, term)));
-}
-
-function explanationView(item, { kind, entries, circles, remark, marked }) {
-  const layout = !entries[0]?.[2] ? kind : circles ? "links" : "pairs";
-  const entry = layout === "pairs" ? pairEntry : plainEntry;
-  const listed = entries.slice(0, MOST_ENTRIES).map((content, place) => {
-    const faulty = marked.includes(place);
-    return html("li", faulty ? { class: "faulty" } : {}, entry(item, content), faulty && html("em", {}, "✗ at fault"));
-  });
-  const left = entries.length - listed.length;
-  return [
-    remark && html("p", { class: "quiet" }, remark),
-    circles && wholePicture(item, circles),
-    listed.length > 0 && html("ol", { class: `entries ${layout}`, ...(listed.length > 4 && { tabindex: 0 }) }, listed),
-    left > 0 && html("p", { class: "quiet" }, `${left.toLocaleString("en")} more entries are in the raw reply.`),
-  ];
+/** A wording with its terms in colour. */
+function sentence(item, wording, terms) {
+  const chip = (place) => termChip(item, terms ? terms[place] : Number(place));
+  return wording.split(/\{(\d+)\}/).map((piece, place) => (place % 2 ? chip(piece) : piece));
 }

@@ -1,49 +1,44 @@
-// Chooses a run, filters its items, and lists them.
+// Shows what the address says: a run, its matching items as a map and a list, and perhaps one of them open.
 
 const LIST_STEP = 20;
-const FILTERS = ["outcome", "surface", "fault"];
 let chosenRun;
 let matching = [];
+let drawnFor;
 
-function loadRun(number) {
-  const run = { ...PAGE.runs[number], ...readBlock(`data-run-${number}`) };
-  run.set = readBlock(run.items);
-  run.items = run.set.items.map((item, place) => {
-    const attempts = run.results[place];
-    return { ...item, run, set: run.set, attempts, outcome: attempts[0].outcome, fault: attempts[0].fault };
-  });
-  return run;
+const namedRun = () => PAGE.runs.find(({ name }) => name === state.run);
+const wantedRun = () => namedRun() ?? PAGE.runs[0];
+
+async function showState() {
+  const about = wantedRun();
+  byId("run").value = PAGE.runs.indexOf(about);
+  if (about !== chosenRun?.about) {
+    // One run's results never stand under another's name, even while they are unpacked.
+    byId("explorer").ariaBusy = true;
+    const run = await loadRun(about);
+    if (about !== wantedRun()) return;
+    chosenRun = { ...run, filters: filtersOf(run) };
+    drawnFor = undefined;
+    replace(byId("choices"), chosenRun.filters.map(choiceBox));
+  }
+  byId("explorer").ariaBusy = false;
+  if (byId("search").value !== (state.search ?? "")) byId("search").value = state.search ?? "";
+  // Opening an item leaves the map and the list as they are, so that the focus can go back to them.
+  const filters = addressOf({ ...state, run: "", item: "", cell: "" });
+  if (drawnFor !== filters) drawMatching();
+  drawnFor = filters;
+
+  const stranger = state.run && !namedRun();
+  const item = !stranger && chosenRun.items.find(({ id }) => id === state.item);
+  const absent = stranger ? `run ${state.run}` : state.item && !item && `item ${state.item}`;
+  byId("absent").textContent = absent ? `The address names the ${clipped(absent, 200)}, which is not here.` : "";
+  if (!item) return byId("item").close();
+  const among = state.cell ? failuresFirst(matching.filter(({ form }) => form === state.cell)) : matching;
+  openItem(item, among.includes(item) ? among : [item]);
 }
 
-/** Offers the values that the run has, and keeps the choice if it is still among them. */
-function offerChoices(filter) {
-  const select = byId(filter);
-  const chosen = select.value;
-  const groups = groupBy(chosenRun.items, filter);
-  groups.delete(undefined);
-  const values = filter === "outcome" ? OUTCOMES.filter((outcome) => groups.has(outcome)) : [...groups.keys()];
-  const options = values.map((value) => {
-    const name = filter === "outcome" ? PAGE.outcomes[value] : clipped(value, 40);
-    return html("option", { value }, `${name} (${groups.get(value).length.toLocaleString("en")})`);
-  });
-  replace(select, html("option", { value: "" }, "Any"), options);
-  select.value = groups.has(chosen) ? chosen : "";
-}
-
-function chooseRun(number) {
-  byId("run").value = number;
-  chosenRun = loadRun(number);
-  FILTERS.forEach(offerChoices);
-  applyFilters();
-}
-
-function applyFilters() {
-  const wanted = FILTERS.map((filter) => [filter, byId(filter).value]).filter(([, value]) => value);
-  const sought = byId("search").value.trim().toLowerCase();
-  const found = (item) => [item.id, ...item.terms].some((text) => text.toLowerCase().includes(sought));
-  matching = chosenRun.items.filter((item) => wanted.every(([key, value]) => item[key] === value) && found(item));
-  const [some, all] = [matching, chosenRun.items].map((items) => items.length.toLocaleString("en"));
-  byId("count").textContent = `${some} of ${all} items`;
+function drawMatching() {
+  matching = filtered(chosenRun);
+  byId("count").textContent = `${counted(matching.length)} of ${counted(chosenRun.items.length)} items`;
   drawMap(chosenRun, matching);
   replace(byId("items"));
   listMore();
@@ -52,39 +47,41 @@ function applyFilters() {
 function listMore() {
   const list = byId("items");
   const start = list.children.length;
-  const rows = matching.slice(start, start + LIST_STEP).map((item, offset) =>
-    button(
+  const rows = matching.slice(start, start + LIST_STEP).map((item) => {
+    const kind = [item.surface, ...Object.entries(item.tags).filter(([tag]) => tag === "sample").flat()].join(" ");
+    return button(
       {},
-      () => openItem(matching, start + offset),
-      html("span", { class: "which" }, html("b", {}, clipped(item.form, 40)), " ", clipped(item.surface, 40)),
-      html("span", { class: "said" }, clipped(statementsOf(item).join(" "), 200)),
-      outcomeTag(item.outcome),
+      () => go({ item: item.id, cell: "" }),
+      html("span", { class: "which" }, html("b", {}, formName(item)), " ", clipped(kind, 40)),
+      html("span", { class: "said", dir: "auto" }, clipped(questionOf(item), 200)),
+      outcomeTag(item.set, item.outcome),
       html("code", {}, item.fault),
-    ),
-  );
+    );
+  });
   list.append(...rows.map((row) => html("li", {}, row)));
   byId("more").hidden = list.children.length === matching.length;
   return rows;
 }
 
-function switchTheme() {
-  const root = document.documentElement.dataset;
-  const dark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.theme = dark ? "light" : "dark";
-}
-
-const runsOfModel = groupBy(PAGE.runs, "model");
+const runTitle = ({ model, condition }) => (condition ? `${model} (${condition})` : model);
+const namesakes = groupBy(PAGE.runs, runTitle);
 replace(
   byId("run"),
-  PAGE.runs.map(({ model, name }, value) =>
-    html("option", { value }, runsOfModel.get(model).length > 1 ? `${model}: ${name}` : model),
+  PAGE.runs.map((run, value) =>
+    html("option", { value }, runTitle(run), namesakes.get(runTitle(run)).length > 1 && `: ${run.name}`),
   ),
 );
-byId("run").addEventListener("change", (event) => chooseRun(event.target.value));
-for (const filter of [...FILTERS, "search"]) byId(filter).addEventListener("input", applyFilters);
-for (const link of document.querySelectorAll("[data-run]")) {
-  link.addEventListener("click", () => chooseRun(link.dataset.run));
-}
+byId("run").addEventListener("change", (event) => go({ run: PAGE.runs[event.target.value].name }));
+byId("search").addEventListener("input", (event) => go({ search: event.target.value }));
 byId("more").addEventListener("click", () => listMore()[0].focus());
-byId("theme").addEventListener("click", switchTheme);
-chooseRun(0);
+for (const link of document.querySelectorAll("[data-run]")) {
+  link.addEventListener("click", () => {
+    state = {};
+    go({ run: PAGE.runs[link.dataset.run].name });
+  });
+}
+
+followAddress().then(() => {
+  const arrived = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  if (arrived && state.run) byId("explorer").scrollIntoView();
+});

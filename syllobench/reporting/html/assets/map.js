@@ -1,42 +1,36 @@
 // The map: a cell for each form, shared out among the outcomes of its items.
 
-const MOODS = ["A", "E", "I", "O"];
-const PREMISES = MOODS.flatMap((major) => MOODS.map((minor) => major + minor));
-const OUTCOMES = Object.keys(PAGE.outcomes);
 const MOST_CELLS = 3072;
+const byForm = (items) => groupBy(items, (item) => item.form);
 
-function groupBy(items, key) {
-  const groups = new Map();
-  for (const item of items) {
-    if (!groups.has(item[key])) groups.set(item[key], []);
-    groups.get(item[key]).push(item);
-  }
-  return groups;
+/** Whoever opens a cell wants to see what went wrong, so failures come first. */
+function failuresFirst(items) {
+  const success = (item) => (item.outcome === "missing" ? 2 : Number(!item.fault));
+  return items.toSorted((a, b) => success(a) - success(b));
 }
 
-function formCell(form, items) {
+function formCell(items) {
   if (!items) return html("span", { class: "cell" });
-  const groups = groupBy(items, "outcome");
-  const present = OUTCOMES.filter((outcome) => groups.has(outcome));
-  const counts = present.map((outcome) => `${PAGE.outcomes[outcome]}: ${groups.get(outcome).length}`);
-  const title = `${clipped(form, 80)}, ${items[0].group}. ${counts.join("; ")}`;
+  const { form, group, set } = items[0];
+  const groups = groupBy(items, (item) => item.outcome);
+  const present = Object.keys(set.outcomes).filter((outcome) => groups.has(outcome));
+  const counts = present.map((outcome) => `${set.outcomes[outcome]}: ${groups.get(outcome).length}`);
+  const title = `${formName(items[0])}, ${group}. ${counts.join("; ")}`;
   const shares = present.map((outcome) => {
-    const share = html("i", { class: `swatch ${outcome}` });
+    const share = swatch(set, outcome);
     share.style.flexGrow = groups.get(outcome).length;
     return share;
   });
-  // Whoever opens a cell wants to see what went wrong, so failures come first.
-  const success = (item) => ({ right_explained: 1, missing: 2 })[item.outcome] ?? 0;
-  const open = () => openItem([...items].sort((a, b) => success(a) - success(b)), 0);
-  const classes = items[0].group === items[0].set.rarer ? "cell clash" : "cell";
+  const open = () => go({ item: failuresFirst(items)[0].id, cell: form });
+  const classes = group === set.rarer ? "cell clash" : "cell";
   return button({ class: classes, title, "aria-label": title, "data-form": form, tabindex: -1 }, open, shares);
 }
 
-function mapPanel(title, subtitle, layout, cells) {
-  const grid = html("div", { class: `grid ${layout}`, role: "group", "aria-label": title }, cells);
+function mapPanel(title, layout, cells) {
+  const grid = html("div", { class: `grid ${layout}`, role: "group", "aria-label": title || "Map" }, cells);
   grid.querySelector("button")?.setAttribute("tabindex", 0);
   grid.addEventListener("keydown", (event) => moveFocus(grid, event));
-  return html("div", {}, html("h3", {}, title, html("small", {}, subtitle)), grid);
+  return html("div", {}, title && html("h3", {}, title), grid);
 }
 
 /** A panel is one stop for the Tab key. The arrow keys move within it, past cells that are filtered out. */
@@ -54,41 +48,41 @@ function moveFocus(grid, event) {
   cells[place].focus();
 }
 
-function figurePanels(shown) {
+/** The task gives each form a panel, a row and a column. */
+function gridPanels(shown, firsts) {
   const heading = (text) => html("span", { class: "heading", "aria-hidden": true }, text);
-  return Object.entries(PAGE.figures).map(([figure, terms]) => {
-    const rows = MOODS.map((third) => [
-      heading(third),
-      PREMISES.map((premises) => `${premises}${third}-${figure}`).map((form) => formCell(form, shown.get(form))),
-    ]);
-    return mapPanel(`Figure ${figure}`, terms, "forms", [heading(""), PREMISES.map(heading), rows]);
+  const [panels, rows, columns] = [0, 1, 2].map((part) => inOrder(firsts.map((item) => item.place[part])));
+  const forms = new Map(firsts.map((item) => [JSON.stringify(item.place), item.form]));
+  byId("map").style.setProperty("--columns", columns.length);
+  return panels.map((panel) => {
+    const cell = (row, column) => formCell(shown.get(forms.get(JSON.stringify([panel, row, column]))));
+    const lines = rows.map((row) => [heading(row), columns.map((column) => cell(row, column))]);
+    return mapPanel(panel, "placed", [heading(""), columns.map(heading), lines]);
   });
 }
 
-function listPanels(shown, items) {
-  const firsts = items.slice(0, MOST_CELLS);
-  return [...groupBy(firsts, "size")].map(([size, group]) => {
-    group.sort((a, b) => a.group.localeCompare(b.group));
-    const cells = group.map(({ form }) => formCell(form, shown.get(form)));
-    return mapPanel(size ? `${size} ${group[0].set.scale}` : "Problems", "", "flowing", cells);
+function listPanels(shown, firsts, scale) {
+  const [tag, unit] = scale ?? [];
+  const sizes = groupBy(firsts.slice(0, MOST_CELLS), (item) => item.tags[tag] ?? "");
+  return inOrder(sizes.keys()).map((size) => {
+    const group = sizes.get(size).sort((a, b) => a.group.localeCompare(b.group));
+    return mapPanel(size && `${size} ${unit}`, "flowing", group.map(({ form }) => formCell(shown.get(form))));
   });
 }
 
-function drawMap(run, items) {
-  const { layout, rarer } = run.set;
-  const shown = groupBy(items, "form");
+function drawMap({ set, items }, matching) {
+  const [shown, every] = [byForm(matching), byForm(items)];
   // Cells keep their places under a filter, unless there are too many for all to have one.
-  const every = groupBy(run.items, "form");
   const firsts = [...(every.size > MOST_CELLS ? shown : every).values()].map((group) => group[0]);
-  const [title, note] = {
-    forms: ["The 256 forms", "Columns give the moods of the two premises, and rows that of the third statement. " +
-      "A: all are. E: none are. I: some are. O: some are not."],
-    cells: ["The problems", "A cell is one problem."],
-  }[layout];
+  const placed = every.size <= MOST_CELLS && firsts.every((item) => item.place);
+  const note = placed ? set.mapMeans : "A cell is one problem.";
   const cut = firsts.length > MOST_CELLS ? ` Only the first ${MOST_CELLS} have a cell; the list has them all.` : "";
-  byId("map-title").textContent = title;
-  byId("clash-key").textContent = `The true answer is “${rarer}”`;
-  byId("clash-key").parentElement.hidden = !rarer;
+  byId("map-title").textContent = placed ? `The ${every.size > 1 ? `${every.size} forms` : "form"}` : "The problems";
   byId("map-note").textContent = `${note} Each cell is shared among its items. Choose one to open them.${cut}`;
-  replace(byId("map"), layout === "forms" ? figurePanels(shown) : listPanels(shown, firsts));
+  replace(
+    byId("map-key"),
+    Object.entries(set.outcomes).map(([outcome, name]) => html("li", {}, swatch(set, outcome), name)),
+    set.rarer && html("li", {}, html("i", { class: "swatch clash" }), `The true answer is “${set.rarer}”`),
+  );
+  replace(byId("map"), placed ? gridPanels(shown, firsts) : listPanels(shown, firsts, set.scale));
 }

@@ -1,0 +1,47 @@
+// Unpacks one run, as packing.py packed it.
+
+async function readBlock(id) {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const [reader, writer] = [readable.getReader(), writable.getWriter()];
+  const encoded = atob(byId(id).textContent);
+  writer.write(new Uint8Array(encoded.length).map((_, place) => encoded.charCodeAt(place)));
+  writer.close();
+  const decoder = new TextDecoder();
+  let text = "";
+  for (let piece; (piece = (await reader.read()).value); ) text += decoder.decode(piece, { stream: true });
+  return JSON.parse(text);
+}
+
+function rowsOf(columns) {
+  const fields = Object.entries(columns);
+  return fields[0][1].map((_, place) => Object.fromEntries(fields.map(([name, values]) => [name, values[place]])));
+}
+
+/** A text with the item's terms back in place of their marks. */
+function spelled(item, text) {
+  return text?.replace(/[\x80-\x9f]/g, (mark) => item.terms[mark.charCodeAt(0) - 0x80]);
+}
+
+async function loadRun(about) {
+  const [set, replies] = await Promise.all([about.items, `data-run-${PAGE.runs.indexOf(about)}`].map(readBlock));
+  const run = { about, set, explanations: replies.explanations };
+  const tries = [];
+  for (const attempt of rowsOf(replies.attempts)) {
+    if (attempt.round === 0) tries.push([]);
+    tries.at(-1).push(attempt);
+  }
+  run.items = rowsOf(set.items).map((item, place) => {
+    const attempts = tries[place];
+    return { ...item, run, set, attempts, outcome: attempts[0].outcome, fault: attempts[0].fault };
+  });
+  return run;
+}
+
+function formName({ form, nickname }) {
+  return clipped(form, 80) + (nickname ? ` (${nickname})` : "");
+}
+
+function questionOf(item) {
+  if (item.ownWords) return spelled(item, item.text);
+  return item.statements.map((wording) => worded(wording, item.terms).join("")).join(" ");
+}
