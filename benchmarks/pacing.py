@@ -67,6 +67,7 @@ OTHERS = {
         for sigma in (0, 0.3, 0.7)
         for name, options in (("proxy", {"seconds": 10, "proxy": 60}), ("60 s replies", {"seconds": 60}))
     },
+    "1 slot, requests arrive out of order": Server(0.2, 0.2, slots=1, proxy=1.2, carries_on=True, jitter=0.3),
     "1 slot, 30 s to load": Server(3, 0.3, slots=1, load=30, proxy=60, carries_on=True),
     "1 slot, 504 after three replies' time": Server(10, 0.1, slots=1, proxy=30, carries_on=True),
     "4 slots that share a processor, proxy": Server(10, 0.3, slots=4, batch=2, proxy=100),

@@ -10,7 +10,6 @@ from random import Random
 from syllobench.subjects.endpoint.pacing import Pacer
 
 TRIP = 0.05  # Seconds for a refusal to come back.
-JITTER = 0.005  # Requests that are sent together arrive in any order.
 TIMEOUT = 900
 
 
@@ -36,6 +35,7 @@ class Server:
     proxy: float = inf  # Seconds before a 504.
     carries_on: bool = False  # With requests that nobody waits for any more.
     limit: Limit | None = None
+    jitter: float = 0.005  # Requests that are sent within so many seconds arrive in any order.
     noise: float = 0  # The share of requests that get 503 whatever the load.
     load: float = 0  # Seconds to load the model.
     quick: tuple[int, float] = (0, 1)  # How many of the first items are quicker, and by what factor.
@@ -178,7 +178,7 @@ class Run:
             request.ticket, request.began = self._pacer.begin(), self._clock.now
             self._sent, self._open = self._sent + 1, self._open + 1
             self._most = max(self._most, self._open)
-            self._clock.after(self._random.uniform(0, JITTER), self._arrive, request)
+            self._clock.after(self._random.uniform(0, self._server.jitter), self._arrive, request)
 
     def _arrive(self, request):
         server, now = self._server, self._clock.now

@@ -47,12 +47,18 @@ def test_a_few_slots_are_kept_busy_and_little_times_out(slots, sigma, options):
     assert run.seconds < 1.1 * simulate(server, slots, seed=slots).seconds
 
 
+@pytest.mark.parametrize("options", [{"jitter": 0.1}, {"load": 1}])
+def test_one_slot_that_looks_wide_at_first_recovers(options):
+    server = Server(0.2, 0.2, slots=1, proxy=1.2, carries_on=True, **options)
+    assert all(simulate(server, seed=seed).timed_out < 0.02 for seed in SEEDS)
+
+
 def test_a_wide_server_costs_one_round_trip_more_than_256_at_once():
     assert simulate(Server(1)).seconds < simulate(Server(1), 256).seconds + 1.1
 
 
-def test_long_replies_that_a_gateway_cuts_off_are_not_taken_for_a_queue():
-    server = Server(sigma=0.8, proxy=60)
+@pytest.mark.parametrize("server", [Server(sigma=0.8, proxy=60), Server(sigma=0.5, proxy=40)])
+def test_long_replies_that_a_gateway_cuts_off_are_not_taken_for_a_queue(server):
     assert mean_seconds(server) < 1.2 * mean_seconds(server, 256)
 
 
@@ -121,14 +127,14 @@ def test_one_slot_behind_a_proxy_is_not_flooded(cli, server):
 
     async def in_turn(body):
         nonlocal free
-        free = max(free, time.monotonic()) + 0.04
+        free = max(free, time.monotonic()) + 0.1
         wait = free - time.monotonic()
-        await asyncio.sleep(min(wait, 0.24))
-        return error(504) if wait > 0.24 else None
+        await asyncio.sleep(min(wait, 0.6))
+        return error(504) if wait > 0.6 else None
 
     server.behave = in_turn
-    assert cli("run", "--model", "m", "--limit", 40).code == 0
-    assert server.most_in_flight <= 16 and len(server.bodies) < 60
+    assert cli("run", "--model", "m", "--limit", 25).code == 0
+    assert server.most_in_flight <= 16 and len(server.bodies) < 50
 
 
 def test_a_run_waits_for_the_quota_that_the_headers_give(cli, server):

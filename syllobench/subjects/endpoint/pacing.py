@@ -15,6 +15,7 @@ from .throughput import FEW_SLOTS, Throughput
 
 # With two, a one-slot server always has its next request at hand.
 _FIRST, _LEAST, _MOST = 4, 2, 512
+_CONNECTING = 0.3
 
 
 class Ticket(NamedTuple):
@@ -42,7 +43,9 @@ class Pacer:
 
     @property
     def limit(self) -> int:
-        return self._fixed or max(1, round(min(self._invited, self._in_time, self._room())))
+        # Whatever timed out before, a few slots that prove to be there are kept busy.
+        in_time = max(self._in_time, min(1.4 * self._throughput.width, FEW_SLOTS))
+        return self._fixed or max(1, round(min(self._invited, in_time, self._room())))
 
     def delay(self) -> float:
         """Seconds to wait before the next request may start. Ask again after that."""
@@ -71,13 +74,15 @@ class Pacer:
         self._end(ticket, headers)
         self._tokens += tokens or 0
         self._newest_answered = max(self._newest_answered, ticket.number)
-        # Requests that are sent together arrive in any order, so one does not overtake another.
-        overtaken = bisect_left(self._open, (ticket.began - latency / 20,))
-        self._throughput.add(self._clock(), latency, ticket.ahead, overtaken, self.limit)
+        self._throughput.add(
+            self._clock(), latency, ticket.ahead, self._overtaken(ticket, latency), self.limit
+        )
         self._invited = max(_LEAST, self._throughput.invites())
-        # A refusal costs little, so that bound is tried again soon. A timeout costs a reply.
+        # A refusal costs little, so that bound is tried again soon. A timeout costs a reply, so that one is
+        # not, unless the server has several slots and no queue.
         self._let_in += 1 / 8
-        self._in_time = min(_MOST, self._in_time * 1.002)
+        at_ease = self._throughput.width > 1.5 and self._throughput.slowdown() < 1.25
+        self._in_time = min(_MOST, self._in_time + 0.5 if at_ease else self._in_time * 1.002)
 
     def overloaded(self, ticket: Ticket, headers: Mapping[str, str]) -> None:
         """A request was refused, which is quicker than a reply, or it timed out, which is slower."""
@@ -85,8 +90,8 @@ class Pacer:
         self._end(ticket._replace(admitted=ticket.admitted - 1), headers)
         if not self._throughput.replies:
             self._invited = max(_LEAST, self._invited - 1)
-        elif self._clock() - ticket.began > self._throughput.latency:
-            self._timed_out(ticket)
+        elif (waited := self._clock() - ticket.began) > self._throughput.latency:
+            self._timed_out(ticket, waited)
         elif not self._fixed:
             self._refused()
 
@@ -101,12 +106,18 @@ class Pacer:
             if quota and (unit not in self._quotas or ticket > self._quotas[unit][1]):
                 self._quotas[unit] = quota, ticket
 
-    def _timed_out(self, ticket: Ticket) -> None:
+    def _overtaken(self, ticket: Ticket, latency: float) -> int:
+        """Requests that are sent close together arrive in any order, since some must first connect."""
+        lead = max(latency / 20, min(self._throughput.shortest / 2, _CONNECTING))
+        return bisect_left(self._open, (ticket.began - lead,)) if ticket.number > _FIRST else 0
+
+    def _timed_out(self, ticket: Ticket, waited: float) -> None:
         """It stood in a queue, or in a crowd. If later ones were answered at speed, it was only a long reply."""
-        if ticket.number > self._newest_answered:
-            self._in_time = min(self._in_time, max(self._throughput.width, ticket.ahead / 2))
-        elif self._throughput.slowdown() > 3:
-            self._in_time = min(self._in_time, max(FEW_SLOTS, ticket.ahead / 2))
+        queued = ticket.number > self._newest_answered
+        crowded = self._throughput.slowdown() > (2 if self._throughput.latency > 0.6 * waited else 3)
+        if queued or crowded:
+            self._throughput.doubt(self.limit)
+            self._in_time = min(self._in_time, max(ticket.ahead / 2, self._throughput.width if queued else 1))
 
     def _refused(self) -> None:
         """Some servers refuse a share of requests whatever the load. Over half is a limit."""
