@@ -103,12 +103,14 @@ def test_no_header_stalls_a_run_for_over_a_minute():
         "24h",
         "x",
     ]
-    delays = []
+    now, held = [0.0], 0
     for _ in range(2000):
-        pacer = Pacer(None, lambda: 0.0)
+        pacer = Pacer(None, lambda: now[0])
         pacer.answered(pacer.begin(), 0.0, quota_headers(*random.choices(values, k=3)), None)
-        delays.append(pacer.delay())
-    assert all(0 <= delay <= 60 for delay in delays) and {0, 60} <= set(delays)
+        held += pacer.delay() > 0
+        now[0] += 60
+        assert pacer.delay() == 0
+    assert held
 
 
 def test_concurrency_is_fixed_on_request_and_grows_by_default(cli, server):

@@ -15,11 +15,11 @@ from .throughput import FEW_SLOTS, Throughput
 
 # With two, a one-slot server always has its next request at hand.
 _FIRST, _LEAST, _MOST = 4, 2, 512
-_CONNECTING = 0.3
+_CONNECTING, _LONGEST_PROBE = 0.3, 15
 
 
 class Ticket(NamedTuple):
-    """Tickets sort in order of sending."""
+    """Tickets sort in order of sending. `ahead` were then in flight, and `admitted` sent and not refused."""
 
     began: float
     number: int
@@ -58,7 +58,8 @@ class Pacer:
         # The limit is never under one, but the room may be.
         if not self._open and self._room() < 1:
             wait = max(wait, self._probe * (1 - self._room()))
-        return wait if wait > 0.001 else 0
+        # A reply may bring better news in the meantime.
+        return min(wait, 1) if wait > 0.001 else 0
 
     def begin(self) -> Ticket:
         self._begun += 1
@@ -125,11 +126,12 @@ class Pacer:
         if self._refused_share > 0.5 or self._room() < _MOST:
             self._let_in, self._refused_at = len(self._open), self._clock()
             # Refusals may count against the limit, so there are few beside the replies.
-            self._probe = max(0.001, 4 * self._throughput.gap())
+            self._probe = min(max(0.001, 4 * self._throughput.gap()), _LONGEST_PROBE)
 
     def _room(self) -> float:
         """Time adds to it as well as replies, since a limit by the minute lets none in and then many."""
         return self._let_in + (self._clock() - self._refused_at) / self._probe
 
     def _weight(self) -> float:
+        """Of one request in the share refused, which covers about a round trip."""
         return 1 / max(16, self.limit)

@@ -8,8 +8,6 @@ _NUMBER = r"\d{1,15}(?:\.\d{1,15})?"
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 _FIELDS = ("limit", "remaining", "reset")
 MINUTE = 60.0
-# Requests differ in size, so a little is kept back.
-_RESERVE = 0.05
 
 
 class Quota(NamedTuple):
@@ -25,7 +23,8 @@ class Quota(NamedTuple):
         A reply's headers tell of the moment when its request was let in, which may be minutes ago. So the
         requests sent since then are taken off, and the refill since then is added.
         """
-        needed = min(self.size, cost + _RESERVE * self.size) + cost * sent_since
+        reserve = min(self.size / 20, 4 * cost)  # Requests differ in size.
+        needed = min(self.size, cost + reserve) + cost * sent_since
         return (needed - self.left) / self.refill - age
 
 
