@@ -19,10 +19,13 @@ __all__ = [
     "contrasts",
     "figure",
     "history",
+    "horizon",
+    "horizon_study",
     "make_items",
     "render",
     "report",
     "reward",
+    "rewards",
     "run",
     "run_study",
     "score",
@@ -31,6 +34,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from . import rewards
     from .api import (
         Result,
         arun,
@@ -41,10 +45,11 @@ if TYPE_CHECKING:
         contrasts,
         figure,
         history,
+        horizon,
+        horizon_study,
         make_items,
         render,
         report,
-        reward,
         run,
         run_study,
         score,
@@ -53,6 +58,7 @@ if TYPE_CHECKING:
     )
     from .errors import UsageError
     from .items.item import Item
+    from .rewards import reward
     from .scoring.judge import Verdict
 else:
 
@@ -60,5 +66,7 @@ else:
         """The API is imported when first used, so that the command line starts quickly."""
         if name not in __all__:
             raise AttributeError(f"module 'syllobench' has no attribute {name!r}")
-        globals()[name] = value = getattr(import_module(".api", __name__), name)
+        # A trainer's workers need the rewards, and none of the rest.
+        home = import_module(".rewards" if name in ("reward", "rewards") else ".api", __name__)
+        globals()[name] = value = home if name == "rewards" else getattr(home, name)
         return value

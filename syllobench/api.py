@@ -20,19 +20,24 @@ from .reporting.changes import comparison_record
 from .reporting.conditions import contrasted
 from .reporting.contrast_tables import contrast_records
 from .reporting.formats import FORMATS, figure_for, records
+from .reporting.horizon_changes import horizon_change_record
+from .reporting.horizon_views import horizon_fields
 from .reporting.report import Report, split_keys
 from .runs.store import REPORTS
 from .scoring.comparison import compare as compare_cards
+from .scoring.horizon_change import compare_horizons
 from .scoring.judge import Verdict, judge
 from .scoring.loading import load_whole
 from .scoring.people import read_people
 from .scoring.scorecard import Scorecard
+from .study.climbing import climb_whole, horizon_plan_for_function
 from .study.config import Config, read_config
 from .study.design import Study, compose
+from .study.horizon_options import HORIZON_SETTINGS
 from .study.importing import import_replies
 from .study.plan import plan_for_function
 from .study.repeating import study_like
-from .study.runner import run_plans, run_whole
+from .study.runner import Ending, run_plans, run_whole
 from .study.settings import CHECK_SETTINGS, RUN_SETTINGS, Settings, Target
 from .subjects.function import Function
 
@@ -74,6 +79,23 @@ class Result:
     def explained_accuracy(self) -> float | None:
         return self._card.accuracies.get("explained")
 
+    @property
+    def items(self) -> int:
+        return self._card.size
+
+    @property
+    def horizon(self) -> float | None:
+        """Of a horizon run. With only one of its two ends, that end is a bound."""
+        return horizon_fields(self._card).get("horizon")
+
+    @property
+    def horizon_low(self) -> int | None:
+        return horizon_fields(self._card).get("horizon_low")
+
+    @property
+    def horizon_high(self) -> int | None:
+        return horizon_fields(self._card).get("horizon_high")
+
     def __fspath__(self) -> str:
         return str(self.folder)
 
@@ -102,11 +124,6 @@ def verify(item: Item | Mapping[str, Any] | Sequence[str], reply: str) -> Verdic
     return judge(item, reply)
 
 
-def reward(item: Item | Mapping[str, Any], reply: str) -> float:
-    """1 for a right decision with a correct explanation, else 0. A bare decision would pay for guessing."""
-    return float(verify(item, reply).solved)
-
-
 async def arun(
     model: str | Function | None = None,
     *,
@@ -119,16 +136,13 @@ async def arun(
         if like:
             raise UsageError("like takes a model's name, and not a function.")
         given = Settings(settings, RUN_SETTINGS)
-        plan = plan_for_function(model, name or getattr(model, "__name__", type(model).__name__), given)
+        plan = plan_for_function(model, _name_of(model, name), given)
         endings = await run_plans([plan], out=given.get(Target).out)
     else:
         settings |= {"model": model}
         study = study_like(Path(like), settings) if like else compose(Config(), settings, RUN_SETTINGS)
         endings = await run_whole(_single(study, name))
-    ((card, halt, _),) = endings
-    if halt and halt.misconfigured:
-        raise UsageError(halt.reason)
-    return Result(card, halt and halt.reason)
+    return _result(*endings)
 
 
 def run(
@@ -157,6 +171,22 @@ def run_study(config: Where, **settings: object) -> list[Result]:
     A run that fails raises nothing, since the others may have been paid for: see its `stopped`.
     """
     return _wait_for(arun_study(config, **settings))
+
+
+def horizon(model: str | Function, *, name: str | None = None, **settings: object) -> Result:
+    """Finds the size that a model, or a function, explains half the time. See the result's `horizon`."""
+    if callable(model):
+        given = Settings(settings, HORIZON_SETTINGS)
+        plan = horizon_plan_for_function(model, _name_of(model, name), given)
+        return _result(*_wait_for(run_plans([plan], out=given.get(Target).out)))
+    study = compose(Config(), settings | {"model": model}, HORIZON_SETTINGS)
+    return _result(*_wait_for(climb_whole(_single(study, name, "horizon"))))
+
+
+def horizon_study(config: Where, **settings: object) -> list[Result]:
+    """The horizon of each model and condition of a TOML file. As in `run_study`, a failure raises nothing."""
+    endings = _wait_for(climb_whole(compose(read_config(Path(config)), settings, HORIZON_SETTINGS)))
+    return [Result(card, halt and halt.reason) for card, halt, _ in endings]
 
 
 def score(file: Where, *, out: Where | None = None, model: str = "imported", **settings: object) -> Result:
@@ -205,7 +235,9 @@ def contrasts(*runs: Where, by: str | None = None) -> "DataFrame":
 
 def compare(old: Where, new: Where) -> dict[str, Any]:
     """The record of `syllobench compare --format json`."""
-    return comparison_record(compare_cards(Scorecard.load(Path(old)), Scorecard.load(Path(new))))
+    cards = Scorecard.load(Path(old)), Scorecard.load(Path(new))
+    change = compare_horizons(*cards)
+    return horizon_change_record(change) if change else comparison_record(compare_cards(*cards))
 
 
 def check(model: str, **settings: object) -> dict[str, Any]:
@@ -226,9 +258,20 @@ def history(folder: Where = REPORTS) -> "DataFrame":
     return DataFrame(map(night_row, load_history(Path(folder))))
 
 
-def _single(study: Study, name: str | None) -> Study:
+def _name_of(function: Function, name: str | None) -> str:
+    return name or str(getattr(function, "__name__", type(function).__name__))
+
+
+def _result(ending: Ending) -> Result:
+    card, halt, _ = ending
+    if halt and halt.misconfigured:
+        raise UsageError(halt.reason)
+    return Result(card, halt and halt.reason)
+
+
+def _single(study: Study, name: str | None, job: str = "run") -> Study:
     if len(study.arms) > 1:
-        raise UsageError("run takes one model. For several, use run_study.")
+        raise UsageError(f"{job} takes one model. For several, use {job}_study.")
     return study._replace(arms=[arm._replace(name=name or arm.name) for arm in study.arms])
 
 

@@ -10,7 +10,7 @@ import typer
 from ..errors import UsageError
 from ..logic import TooHard
 from ..version import __version__
-from . import check, compare, euler, history, items, report, run, score, show, verify
+from . import check, compare, euler, history, horizon, items, report, run, score, show, verify
 from .output import BAD_USAGE, INCOMPLETE, Notices, complain
 from .parameters import Strict
 
@@ -24,6 +24,7 @@ app = typer.Typer(
 )
 for command in (
     run.run,
+    horizon.horizon,
     report.report,
     show.show,
     compare.compare,

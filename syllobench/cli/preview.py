@@ -1,7 +1,7 @@
 """What --dry-run prints."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ..reporting.escaping import printable
@@ -23,6 +23,15 @@ def preview(study: Study, enough: int = 0) -> None:
     emit([printable("\n".join(lines)).strip() + "\n"])
 
 
+def preview_horizons(study: Study) -> None:
+    from ..study.climbing import forecast_horizons
+
+    forecasts = forecast_horizons(study)
+    firsts = [next(iter(at_size.values())) for at_size in forecasts]
+    lines = [*_prompts(firsts), *(line for at_size in forecasts for line in _search(at_size))]
+    emit([printable("\n".join(lines)).strip() + "\n"])
+
+
 def _prompts(forecasts: Sequence["Forecast"]) -> Iterator[str]:
     """Once each, however many models get it. They come first, so that the prices stay on the screen."""
     from ..study.plan import title_of
@@ -36,20 +45,50 @@ def _prompts(forecasts: Sequence["Forecast"]) -> Iterator[str]:
             yield f"\n[{message['role']}]\n{message['content']}"
 
 
-def _run(one: "Forecast") -> Iterator[str]:
-    from ..reporting.money import dollars
+def _request(one: "Forecast") -> Iterator[str]:
     from ..study.plan import title_of
 
-    manifest = one.plan.manifest
-    yield f"\n== {title_of(manifest)}"
+    yield f"\n== {title_of(one.plan.manifest)}"
     if one.url:
         yield f"POST {one.url}, with the prompt and:"
         yield json.dumps(one.request)
+
+
+def _search(at_size: Mapping[str, "Forecast"]) -> Iterator[str]:
+    from ..reporting.money import dollars
+
+    first = next(iter(at_size.values()))
+    manifest = first.plan.manifest
+    yield from _request(first)
+    if not first.url:
+        yield f"At most {manifest.grows_to} requests. {manifest.model} runs here, at no cost."
+        return
+    yield f"At most {manifest.grows_to} requests. Their prompts take, with a horizon near"
+    for size, one in at_size.items():
+        cost = "" if one.least is None else f", {dollars(one.least)}"
+        capped = "" if one.most is None else f" ({dollars(one.most)} with replies that reach --max-tokens)"
+        yield f"  {size}: about {one.input_tokens:,} tokens{cost}{capped}"
+    if first.per_thousand is None:
+        yield _no_price(manifest.model)
+    else:
+        yield f"Each 1,000 tokens of reply or reasoning a request adds {dollars(first.per_thousand)}."
+
+
+def _no_price(model: str) -> str:
+    return f"Cost unknown: no price is listed for {model}. You can give one with --price."
+
+
+def _run(one: "Forecast") -> Iterator[str]:
+    from ..reporting.money import dollars
+
+    manifest = one.plan.manifest
+    yield from _request(one)
+    if one.url:
         yield f"{manifest.items:,} requests, about {one.input_tokens:,} input tokens."
     else:
         yield f"{manifest.items:,} requests. {manifest.model} runs here, at no cost."
     if one.least is None:
-        yield f"Cost unknown: no price is listed for {manifest.model}. You can give one with --price."
+        yield _no_price(manifest.model)
     elif one.per_thousand is not None:
         yield f"About {dollars(one.least)} if the model writes only its answers."
         yield f"Each 1,000 tokens of reasoning a request adds {dollars(one.per_thousand)}."

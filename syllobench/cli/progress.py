@@ -50,7 +50,12 @@ class _Bar:
     def rows(self) -> list[RenderableType]:
         session, card, bar = self._session, self._session.card, self._bar
         rate = (card.spending.replies - self._before) / max(bar.tasks[0].elapsed or 0, 0.1)
-        bar.update(self._task, completed=card.answered, rate=rate)
+        bar.update(
+            self._task,
+            total=card.manifest.grows_to or card.manifest.items,
+            completed=card.answered,
+            rate=rate,
+        )
         parts = [f"{name} {share:.1%}" for name, share in card.accuracies.items()]
         if tokens := card.spending.input_tokens + card.spending.output_tokens:
             parts += [f"{tokens:,} tokens", cost(card.spending)]

@@ -1,4 +1,5 @@
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,6 +8,9 @@ from ..study.settings import RUN_SETTINGS
 from .output import BAD_USAGE, INCOMPLETE, complain, emit_blocks, notice
 from .parameters import with_study
 from .preview import preview
+
+if TYPE_CHECKING:
+    from ..study.runner import Ending
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show the first request and an estimate.")]
 
@@ -29,13 +33,19 @@ def run(
 
     from ..reporting.layout import layout
     from ..reporting.report import Report
-    from ..study.plan import title_of
     from ..study.runner import run_whole
     from .watching import Watcher
 
     endings = asyncio.run(run_whole(study, Watcher(len(study.arms))))
     if cards := [ending.card for ending in endings if ending.card.answered]:
         emit_blocks(layout(Report(cards, brief=True)))
+    exit_after(endings)
+
+
+def exit_after(endings: Sequence["Ending"]) -> None:
+    """Says why each run that is not complete stopped."""
+    from ..study.plan import title_of
+
     halts = [(title_of(ending.card.manifest), ending.halt) for ending in endings if ending.halt]
     for title, halt in halts:
         (complain if halt.misconfigured else notice)(f"{title}: " * (len(endings) > 1) + halt.reason)

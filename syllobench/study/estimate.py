@@ -37,10 +37,11 @@ class Forecast(NamedTuple):
 def forecast(study: Study, enough: int = 0) -> list[Forecast]:
     """It needs no key, and sends nothing."""
     plans = zip(draft_plans(study, enough), study.arms, strict=True)
-    return [_forecast(plan, arm.settings.get(EndpointOptions)) for plan, arm in plans]
+    return [forecast_of(plan, arm.settings.get(EndpointOptions)) for plan, arm in plans]
 
 
-def _forecast(plan: Plan, access: EndpointOptions) -> Forecast:
+def forecast_of(plan: Plan, access: EndpointOptions, *, answers: bool = True) -> Forecast:
+    """Without `answers`, the least cost is that of the prompts."""
     model, sampling, items = plan.manifest.model, plan.manifest.sampling, plan.items
     # Drawn as a session orders its questions, so the first is the run's first.
     sample = Draw("order").sample(items, min(len(items), 256))
@@ -53,7 +54,7 @@ def _forecast(plan: Plan, access: EndpointOptions) -> Forecast:
     requests = [wire.request(Question(item)) for item in sample]
     tokens = sum(map(estimate_tokens, requests)) // len(sample)
     answered = sample[: max(8, _STATEMENTS_SOLVED // max(1, *(len(item.statements) for item in sample)))]
-    answer_tokens = sum(len(item.correct_reply()) for item in answered) // (3 * len(answered))
+    answer_tokens = sum(len(item.correct_reply()) for item in answered if answers) // (3 * len(answered))
 
     def cost(inputs: int, outputs: int) -> float | None:
         one = prices.cost(Reply(id="", input_tokens=inputs, output_tokens=outputs), batch=access.batch)

@@ -1,7 +1,7 @@
 """A run that is ready to start. Making one checks everything that can be checked for free."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from ..items.spec import ItemSpec
 from ..options import as_flags
 from ..runs.manifest import Manifest
 from ..runs.store import Run
+from ..scoring.scorecard import Scorecard
 from ..subjects.choose import choose_subject, is_remote
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.function import Function, FunctionSubject
@@ -31,6 +32,8 @@ class Plan(NamedTuple):
     command: str | None = None
     """What would start it again. Without one, only naming its folder resumes it."""
     schedule: Schedule = everything
+    grow: Callable[[Scorecard], Sequence[Item]] | None = None
+    """Makes further items, once all the others have been asked."""
     tabled: bool = False
     """It is from a file with tables of models or conditions."""
 

@@ -18,6 +18,10 @@ from .settings import RUN_SETTINGS, Settings
 def study_like(folder: Path, given: Mapping[str, Any]) -> Study:
     """The model, endpoint and sampling are the stored run's, except where `given` has others."""
     stored, typed = Run(folder).manifest, Settings(given, RUN_SETTINGS).given
+    if stored.grows_to:
+        raise UsageError(
+            f"{folder} is a horizon run, whose sizes suit one model. Repeat it with: syllobench horizon"
+        )
     for setting in settings_of(ItemSpec):
         if setting.name in typed:
             raise UsageError(f"--like asks the items of {folder} again, so it takes no {flag_of(setting)}.")

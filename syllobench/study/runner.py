@@ -99,8 +99,10 @@ async def _work(plan: Plan, run: Opened, session: Session, watch: Watch) -> None
     if card.agenda.finished:
         _log.warning(f"{session.folder} is finished, so there is nothing to ask.")
     elif not run.writer.is_new:
-        _log.warning(f"Resuming {session.folder}: {card.answered} of {len(plan.items)} items have a reply.")
-    work = asyncio.create_task(session.work(plan.subject, plan.schedule))
+        _log.warning(
+            f"Resuming {session.folder}: {card.answered} of {card.manifest.items} items have a reply."
+        )
+    work = asyncio.create_task(session.work(plan.subject, plan.schedule, plan.grow))
     session.abandon = work.cancel
     try:
         with watch(session):

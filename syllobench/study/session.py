@@ -1,8 +1,9 @@
 """One sitting of one run: asks for what is missing, and logs each reply before anything else."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from ..items.item import Item
 from ..runs.budget import Budget
 from ..runs.spending import Spending
 from ..runs.writer import Writer
@@ -31,14 +32,21 @@ class Session:
         """Drops the requests in flight."""
         budget.join(self)
 
-    async def work(self, subject: Subject, schedule: Schedule) -> None:
+    async def work(
+        self, subject: Subject, schedule: Schedule, grow: Callable[[Scorecard], Sequence[Item]] | None
+    ) -> None:
         """Each pass asks what the schedule picks of what is due: first tries, then each round of feedback."""
         while not self.stopping.is_set():
             questions = [
                 ask for ask in self.card.agenda.questions() if (ask.item.id, ask.round) not in self._failed
             ]
             if not questions and not has_open_batch(self.folder):
-                break
+                # In a thread, since large problems take seconds to make, and other runs share the loop.
+                if not (grow and (more := await asyncio.to_thread(grow, self.card))):
+                    break
+                self._writer.extend(more)
+                self.card.extend(more)
+                continue
             picked = schedule(self.card, questions)
             if isinstance(picked, Enough):
                 self._writer.end_early(picked.reason)
