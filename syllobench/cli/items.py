@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from ..intake.bulk import no_collection
 from ..items.spec import ItemSpec
 from ..study.settings import Settings
 from .output import emit
@@ -19,4 +20,5 @@ def items(
     """Print the prompts as JSON lines, for any other runner or for training."""
     from ..items.generate import generate
 
-    emit(json.dumps(item.export(answers=answers)) + "\n" for item in generate(settings.get(ItemSpec)))
+    with no_collection():
+        emit(json.dumps(item.export(answers=answers)) + "\n" for item in generate(settings.get(ItemSpec)))

@@ -49,21 +49,21 @@ def parse(text: str) -> Clause:
     match = _QUANTIFIED.fullmatch(text) or _THERE_IS.fullmatch(text)
     if not match:
         raise UsageError(_why_no_statement(text))
-    parts = match.groupdict()
-    mood: Mood = "A" if parts.get("A") else "E" if parts["E"] else "O" if parts.get("O") else "I"
-    singular = len(parts["verb"]) == 2
-    if not singular and text.lower().startswith(("one ", "not one ")):
+    left, verb, negated, right = match.group("subject", "verb", "negated", "terms")
+    mood: Mood = "E" if match["E"] else "I"
+    if match.re is _QUANTIFIED:
+        mood = "A" if match["A"] else "O" if match["O"] else mood
+    singular = len(verb) == 2
+    if not singular and text[:8].lower().startswith(("one ", "not one ")):
         raise UsageError('it counts, and a statement says only "all", "no" or "some".')
-    subject = _subject(parts["subject"], singular)
-    neither, predicate = _predicate(parts["terms"], singular)
+    subject = _subject(left, singular)
+    neither, predicate = _predicate(right, singular)
 
-    negated = bool(parts["negated"])
     if negated and len(predicate) > 1:
         raise UsageError('"not" may cover one term or all. Write "neither Y nor Z", or "non-Y or Z".')
     if negated and mood == "A":
-        said = f"{parts['subject']} are {parts['terms']}"
         raise UsageError(
-            f'it can mean "No {said}" or "Some {parts["subject"]} are not {parts["terms"]}". '
+            f'it can mean "No {left} are {right}" or "Some {left} are not {right}". '
             "Write the one that is meant."
         )
     if negated or neither:

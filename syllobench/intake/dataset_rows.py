@@ -1,17 +1,16 @@
 """What every way of reading a dataset shares: ids, tags, limits, and the rows that cannot be read."""
 
-import gc
 import logging
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from ..english.terms import quoted
 from ..errors import UsageError
+from .bulk import no_collection
 from .table import Layout, TableRow, read_table
 from .text import read_text
 
@@ -50,19 +49,7 @@ class ReadRow(NamedTuple, Generic[T]):
     tags: dict[str, str]
 
 
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Rows hold no cycles, and looking for some in a growing table takes a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_no_collection()
+@no_collection()
 def table_rows(path: Path, layout: Layout) -> list[TableRow]:
     """All of them before any is looked at, so that a file with too many is refused at once."""
     rows = list(islice(read_table(path, read_text(path), layout), MAX_ROWS + 1))
@@ -73,7 +60,7 @@ def table_rows(path: Path, layout: Layout) -> list[TableRow]:
     return rows
 
 
-@_no_collection()
+@no_collection()
 def read_rows(
     path: Path, rows: Sequence[TableRow], read: Callable[[TableRow], T], *, skip: bool, advice: str = ""
 ) -> list[ReadRow[T]]:

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from ..errors import UsageError
+from ..intake.bulk import no_collection
 from ..intake.words import read_words
 from ..logic import term_key, terms_of
 from ..resources import DATASETS
@@ -35,6 +36,7 @@ class Cell(NamedTuple):
 class Maker:
     """Makes a spec's problems once, and items of them on demand."""
 
+    @no_collection()
     def __init__(self, spec: ItemSpec) -> None:
         self._spec, self._task = spec, task_named(spec.task)
         kinds = {surface == TRAINING for surface in spec.surfaces}
@@ -57,6 +59,7 @@ class Maker:
         """The items in one repeat, before any limit."""
         return self._spec.samples * sum(len(self._problems[name == TRAINING]) for name, _ in self._versions)
 
+    @no_collection()
     def items(self, repeats: int | None = None) -> list[Item]:
         """All that the spec asks for, or would with this many repeats."""
         spec, repeats = self._spec, repeats or self._spec.repeats
