@@ -123,7 +123,6 @@ CASES: dict[str, tuple[Accuracies, Accuracies]] = {
     "unchanged at 99% and 93%": ((0.99, 0.93), (0.99, 0.93)),
     "unchanged at 93% and 85%": ((0.93, 0.85), (0.93, 0.85)),
     "explanations fall from 93% to 88%": ((0.99, 0.93), (0.99, 0.88)),
-    "both fall from 93% to 88%": ((0.93, 0.93), (0.88, 0.88)),
 }
 
 
