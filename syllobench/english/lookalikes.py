@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ..errors import UsageError
-from ..logic import Statement, facts_of
+from ..logic import Statement, facts_of, terms_of
 from ..resources import DATASETS
 from .plurals import PREPOSITIONS, is_symbol, stem, words_of
 from .terms import Mention, quoted
@@ -17,8 +17,20 @@ from .terms import Mention, quoted
 MAX_TERMS_COMPARED = 6
 
 _NEGATIVE = re.compile(
-    r"(?:non|un|in|im(?=[mp])|il(?=l)|ir(?=r)|dis)(?P<rest>[^\W\d]{3,})|(?P<root>.{3,})less"
+    r"(?:non|un-?|in|im(?=[mp])|il(?=l)|ir(?=r)|dis|ab|a(?=\w{6}))(?P<rest>[^\W\d]{3,})|(?P<root>.{3,})less"
 )
+_KIND_OF = {"kind", "type", "sort", "member", "instance", "example"}
+_ANYONE = {
+    "people",
+    "persons",
+    "person",
+    "individuals",
+    "individual",
+    "objects",
+    "object",
+    "entities",
+    "entity",
+}
 _ONE_WAY = "Spell it one way, or give two terms clearly different names."
 
 
@@ -36,7 +48,9 @@ def plainly_apart(mentions: Sequence[Mention]) -> bool:
     terms = {mention.text.lower() if not mention.doubtful else " " for mention in mentions}
     return (
         len({term[0] for term in terms}) == len({mention.text for mention in mentions}) <= len(mentions) // 2
-        and "".join(terms).isalnum()
+        and (letters := "".join(terms)).isalnum()
+        and letters.isascii()
+        and terms.isdisjoint(_ANYONE)
         and not any(map(_NEGATIVE.fullmatch, terms))
     )
 
@@ -48,6 +62,7 @@ def refuse_lookalikes(
     for mention in mentions:
         if mention.doubtful:
             _refuse_doubtful(mention, mentions, name)
+    _refuse_unsaid_universe(statements)
     kin = {term: _kin(term) for term in name.values()}
     term_of = {relatives.key: term for term, relatives in kin.items()}
     for term, (key, shorter, opposite) in kin.items():
@@ -97,6 +112,18 @@ def _refuse_doubtful(mention: Mention, mentions: Sequence[Mention], name: Mappin
         )
 
 
+def _refuse_unsaid_universe(statements: Sequence[Statement]) -> None:
+    """After "All people who are bakers are ...", a reader takes "Some bakers" for people too."""
+    narrowed = [subject for _, subject, _ in statements if not isinstance(subject, str) and len(subject) > 1]
+    for head in sorted({subject[0][0] for subject in narrowed if subject[0][0].lower() in _ANYONE}):
+        mentioning = [one for one in statements if head in terms_of([one])]
+        if len(mentioning) < len(statements) and all(one.subject in narrowed for one in mentioning):
+            raise UsageError(
+                f"{quoted(head)} may or may not cover every other term. If it does, leave it out, as in "
+                '"All X that are Y are Z". If not, give it another name.'
+            )
+
+
 @lru_cache(maxsize=1 << 16)
 def _kin(term: str) -> _Kin:
     # A hyphen parts words only where spaces do too: "sharp-eyed birds", but not "T-shirts".
@@ -106,19 +133,28 @@ def _kin(term: str) -> _Kin:
     parts = [stems]
     for cut in range(1, len(stems)):
         parts += [stems[:cut], stems[:cut] + stems[cut + 1 :]]
-        if PREPOSITIONS.isdisjoint(words[cut - 1 : cut + 1]):  # Owners of dogs are not a kind of dog.
+        if stems[0] in _KIND_OF or PREPOSITIONS.isdisjoint(
+            words[cut - 1 : cut + 1]
+        ):  # Owners of dogs are not a kind of dog.
             parts.append(stems[cut:])
     if len(stems) > 1 and "-" in term:
         parts += [[stem(word)] for word in term.casefold().split()]
-    opposite = []
-    for word in words:
-        if match := _NEGATIVE.fullmatch(word):
-            plain = stem(match["rest"] or f"{match['root']}ful")
-            opposite += [
-                [plain if s == stem(word) else s for s in part] for part in parts if stem(word) in part
-            ]
+    opposite = [
+        [stem(plain) if one == stem(word) else one for one in part]
+        for word in words
+        for plain in _affirmed(word)
+        for part in parts
+        if stem(word) in part
+    ]
     shorter = [found for part in parts[1:] if (found := _key(part)) != key]
     return _Kin(key, tuple(shorter), tuple(map(_key, opposite)))
+
+
+def _affirmed(word: str) -> list[str]:
+    """The words that this one may be the denial of."""
+    if not (match := _NEGATIVE.fullmatch(word)):
+        return ["with"] if word == "without" else []
+    return [match["rest"]] if match["rest"] else [f"{match['root']}ful", f"{match['root']}ed"]
 
 
 def _key(stems: list[str]) -> frozenset[str]:

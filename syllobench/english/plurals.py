@@ -1,6 +1,7 @@
 """The plurals that a term could have. They are only ever matched against what the user wrote."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from ..logic import term_key
@@ -69,6 +70,10 @@ def stem(word: str) -> str:
     """Rough, and the same for the singular and the plurals of most words. Fit only for raising a doubt."""
     if is_symbol(word) and word != "ox":
         return word
+    if not word.isascii():
+        word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    if len(word) > 5:  # British and American spellings.
+        word = word.replace("our", "or").replace("iz", "is")
     word = _SINGULAR.get(word, word).removesuffix("'s").removesuffix("'")
     if not word.endswith("s"):
         for singular, plural in _ENDINGS:

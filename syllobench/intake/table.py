@@ -16,6 +16,7 @@ from .json_values import json_values
 
 _HEADER_WITHIN_LINES = 100
 _MAX_HEADER_CHARACTERS = 20_000
+_QUOTED = re.compile('"[^"]*"|["\']')
 # A title may begin with a bracket, so only the way that JSON records begin overrules the file's name.
 _JSON = re.compile(r"""[\[\s]*\{\s*["']""")
 
@@ -108,7 +109,8 @@ def _find_header(path: Path, lines: Iterable[str], layout: Layout) -> tuple[int,
     widest: list[str] = []
     for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
         try:
-            delimiter = sniffer.sniff(line[:_MAX_HEADER_CHARACTERS], "\t;,|").delimiter
+            # Without quotes, which say nothing of the delimiter and can keep the sniffer busy for minutes.
+            delimiter = sniffer.sniff(_QUOTED.sub("", line[:_MAX_HEADER_CHARACTERS]), "\t;,|").delimiter
         except csv.Error:  # One column.
             delimiter = ","
         names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))

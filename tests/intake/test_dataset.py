@@ -73,6 +73,7 @@ def test_mapped_columns_replace_the_usual_ones(read):
         (CLEAN, ["gold"], "must be ROLE=NAME"),
         (CLEAN, ["id=a", "label=a"], "repeats"),
         (HEADER, [], "no rows"),
+        ((",'" * 5000 + "\n") * 20, [], "lacks a column"),
         (f"{HEADER},Conclusion\n", [], "line 1: two columns give its conclusion"),
         (f"{HEADER},premises\n{P1},{P2},{C},{P1}", [], "given twice"),
         (f"{HEADER}\n{P1},{P2},{C},{C}", [], "line 2 .*more cells than the header"),
