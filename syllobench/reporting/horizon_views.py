@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..scoring.horizons import Climb
 from ..scoring.scorecard import Scorecard
@@ -99,8 +99,27 @@ def rung_table(climb: Climb) -> Table:
     rows = []
     for band in bands:
         pairs, good = (sum(counts[size] for size in band) for counts in (asked, passed))
-        rows.append((_span(band[0], band[-1]), pairs, good, ("#" * good).ljust(pairs, ".")[:40]))
-    return Table((climb.unit, "pairs", "explained", "# explained, . not"), rows)
+        rows.append((_span(band[0], band[-1]), pairs, good, good / pairs))
+    return Table((climb.unit, "pairs", "explained", "percent"), rows)
+
+
+class HorizonView(NamedTuple):
+    """What the page shows of one run."""
+
+    figure: str
+    unit: str
+    interval: str
+    rungs: Table
+    legend: str
+
+
+def horizon_view(card: Scorecard) -> HorizonView | None:
+    if not (climb := card.climb):
+        return None
+    figure, _, interval = stated(climb.horizon).partition(" (")
+    return HorizonView(
+        figure, climb.unit, interval.rstrip(")"), rung_table(climb), horizon_legend(climb.unit)
+    )
 
 
 def horizon_tables(cards: Sequence[Scorecard]) -> Iterator[tuple[str, Table]]:

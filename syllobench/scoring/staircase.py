@@ -31,7 +31,9 @@ def next_sizes(trials: Sequence[Trial], asked: int, sizes: range) -> list[int]:
     if high < low * _NARROW_ENOUGH and len(trials) >= _ENOUGH_FOR_NARROW:
         return []
     passed = max((trial.size for trial in trials if trial.passed), default=sizes[0])
-    top = min(passed * _CLIMB, sizes[-1])
     # Spread as widely as the doubt is, which also shows how steep the curve is.
-    wanted = [threshold.quantile((place + 0.5) / count) for place in range(count)]
-    return [max(sizes[0], min(round(size), top)) for size in wanted]
+    wanted = [
+        min(threshold.quantile((place + 0.5) / count), passed * _CLIMB ** ((place + 1) / count))
+        for place in range(count)
+    ]
+    return [max(sizes[0], min(round(size), sizes[-1])) for size in wanted]

@@ -9,12 +9,13 @@ from ...version import __version__
 from .. import published
 from ..blocks import Heading, Table
 from ..escaping import one_line
+from ..horizon_views import horizon_tables
 from ..pages import ASSETS, asset, policy, templates_in
 from ..report import Report, leaderboards
 from ..sections import sections
 from ..tables import PAPER_TABLE
 from .data import page_blocks, page_index
-from .names import renamed
+from .names import label, renamed, without_folders
 from .summary import board
 
 _STYLES = ("page", "explorer")
@@ -30,6 +31,8 @@ def render(report: Report) -> str:
     script = "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
     return _template().render(
         boards=boards,
+        scored=[one for one in boards if not one.panels[0].horizon],
+        horizons=[(label(without_folders(title), 200), table) for title, table in horizon_tables(cards)],
         run_numbers={card: number for number, card in enumerate(cards)},
         explained=bool(explained),
         hard=dict.fromkeys(task.hard_means for task in explained if task.hard_means),

@@ -9,6 +9,7 @@ from ...scoring.scorecard import Scorecard
 from ...tasks import Baseline
 from ..blocks import Table
 from ..detail import outcome_names
+from ..horizon_views import HorizonView, horizon_view
 from ..money import usage
 from ..notes import cautions, findings
 from ..report import TALLIES, Standing, grouped
@@ -29,6 +30,7 @@ class Panel(NamedTuple):
     cautions: list[str]
     findings: list[str]
     tables: dict[str, Table]
+    horizon: HorizonView | None
 
 
 class Board(NamedTuple):
@@ -48,7 +50,7 @@ def board(standings: Sequence[Standing], by: str | None) -> Board:
 
 def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:
     verdicts, task = card.verdicts, card.manifest.task
-    overall = score(verdicts)
+    overall, horizon = score(verdicts), horizon_view(card)
     surfaces = [
         (label(str(surface), 14), score(group), baselines(group))
         for surface, group in grouped(verdicts, "surface").items()
@@ -73,8 +75,9 @@ def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:
         surfaces=surfaces,
         sizes=list(zip(ticks(list(sizes)), sizes.values(), strict=True)) if sizes and card.answered else [],
         cautions=[label(without_folders(note), 2000) for note in cautions(card, overall)],
-        findings=[*findings(card, overall), *filter(None, [usage(card.spending)])],
+        findings=[*([] if horizon else findings(card, overall)), *filter(None, [usage(card.spending)])],
         tables=tables | dict(_errors(verdicts)),
+        horizon=horizon,
     )
 
 

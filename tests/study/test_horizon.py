@@ -1,0 +1,195 @@
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import syllobench
+from syllobench.items.typed import typed_item
+from tests.server import chat, error, prompt_of
+
+PRICED = ("--price", "1,1")
+
+
+def size_of(prompt):
+    return len(set(re.findall(r"\bT\d+\b", prompt)))
+
+
+@cache
+def solution(prompt):
+    statements = re.findall(r"^\d+\. (.*\bT\d+.*)$", prompt, re.M)
+    return typed_item(statements, task="sorites").correct_reply()
+
+
+def up_to(limit):
+    return lambda prompt: solution(prompt) if size_of(prompt) <= limit else "No idea."
+
+
+def ids_in(folder):
+    return [json.loads(line)["id"] for line in (Path(folder) / "items.jsonl").read_text().splitlines()]
+
+
+@pytest.fixture
+def model(server):
+    """A server whose models mN explain everything up to N terms."""
+    server.behave = lambda body: up_to(int(body["model"][1:]))(prompt_of(body))
+    return server
+
+
+def test_each_model_gets_a_row(cli, model):
+    result = cli("horizon", "--model", "m9", "--model", "m14", "--format", "json")
+    assert result.code == 0 and [row["model"] for row in result.json] == ["m9", "m14"]
+    for row, truth in zip(result.json, (9, 14), strict=True):
+        assert truth - 1 <= row["horizon_low"] <= truth <= row["horizon"] <= row["horizon_high"] <= truth + 2
+        assert row["complete"] and row["items"] == len(ids_in(row["run"])) <= 128
+    assert sum(row["items"] for row in result.json) == len(model.bodies)
+
+
+def test_a_model_that_fails_everything_gets_a_bound(cli):
+    (row,) = cli("horizon", "--model", "builtin/majority", "--format", "json").json
+    assert (row["horizon"], row["horizon_low"], row["horizon_high"]) == (None, None, 6)
+    assert row["horizon_bound"] == "upper" and row["items"] == 16
+    assert "Horizon: at most 6 terms." in cli("report").said
+
+
+def test_one_twin_is_not_enough():
+    def worlds_only(prompt):
+        return solution(prompt) if '"satisfiable"' in solution(prompt) else "No idea."
+
+    result = syllobench.horizon(worlds_only)
+    assert result.explained_accuracy == 0.5 and (result.horizon, result.horizon_high) == (None, 6)
+
+
+def test_its_items_are_those_that_a_run_of_each_size_asks():
+    asked = ids_in(syllobench.horizon(up_to(0), seed=3, shots=1))
+    same = syllobench.make_items(task="sorites", terms=[6, 11, 19, 35], pairs=1, seed=3, shots=1)
+    same += syllobench.make_items(task="sorites", terms=6, pairs=5, seed=3, shots=1)
+    assert len(set(asked)) == 16 and set(asked) <= {item.id for item in same}
+
+
+@pytest.mark.parametrize("kept", [0, 5, 8, 16])
+def test_a_search_resumes_to_the_same_items_wherever_it_died(cli, model, kept):
+    """At 8 and 16 every stored item has its reply, and the next flight was never written."""
+    command = ("horizon", "--model", "m9", "--limit", 24, "--format", "json")
+    (whole,) = cli(*command).json
+    folder = Path(whole["run"])
+    planned = ids_in(folder)
+    for name, lines in (("replies.jsonl", kept), ("items.jsonl", max(8, kept))):
+        (folder / name).write_text("".join((folder / name).read_text().splitlines(True)[:lines]))
+    assert not cli("report", "--format", "json").json[0]["complete"]
+    assert cli(*command).json == [whole] and ids_in(folder) == planned
+    assert len(model.bodies) == 24 + 24 - kept
+
+
+def test_it_keeps_to_a_budget_and_goes_on_with_a_larger_one(cli, model):
+    def behave(body):
+        size = size_of(prompt_of(body))
+        return chat(up_to(14)(prompt_of(body)), usage={"prompt_tokens": 1000 * size, "completion_tokens": 1})
+
+    model.behave = behave
+    command = ("horizon", "--model", "m14", "--format", "json", *PRICED)
+    stopped = cli(*command, "--budget", 0.25)
+    assert stopped.code == 3 and "budget" in stopped.err
+    assert not stopped.json[0]["complete"] and 0.2 < stopped.json[0]["run_cost"] < 0.25 + 0.035
+    (row,) = cli(*command, "--budget", 5).json
+    assert row["complete"] and row["run"] == stopped.json[0]["run"] and set(model.asked.values()) == {1}
+
+
+def test_a_missing_reply_is_no_failure_and_is_asked_again():
+    calls = []
+
+    def flaky(prompt):
+        calls.append(prompt)
+        if len(calls) % 7 == 0:
+            raise ConnectionError
+        return up_to(14)(prompt)
+
+    first = syllobench.horizon(flaky, name="m", out="run")
+    assert first.stopped and first.horizon_low <= 14 <= first.horizon <= 15
+    assert "its horizon leaves out" in " ".join(syllobench.render(first, format="table").split())
+    assert not syllobench.horizon(up_to(14), name="m", out="run").stopped
+
+
+def test_prompts_that_the_server_cannot_take_give_no_horizon(cli, server):
+    too_long = {
+        "message": "This model's maximum context length is 4096 tokens",
+        "code": "context_length_exceeded",
+    }
+    server.behave = lambda body: (
+        solution(prompt) if size_of(prompt := prompt_of(body)) < 15 else error(400, **too_long)
+    )
+    result = cli("horizon", "--model", "m", "--format", "json")
+    (row,) = result.json
+    assert result.code == 3 and row["missing"] and row["items"] < 40
+    assert row["horizon"] is row["horizon_high"] is None and row["horizon_low"] < 15
+
+
+def test_a_study_has_a_horizon_for_each_condition(cli, model):
+    Path("study.toml").write_text(
+        'model = "m9"\nlimit = 8\n[conditions.plain]\n[conditions.shown]\nshots = 1\n'
+    )
+    rows = cli("horizon", "--config", "study.toml", "--format", "json").json
+    assert [(row["condition"], row["items"]) for row in rows] == [("plain", 8), ("shown", 8)]
+    assert "scores by model" not in cli("report").out
+
+
+def test_reports_give_the_horizon_and_rank_no_accuracy(cli):
+    weak, strong = (syllobench.horizon(up_to(size), name=f"m{size}", limit=24) for size in (9, 14))
+    cli("run", "--model", "builtin/solver", "--task", "sorites", "--terms", 6, "--pairs", 1)
+    rows = {row["model"]: row for row in cli("report", "--format", "json").json}
+    assert [rows[name]["run_rank"] for name in ("m9", "m14", "builtin/solver")] == [None, None, 1]
+    assert rows["m14"]["horizon"] == strong.horizon and "horizon" not in rows["builtin/solver"]
+    stated = [f"{one.horizon:g} ({one.horizon_low} to {one.horizon_high})" for one in (strong, weak)]
+    for format in ("table", "markdown", "html"):
+        text = cli("report", "--format", format).out.replace("\\", "")
+        assert 0 < text.index(stated[0]) < text.index(stated[1])
+    assert cli("show", ids_in(strong)[-1], strong.folder).code == 0
+
+
+def test_compare_compares_horizons(cli):
+    weak, strong = (syllobench.horizon(up_to(size), name="m", out=f"m{size}") for size in (9, 18))
+    fall = cli("compare", "m18", "m9", "--format", "json")
+    change = fall.json["horizon"]
+    assert fall.code == 1 and change["ratio_low"] < 0.5 < change["ratio_high"] < 0.7
+    assert (change["old"], change["new"]) == (strong.horizon, weak.horizon)
+    assert fall.json == syllobench.compare(strong, weak) and fall.json["notes"] == []
+    rise, same = cli("compare", "m9", "m18"), cli("compare", "m9", "m9")
+    assert (rise.code, same.code) == (0, 0) and "Improvement" in rise.out and "No regression" in same.out
+
+
+def test_a_horizon_run_is_never_taken_for_an_ordinary_one(cli):
+    sizes = ("--task", "sorites", "--pairs", 1, *(word for n in (6, 11, 19, 35) for word in ("--terms", n)))
+    cli("horizon", "--model", "builtin/majority", "--out", "climb")
+    cli("run", "--model", "builtin/majority", *sizes, "--out", "plain")
+    for command in (
+        ("compare", "plain", "climb"),
+        ("compare", "climb", "plain", "--by", "model"),
+        ("run", "--model", "builtin/majority", *sizes, "--out", "climb"),
+        ("check", "--model", "builtin/majority", *sizes, "--baseline", "climb"),
+        ("horizon", "--model", "builtin/majority", "--out", "plain"),
+    ):
+        result = cli(*command)
+        assert result.code == 2 and "horizon run" in result.said, command
+
+
+def test_a_dry_run_prices_several_horizons_and_asks_nothing(cli, server):
+    result = cli("horizon", "--model", "m", "--dry-run", *PRICED)
+    assert result.code == 0 and "At most 128 requests" in result.out and "200 terms" in result.out
+    assert not server.bodies and not Path("reports").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--task", "validity"), "has no horizon"),
+        (("--surface", "all"), "one surface"),
+        (("--explain", "none"), "counts explanations"),
+        (("--limit", 2), "--limit must be"),
+        (("--terms", 10), "--terms"),
+        (("--format", "csv"), "--format"),
+    ],
+)
+def test_settings_that_make_no_horizon_are_refused(cli, options, cause):
+    result = cli("horizon", "--model", "builtin/majority", *options)
+    assert result.code == 2 and cause in result.said and not Path("reports").exists()
