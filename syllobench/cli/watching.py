@@ -23,6 +23,7 @@ class Watcher:
         self._ended: list[Session] = []
         self._interrupted = False
         self._shared = ExitStack()
+        _allow_many_connections()  # Now, since each run of a study holds two files open from the start.
 
     @contextmanager
     def __call__(self, session: Session) -> Iterator[None]:
@@ -43,7 +44,6 @@ class Watcher:
             notice(f"{whose}Retried {session.retries} requests after passing faults.")
 
     def _begin(self) -> None:
-        _allow_many_connections()
         # The modules and items live to the end, so the collector need not walk them again and again.
         gc.freeze()
         gc.set_threshold(20_000)

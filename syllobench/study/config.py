@@ -1,5 +1,6 @@
 """Reads a TOML file of settings: those at the top, and those of each model and condition."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from .check_options import DeliveryOptions
 from .settings import CHECK_SETTINGS, Settings
 
 MAX_NAME_CHARACTERS = 60
+_NAME = re.compile(rf"[^\x00-\x1f\x7f-\x9f]{{1,{MAX_NAME_CHARACTERS}}}")
 _WHOLE_STUDY = {"out", "budget", *(setting.name for setting in settings_of(DeliveryOptions))}
 
 
@@ -92,7 +94,7 @@ def _condition(name: str, table: dict[str, Any], folder: Path) -> Table:
 
 
 def _name(name: object) -> str:
-    if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= MAX_NAME_CHARACTERS):
+    if not (isinstance(name, str) and _NAME.fullmatch(name.strip())):
         raise UsageError(f"A name is text on one line, of 1 to {MAX_NAME_CHARACTERS} characters.")
     return name.strip()
 

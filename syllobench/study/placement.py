@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from ..errors import UsageError
 from ..runs.manifest import Manifest
-from ..runs.store import MANIFEST, REPLIES, Run
+from ..runs.store import MANIFEST, REPLIES, Run, has_replies
 from ..runs.writer import Writer, mismatch
 from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
@@ -63,6 +63,8 @@ class _Found:
         folder, plan = self.run.folder, self._plan
         if has_open_batch(folder) or self.finished:
             return not self.finished
+        if not has_replies(folder):  # It was still waiting for its turn, so nothing in it is stale.
+            return True
         # Logged failures touch the file, but only a reply shows that the model was still the same.
         last = self.card().spending.last_reply_at or self.run.manifest.created.timestamp()
         idle = (time.time() - min(last, (folder / REPLIES).stat().st_mtime)) / 3600
