@@ -1,0 +1,193 @@
+"""Reports and comparisons of runs that ask the same problems in different ways."""
+
+import re
+import shutil
+import subprocess
+from itertools import product
+from pathlib import Path
+from random import Random
+
+import pytest
+from statsmodels.stats.multitest import multipletests
+
+import syllobench
+from syllobench.logic import FORMS
+from syllobench.scoring.contrasts import holm
+from syllobench.scoring.statistics import Cluster, chance_by_form
+from tests.server import prompt_of, solved, unexplained
+
+WORDS = ("--surface", "words")
+
+
+def spoiling(count, surface=None):
+    spoiled = list(FORMS)[:count]
+
+    def reply(item):
+        fails = item["form"] in spoiled and surface in (None, item["surface"])
+        return (unexplained if fails else solved)(prompt_of(item))
+
+    return reply
+
+
+@pytest.fixture
+def study(imported):
+    for model, (condition, options, count) in product(
+        "ab", [("plain", (), 20), ("shots", ("--shots", 2), 8)]
+    ):
+        imported(
+            f"reports/{model}-{condition}",
+            spoiling(count if model == "a" else 20),
+            *WORDS,
+            *options,
+            model=model,
+        )
+
+
+def test_conditions_share_one_table_and_are_compared(cli, study):
+    said = cli("report").said
+    assert said.count("simple explained") == 1
+    assert re.search(r"a default 100.0 \S+ 92.2 .* --shots 2 100.0 \S+ 96.9 .* b default", said)
+    assert re.search(r"a --shots 2 less default explained 4.7 \(.*?\) 0.00049 0.002\*", said)
+
+
+def test_many_comparisons_are_two_sided_and_corrected(cli, study):
+    rows = cli("compare", "reports", "--format", "json").json
+    (gain,) = [row for row in rows if row["difference"]]
+    assert (len(rows), gain["within"], gain["accuracy"], gain["paired"]) == (4, "a", "explained", 256)
+    assert (gain["p_value"], gain["p_adjusted"]) == pytest.approx((2 * 0.5**12, 4 * 2 * 0.5**12))
+    assert gain["difference_low"] < gain["difference"] == 12 / 256 < gain["difference_high"]
+    by_model = syllobench.contrasts("reports", by="model")
+    assert list(by_model[by_model.difference != 0].within) == ["--shots 2"]
+
+
+def test_two_prompts_pair_by_problem(cli, study):
+    record = cli("compare", "reports/a-plain", "reports/a-shots", "--format", "json").json
+    assert (record["paired_by"], record["paired"], record["accuracies"]["explained"]["improved"]) == (
+        "problem",
+        256,
+        True,
+    )
+
+
+def test_words_pair_with_random_symbols(cli, imported):
+    imported("words", spoiling(0), *WORDS)
+    imported("random", spoiling(25), "--surface", "random")
+    explained = cli("compare", "words", "random", "--format", "json").json["accuracies"]["explained"]
+    assert (explained["difference"], explained["p_value"]) == pytest.approx((-25 / 256, 2 * 0.5**25))
+
+
+def test_the_surfaces_of_one_run_are_compared(cli, imported):
+    imported("run", spoiling(30, "random"))
+    rows = cli("compare", "run", "--format", "json").json
+    assert len(rows) == 12
+    assert {(row["new"], row["accuracy"]) for row in rows if row["p_adjusted"] < 0.05} == {
+        ("random", "explained")
+    }
+
+
+def test_between_prompts_a_form_counts_once(cli, imported):
+    imported("old", spoiling(0))
+    imported("new", spoiling(3), "--system", "Be brief.")
+    result = cli("compare", "old", "new", "--format", "json")
+    assert result.code == 0 and result.json["accuracies"]["explained"]["p_value"] == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize("other", [("--task", "validity"), ("--empty-terms",)])
+def test_other_problems_do_not_pair(cli, other):
+    cli("run", "--model", "builtin/solver", *WORDS, "--out", "old")
+    cli("run", "--model", "builtin/solver", *WORDS, *other, "--out", "new")
+    result = cli("compare", "old", "new")
+    assert result.code == 2 and other[0] in result.err
+
+
+def test_the_tests_agree_with_enumeration_and_statsmodels():
+    random = Random(1)
+    for _ in range(40):
+        totals = [random.randint(-3, 3) for _ in range(8)]
+        low = [
+            sum(s * t for s, t in zip(signs, totals, strict=True)) <= sum(totals)
+            for signs in product((1, -1), repeat=8)
+        ]
+        assert chance_by_form([Cluster(total, 4) for total in totals]) == pytest.approx(sum(low) / 256)
+    p_values = [random.random() ** 3 for _ in range(20)]
+    assert holm(p_values) == pytest.approx(list(multipletests(p_values, method="holm")[1]))
+
+
+def test_model_by_surface_is_one_table_even_from_a_run_for_each(cli, imported):
+    for model, surface in product("ab", ("words", "random")):
+        imported(f"reports/{model}-{surface}", spoiling(25, "random"), "--surface", surface, model=model)
+    table = cli("report", "--by", "model", "--by", "surface", "--format", "markdown").out
+    cells = [line.split("|")[1:6] for line in table.splitlines() if line.startswith("| ")]
+    assert [[cell.split("(")[0].strip() for cell in row] for row in cells] == [
+        ["model", "surface", "simple", "explained", "right expl."],
+        ["a", "random", "100.0", "90.2", "231"],
+        ["", "words", "100.0", "100.0", "256"],
+        ["b", "random", "100.0", "90.2", "231"],
+        ["", "words", "100.0", "100.0", "256"],
+    ]
+
+
+def test_runs_are_never_pooled_in_one_cell(cli, study):
+    assert "condition model surface" in cli("report", "--by", "model,surface").said
+
+
+def test_two_keys_within_a_run(cli, study):
+    rows = cli("report", "reports/a-plain", "--by", "figure", "--by", "answer", "--format", "json").json
+    assert [(row["figure"], row["answer"], row["items"]) for row in rows[:2]] == [
+        (1, "satisfiable", 58),
+        (1, "unsatisfiable", 6),
+    ]
+
+
+@pytest.mark.parametrize("keys", ["model,surface,form", "form,form", "fault,surface", "colour"])
+def test_bad_keys(cli, study, keys):
+    result = cli("report", "--by", keys)
+    assert result.code == 2 and "--by" in result.err
+
+
+@pytest.mark.parametrize(("ending", "start"), [("pdf", b"%PDF"), ("svg", b"<?xml"), ("png", b"\x89PNG")])
+def test_a_figure_is_written_as_its_name_says(cli, imported, ending, start):
+    imported("reports/run", spoiling(3), *WORDS, model=r"$\frac{ 日本")
+    assert cli("report", "--output", f"figure.{ending}") == (0, "", "")
+    assert Path(f"figure.{ending}").read_bytes().startswith(start)
+
+
+def test_figures_draw_the_scores(cli):
+    cli("run", "--model", "builtin/copy", "--task", "validity", "--surface", "meaningful", "--out", "forms")
+    cli(
+        "run",
+        "--model",
+        "builtin/solver",
+        "--task",
+        "chain",
+        "--length",
+        4,
+        "--length",
+        9,
+        *WORDS,
+        "--out",
+        "chains",
+    )
+    dots = [line.get_xdata()[0] for line in syllobench.figure("forms").axes[0].lines]
+    assert dots == pytest.approx([100 * 232 / 256, 100 * 210 / 256])
+    bars = syllobench.figure("forms", by="belief").axes[0].patches
+    assert [bar.get_height() for bar in bars] == [100, 100, 0, 0]
+    panels = syllobench.figure("forms", kind="map").axes[:4]
+    assert sum(panel.images[0].get_array().sum() for panel in panels) == 100 * 210
+    assert syllobench.figure("chains").axes[1].lines[0].get_xydata().tolist() == [[4, 100], [9, 100]]
+    with pytest.raises(syllobench.UsageError, match="sizes"):
+        syllobench.figure("forms", kind="size")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_has_captions_and_labels_and_compiles(cli, imported, study):
+    imported("odd", spoiling(1), *WORDS, model="50% of_a {model} 日本")
+    for runs in (["reports"], ["odd", "--by", "form"], ["reports", "odd", "--by", "model,surface"]):
+        tables = cli("report", *runs, "--format", "latex").out
+        labels = re.findall(r"\\label\{(.*?)\}", tables)
+        assert len(set(labels)) == tables.count(r"\caption") == tables.count(r"\begin{tabular}") > 0
+        Path("paper.tex").write_text(
+            rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
+        )
+        made = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, text=True)
+        assert made.returncode == 0 and "too large" not in made.stdout, made.stdout
