@@ -39,7 +39,9 @@ def test_scores_are_as_they_were(cli, name):
     fields = ("id", "outcome", "fault", "answer", "hard", "length", "belief")
     assert [[item[field] for field in fields] for item in items] == SCORED[name]["items"]
     (row,) = cli("report", name, "--by", "run", "--format", "json").json
-    assert {field: row[field] for field in SCORED[name]["scores"]} == pytest.approx(SCORED[name]["scores"])
+    assert {field: row[field] for field in SCORED[name]["scores"]} == {
+        field: pytest.approx(value) for field, value in SCORED[name]["scores"].items()
+    }
 
 
 @pytest.mark.parametrize("name", FINISHED)
