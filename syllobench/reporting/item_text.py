@@ -102,11 +102,11 @@ def _entries(shown: Shown, full: bool) -> Paragraphs:
     start = max(0, min(min(marked, default=0) + 10, len(entries)) - most)
     if start:
         yield _INDENTED, f"({start:,} earlier entries; --full shows them)"
-    listed = entries[start : start + most]
-    shallowest = min([entry.depth for entry in listed], default=0)
+    # However deep the fault lies, the steps around it keep their indents.
+    outdent = max(0, max([entries[place].depth for place in marked], default=0) - _DEEPEST + 4)
     mark = "  <- involved" if shown.view.gist else "  <- at fault"
-    for place, entry in enumerate(listed, start):
-        margin = _INDENTED * (1 + min(entry.depth - shallowest, _DEEPEST))
+    for place, entry in enumerate(entries[start : start + most], start):
+        margin = _INDENTED * (1 + min(max(0, entry.depth - outdent), _DEEPEST))
         yield margin, f"{entry}{mark * (place in marked)}"
         if place in marked and entry.cites and 0 < entry.cites <= len(shown.about):
             yield margin + _INDENTED * 2, f"Statement {entry.cites}: {shown.about[entry.cites - 1]}"

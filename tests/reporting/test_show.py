@@ -1,11 +1,15 @@
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
+from random import Random
 
 import pytest
 from rich.cells import cell_len
 
-from syllobench.logic import relation_between
+from syllobench.evidence.diagram import DIAGRAM
+from syllobench.logic import RELATIONS, Link, check_diagram, realise, relation_between
+from tests.reporting.browser.traces import SORITES, late_fault
 from tests.server import chat, prompt_of, solved
 
 SYMBOLS = ("--surface", "symbols")
@@ -175,3 +179,59 @@ def test_the_newest_sound_run_that_has_the_item_is_used(cli, imported):
         result = cli("show", "AAA-1", *arguments)
         assert result.code == 2
         assert said in result.err
+
+
+def test_a_late_fault_is_shown_with_the_statement_that_it_cites(cli, imported):
+    imported("reports/a", late_fault, *SORITES)
+    (row,) = [
+        row for row in cli("report", "--items", "--format", "json").json if row["fault"] == "unsound_step"
+    ]
+    (item,) = [item for item in cli("items", *SORITES).lines if item["id"] == row["id"]]
+    result = cli("show", row["id"])
+    assert f"4901. x is in T6, by statement 2 <- at fault Statement 2: {item['statements'][1]}" in result.said
+    assert "earlier entries" in result.out
+    assert "earlier entries" not in cli("show", row["id"], "--full").out
+
+
+def test_a_cited_statement_is_the_denial_of_the_conclusion(shown):
+    reply = json.dumps({"trace": [{"term": "M", "member": True, "by": 3}], "decision": "valid"})
+    assert "Statement 3: Some S are not P." in shown("AAA-1", reply, "--task", "validity").out
+
+
+def test_a_long_impossible_diagram_leads_with_its_few_telling_pairs(cli):
+    cli("run", "--model", "builtin/copy", "--task", "chain", "--length", 20, "--limit", 16, *SYMBOLS)
+    rows = cli("report", "--items", "--format", "json").json
+    row = max(rows, key=lambda row: (row["reason"] or "").count(";"))
+    result = cli("show", row["id"])
+    assert len(at_fault(result)) <= 4 < result.out.count("<- involved") == row["reason"].count(";") + 1
+
+
+def test_the_telling_pairs_stand_for_the_whole_clash_and_cannot_hold_together():
+    random, impossible = Random(0), 0
+    for _ in range(300):
+        terms = list("abcdefgh"[: random.randint(5, 8)])
+        relations = random.choices(RELATIONS, weights=(12, 1, 1, 1, 3), k=len(terms))
+        links = [Link(*pair, how) for pair, how in zip(pairwise([*terms, "a"]), relations, strict=True)]
+        statements = [link.statements()[0] for link in links]
+        if not (fault := check_diagram(statements, links)):
+            continue
+        impossible += 1
+        (view,) = DIAGRAM.views(statements, links, fault.at)
+        gist = [Link(*entry.terms, entry.relation) for entry in view.gist]
+        assert realise(gist) is None
+        assert sum(int((re.findall(r"of (\d+)", one.wording) or [1])[0]) for one in view.gist) == len(
+            fault.at
+        )
+    assert impossible > 100
+
+
+def test_worked_examples_wait_for_full(cli, shown):
+    result = shown("AAA-1", "?", "--shots", 4, "--system", "Be brief.")
+    assert "| Be brief." in result.out
+    assert "Worked examples sent before the prompt: 4" in result.out
+    assert "as the assistant" not in result.out
+    assert cli("show", "AAA-1", "--full").out.count("as the assistant") == 4
+
+
+def test_a_decision_alone_is_just_right(shown):
+    assert "Verdict: right\n" in shown("AAA-1", '{"decision": "satisfiable"}', "--explain", "none").out

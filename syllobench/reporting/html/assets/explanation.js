@@ -49,10 +49,10 @@ function entryList(item, { entries, marked, about, gist }, layout) {
     (list.querySelector(`[data-place="${place}"] > button`) ?? list).focus({ preventScroll: true });
   }
 
-  function row(place, shallowest) {
+  function row(place, margin) {
     const mark = faults.has(place) && (gist.length ? "involved" : "faulty");
     const element = entryRow(item, entries[place], layout, { statements: about ?? item.statements, mark });
-    const [under, indent] = [ends[place] - place - 1, depthOf(entries[place]) - shallowest];
+    const [under, indent] = [ends[place] - place - 1, Math.max(depthOf(entries[place]) - margin, 0)];
     element.dataset.place = place;
     element.style.setProperty("--indent", Math.min(indent, MOST_INDENTS));
     if (!under) return element;
@@ -68,13 +68,14 @@ function entryList(item, { entries, marked, about, gist }, layout) {
     const centre = unfolded.findLastIndex((place) => place <= fault);
     const [start, end] = [Math.max(0, centre - rowsBefore), Math.min(unfolded.length, centre + rowsAfter)];
     const places = unfolded.slice(start, end);
-    const shallowest = Math.min(...places.map((place) => depthOf(entries[place])));
+    // However deep the fault lies, the steps around it keep their indents.
+    const margin = Math.max(depthOf(entries[fault]) - MOST_INDENTS + 4, 0);
     const more = (count, words, change, place) =>
       count > 0 && html("li", {}, button({}, () => redraw(change, place), `${counted(count)} ${words}`));
     replace(
       list,
       more(start, "earlier", () => (rowsBefore += 2 * ENTRY_STEP), places[0]),
-      places.map((place) => row(place, shallowest)),
+      places.map((place) => row(place, margin)),
       more(unfolded.length - end, "more", () => (rowsAfter += 2 * ENTRY_STEP), places.at(-1)),
     );
   }

@@ -1,73 +1,20 @@
-"""The page in a real browser. Every test also checks that it makes no request and logs no error."""
+"""The map, the list and an open item."""
 
 import json
-import shutil
 from collections import Counter
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from math import dist
 from pathlib import Path
 
-import pytest
-
 from syllobench.logic import RELATIONS
-from tests.server import Server, chat, prompt_of, solved
+from tests.reporting.browser.traces import ON_SCREEN, SORITES, late_fault
+from tests.server import chat, prompt_of, solved
 
-sync_api = pytest.importorskip("playwright.sync_api", reason="The browser tests need playwright.")
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="The browser tests need chromium on PATH.")
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 HOSTILE = "</script><script>alert(1)</script><!--<img src=x onerror=alert(2)>{0}$&"
 CIRCLES = """(drawing) => Object.fromEntries([...drawing.querySelectorAll("circle.set")].map((circle) => {
     const box = circle.getBBox();
     return [circle.textContent, [box.x + box.width / 2, box.y + box.height / 2, box.width / 2]];
 }))"""
-
-
-@pytest.fixture(scope="module")
-def server():
-    with Server() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def browser(server):
-    """The server starts first, since its event loop cannot be set up while Playwright's is running."""
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-
-
-@pytest.fixture
-def run(spawn):
-    """In a process of its own, for the same reason."""
-
-    def finish(*options):
-        process = spawn("run", *options)
-        _, errors = process.communicate()
-        assert process.returncode == 0, errors
-
-    return finish
-
-
-@pytest.fixture
-def visit(browser, cli):
-    """Opens the report of everything under reports/."""
-    context, trouble = browser.new_context(offline=True), []
-
-    def open_report(width=1200):
-        assert cli("report", "--output", "report.html").code == 0
-        address, page = Path("report.html").resolve().as_uri(), context.new_page()
-        page.set_viewport_size({"width": width, "height": 800})
-        page.on("request", lambda request: request.url == address or trouble.append(request.url))
-        for event in ("console", "pageerror"):
-            page.on(event, lambda message: trouble.append(str(message)))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.goto(address)
-        return page
-
-    yield open_report
-    context.close()
-    assert not trouble
 
 
 def lies(one, other):
@@ -171,28 +118,6 @@ def test_the_keyboard_reaches_every_item(run, visit):
     assert page.locator("#items button").count() == 40
 
 
-def test_a_phone_never_scrolls_sideways_and_the_theme_follows_it(run, visit):
-    run("--model", "builtin/copy", "--task", "chain", "--length", 12, "--limit", 8)
-    run("--model", "builtin/copy", "--limit", 8)
-    page = visit(width=340)
-    page.click("summary")
-    for run in ("0", "1"):
-        page.select_option("#run", run)
-        page.click("#items button")
-        for element in ("html", "dialog"):
-            assert page.eval_on_selector(element, "(one) => one.scrollWidth <= one.clientWidth")
-        page.keyboard.press("Escape")
-
-    def background():
-        return page.evaluate("getComputedStyle(document.body).backgroundColor")
-
-    light = background()
-    page.emulate_media(color_scheme="dark")
-    assert background() != light
-    page.click("#theme")
-    assert background() == light
-
-
 def test_chains_are_shown_pair_by_pair(cli, run, visit):
     options = ("--task", "chain", "--length", 4, "--length", 9, "--limit", 24)
     run("--model", "builtin/solver", *options)
@@ -220,6 +145,7 @@ def test_individuals_reasoning_and_feedback_rounds_are_shown(run, server, visit)
     run("--model", "m", "--base-url", server.url, *options)
     page = visit()
     page.click("#items button")
+    assert page.text_content("#feedback").endswith("Put right by feedback (1)")
     assert page.locator(".verdict .outcome").all_text_contents()[1:] == ["Right, and explained"]
     assert page.text_content("pre.reasoning") == "Let me think."
     assert page.text_content("pre.feedback") == server.bodies[-1]["messages"][-1]["content"]
@@ -267,3 +193,97 @@ def test_a_run_with_missing_replies_still_opens(imported, visit):
     for said in ("No explanation could be read.", "There is no reply.", "not in the form that was asked for"):
         assert said in page.text_content(".claimed")
         page.click("#next")
+
+
+def test_search_finds_statements_names_and_replies(imported, visit):
+    imported("reports/a", lambda item: f"\u732b says\n{item['form'][::-1]}", "--surface", "symbols")
+    page = visit()
+    for sought, first, count in (
+        ("no m are p. some s are m. some s are not p", "EIO-1", 1),
+        ("bocardo", "OAO-3", 1),
+        ("aai-", "AAI-1", 4),
+        ("\u732b SAYS 2-OEA", "AEO-2", 1),
+    ):
+        page.fill("#search", sought)
+        assert page.text_content("#count") == f"{count} of 256 items"
+        assert page.text_content("#items b").startswith(first)
+
+
+def test_every_tag_is_a_filter(imported, visit):
+    imported("reports/a", lambda _: "?", "--task", "conclusion", "--surface", "meaningful", "--samples", 2)
+    imported("reports/b", lambda _: "?", "--task", "sorites", "--terms", 6, "--terms", 10, "--pairs", 2)
+    page = visit()
+    page.get_by_label("belief").select_option("unbelievable")
+    page.get_by_label("sample").select_option("2")
+    assert page.text_content("#count") == "64 of 256 items"
+    places = page.eval_on_selector_all(
+        "button.cell", "all => all.map(one => [one.offsetLeft, one.offsetTop])"
+    )
+    assert [len(set(along)) for along in zip(*places, strict=True)] == [16, 4]
+    page.select_option("#run", "1")
+    page.get_by_label("Size").select_option("10")
+    assert page.text_content("#count") == "4 of 8 items"
+
+
+def test_a_selection_dragged_out_of_an_item_leaves_it_open(imported, visit):
+    imported("reports/a", lambda _: "?", "--limit", 1)
+    page = visit()
+    page.click("#items button")
+    page.hover(".reason")
+    page.mouse.down()
+    page.mouse.move(5, 300)
+    page.mouse.up()
+    assert page.is_visible("dialog")
+    page.mouse.click(5, 300)
+    assert not page.is_visible("dialog")
+
+
+def test_a_long_impossible_diagram_leads_with_two_pairs(imported, visit):
+    terms = [f"{letter}s" for letter in "bcdefghjklmnpqrtvwxz"]
+    nested = list(pairwise(terms))
+    row = {"premises": [f"All {a} are {b}" for a, b in nested], "conclusion": "Some bs are zs"}
+    Path("rows.jsonl").write_text(json.dumps(row))
+    reply = diagram(*[(a, b, "inside") for a, b in nested], ("bs", "zs", "overlaps"))
+    imported("reports/a", lambda _: reply, "--dataset", "rows.jsonl", "--task", "satisfiability")
+    page = visit()
+    page.click("#items button")
+    assert page.locator(".claimed li:visible > span").all_text_contents() == [
+        "bs partly overlaps zs",
+        "bs is inside zs, by way of 19 pairs",
+    ]
+    page.click("text=All 20 entries")
+    assert page.locator(".involved:visible").count() == 20
+
+
+def test_a_trace_of_5000_steps_opens_at_its_fault_beside_the_statement(imported, visit):
+    imported("reports/a", late_fault, *SORITES)
+    page = visit(fragment="#fault=unsound_step")
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.click("#items button")
+    faulty = page.locator(".claimed .faulty")
+    assert faulty.text_content().startswith("4901. ")
+    assert faulty.locator(".cited").text_content() == page.text_content(".statements li >> nth=1")
+    assert faulty.evaluate(ON_SCREEN)
+    page.click('[data-place="4899"] > .fold')
+    assert not faulty.count()
+    page.click('[data-place="4899"] > .fold')
+    indents = [page.locator(f'[data-place="{place}"] > span').bounding_box()["x"] for place in (4899, 4900)]
+    assert indents[0] < indents[1]
+
+
+def test_a_step_is_shown_beside_the_denial_that_it_cites(imported, visit):
+    imported("reports/a", lambda item: solved(prompt_of(item)), "--task", "validity", "--surface", "symbols")
+    page = visit()
+    open_form(page, "AAA-1")
+    assert page.text_content(".statements li >> nth=2") == "All S are P."
+    assert page.text_content(".claimed li:has-text('statement 3') .cited") == "Some S are not P."
+
+
+def test_a_row_as_written_is_shown_in_its_own_words(imported, visit):
+    text = "\u3059\u3079\u3066\u306e\u732b\u306f {0} \u3060\u3002"
+    Path("rows.json").write_text(json.dumps([{"id": "r", "syllogism": text, "validity": True}]))
+    imported("reports/a", lambda _: '{"decision": "valid"}', "--dataset", "rows.json", "--as-written")
+    page = visit()
+    page.click("#items button")
+    assert text in page.text_content(".statements")
+    assert page.text_content(".verdict .outcome") == "Right"
