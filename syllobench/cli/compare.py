@@ -16,7 +16,7 @@ def compare(
     runs: Annotated[
         list[Path],
         typer.Argument(
-            metavar="RUN...", help="The earlier run and the later one; or any runs, or folders of runs."
+            metavar="RUN", help="The earlier run and the later one; or any runs, or folders of runs."
         ),
     ],
     by: Annotated[
@@ -30,7 +30,7 @@ def compare(
         str, typer.Option("--format", metavar="NAME", help="table, json, markdown or latex.")
     ] = "table",
 ) -> None:
-    """Compare two runs item by item, or a study's conditions, surfaces or models.
+    """Compare two runs, or a study's conditions or surfaces.
 
     Between two runs, exit 1 on a real drop.
     """

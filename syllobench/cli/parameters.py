@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperOption
 
 from ..errors import UsageError
 from ..options import flag_of, settings_of
 from ..study.config import Config, read_config
 from ..study.design import Study, compose
 from ..study.settings import Choice
+from .helping import CHOICES, Helpful
 
 Command = Callable[..., None]
 
@@ -33,7 +34,7 @@ _LIKE = Annotated[
 ]
 
 
-class Strict(TyperCommand):
+class Strict(Helpful):
     """Refuses an option that takes one value and is given two, where the parser would keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -105,6 +106,7 @@ def _parameter(setting: Field[Any]) -> Parameter:
         flag_of(setting),
         help=setting.metadata["help"] + default,
         metavar=setting.metadata["metavar"] or ("N" if numeric else None),
+        autocompletion=CHOICES.get(setting.name),
     )
     return Parameter(
         setting.name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]

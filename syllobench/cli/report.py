@@ -33,7 +33,7 @@ _UNWRITTEN = (
 def report(
     runs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[RUN]...", help="Runs, or folders of runs. [default: reports]"),
+        typer.Argument(metavar="RUN", help="Runs, or folders of runs. [default: reports]"),
     ] = None,
     format: Annotated[
         str | None,

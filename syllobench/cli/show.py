@@ -10,7 +10,7 @@ def show(
     item: Annotated[str, typer.Argument(metavar="ITEM", help="An item's id, or the start of one.")],
     run: Annotated[
         Path | None,
-        typer.Argument(metavar="[RUN]", help="A run. [default: the newest under reports that has the item]"),
+        typer.Argument(metavar="RUN", help="A run. [default: the newest under reports that has the item]"),
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Do not cut very long texts short.")] = False,
 ) -> None:

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -109,7 +109,14 @@ class Writer:
 def mismatch(stored: Manifest, wanted: Manifest) -> list[str]:
     """What keeps a stored run from being continued as the wanted one."""
     who = {"--model": stored.model != wanted.model, "--base-url": stored.base_url != wanted.base_url}
-    return [flag for flag, differs in who.items() if differs] + stored.differences(wanted)
+    asked = replace(wanted, digest=stored.digest) if _drawn_otherwise_now(stored, wanted) else wanted
+    return [flag for flag, differs in who.items() if differs] + stored.differences(asked)
+
+
+def _drawn_otherwise_now(stored: Manifest, wanted: Manifest) -> bool:
+    """An earlier release may have made other items from the same settings. Its run goes on with its own."""
+    from_files = any(isinstance(value, Path) for value in vars(stored.spec).values())
+    return stored.syllobench != wanted.syllobench and stored.spec == wanted.spec and not from_files
 
 
 def _require_unused(folder: Path) -> None:

@@ -37,6 +37,11 @@ class Opened(NamedTuple):
     """Even empty it must stay, or an older run would make its study look finished, to be paid for again."""
 
 
+def _card(run: Run, plan: Plan) -> Scorecard:
+    """The stored items are read only if they are not the plan's."""
+    return Scorecard(run, plan.items if run.manifest.digest == plan.manifest.digest else None)
+
+
 class _Found:
     """A stored run that a plan may continue. Its replies are read and judged once."""
 
@@ -50,7 +55,7 @@ class _Found:
         # Another process may have added replies before this one took the lock.
         if not self._read or self._read[0] != size:
             try:
-                self._read = size, Scorecard(self.run, self._plan.items)
+                self._read = size, _card(self.run, self._plan)
             except UsageError as error:
                 raise UsageError(f"{error} Mend it to resume it, or move it away to start again.") from None
         return self._read[1]
@@ -83,7 +88,7 @@ def open_runs(
 
     def open_one(folder: Path, plan: Plan, found: _Found | None = None) -> Opened:
         writer = stack.enter_context(Writer(folder, replace(plan.manifest, created=now), plan.items))
-        return Opened(writer, found.card() if found else Scorecard(writer.run, plan.items))
+        return Opened(writer, found.card() if found else _card(writer.run, plan))
 
     now = datetime.now(UTC)
     if out:

@@ -10,7 +10,7 @@ from syllobench import make_items
 RAGNI = Path(__file__).parents[3] / "shared" / "outside" / "Ragni2016.csv"
 ITEMS = make_items(task="conclusion", surface="words")
 WORDS = {"A": "All", "E": "No", "I": "Some", "O": "Some not"}
-HEADER = "id,sequence,task,choices,response,response_type,domain\n"
+HEADER = "id,sequence,task,choices,response,response_type\n"
 
 
 def encoded(mood, a, b):
@@ -31,7 +31,7 @@ def picked():
     random = Random(3)
     picked = {item.form: random.choices(range(9), range(1, 10), k=5) for item in ITEMS}
     rows = [
-        f"{person},0,{'/'.join(encoded(*one) for one in item.statements)},,{choices(item)[place]},single-choice,syllogistic\n"
+        f"{person},0,{'/'.join(encoded(*one) for one in item.statements)},,{choices(item)[place]},single-choice\n"
         for item in ITEMS
         for person, place in enumerate(picked[item.form])
     ]
