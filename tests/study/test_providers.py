@@ -212,3 +212,10 @@ def test_a_study_from_python(providers):
     assert "KEY_a" in results[0].stopped and asked(providers)[1:] == [4, 4]
     records = syllobench.check_study("study.toml", condition="plain")
     assert [record["status"] for record in records] == ["error", "baseline", "baseline"]
+
+
+def test_a_run_that_never_got_its_turn_does_not_go_stale(cli, providers, monkeypatch):
+    write(providers, 'price = "100,0"')
+    assert cli(*RUN, "--budget", 0).code == 3 and asked(providers) == [0, 0, 0]
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 2 * 86_400)
+    assert cli(*RUN).code == 0 and len(list(Path("reports").glob("*/run.json"))) == 3

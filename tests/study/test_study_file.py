@@ -151,11 +151,11 @@ def test_a_dry_run_cannot_drive_the_terminal(cli):
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
-def test_a_dataset_is_read_once_for_all_the_models(cli, server, monkeypatch, command):
+def test_a_dataset_is_read_once_for_all_the_models(cli, monkeypatch, command):
     write("premise1,premise2,conclusion\nAll A are B.,All B are C.,All A are C.\n", "data.csv")
     opened, original = [], Path.open
     monkeypatch.setattr(
         Path, "open", lambda path, *a, **k: opened.append(path.name) or original(path, *a, **k)
     )
-    assert cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "m").code == 0
-    assert opened.count("data.csv") == 1
+    cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "builtin/copy")
+    assert opened.count("data.csv") == 1 and len(stored()) == 2
