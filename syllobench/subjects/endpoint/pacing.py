@@ -82,7 +82,7 @@ class Pacer:
         # A refusal costs little, so that bound is tried again soon. A timeout costs a reply, so that one is
         # not, unless the server has several slots and no queue.
         self._let_in += 1 / 8
-        at_ease = self._throughput.width > 1.5 and self._throughput.slowdown() < 1.25
+        at_ease = self._throughput.width > 2.5 and self._throughput.slowdown() < 1.25
         self._in_time = min(_MOST, self._in_time + 0.5 if at_ease else self._in_time * 1.002)
 
     def overloaded(self, ticket: Ticket, headers: Mapping[str, str]) -> None:
@@ -116,7 +116,9 @@ class Pacer:
         """It stood in a queue, or in a crowd. If later ones were answered at speed, it was only a long reply."""
         queued = ticket.number > self._newest_answered
         crowded = self._throughput.slowdown() > (2 if self._throughput.latency > 0.6 * waited else 3)
-        if queued or crowded:
+        if not ticket.ahead:  # Alone, it was only long; and one at a time would never show more slots.
+            self._in_time = max(self._in_time, _LEAST)
+        elif queued or crowded:
             self._throughput.doubt(self.limit)
             self._in_time = min(self._in_time, max(ticket.ahead / 2, self._throughput.width if queued else 1))
 
