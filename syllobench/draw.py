@@ -19,6 +19,10 @@ class Draw:
     def choice(self, options: Sequence[T]) -> T:
         return options[int(self._random() * len(options))]
 
+    def choices(self, options: Sequence[T], count: int) -> list[T]:
+        random, size = self._random, len(options)
+        return [options[int(random() * size)] for _ in range(count)]
+
     def sample(self, options: Sequence[T], count: int) -> list[T]:
         """`count` different options in random order: the first steps of a shuffle, without copying."""
         moved: dict[int, int] = {}

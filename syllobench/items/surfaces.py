@@ -40,10 +40,9 @@ def _symbols(naming: Naming) -> Sequence[str]:
 
 
 def _random(naming: Naming, length: int = 12) -> list[str]:
-    choice = naming.draw.choice
+    draw = naming.draw
     return [
-        choice(ascii_uppercase) + "".join([choice(_ALPHANUMERIC) for _ in range(length - 1)])
-        for _ in naming.terms
+        draw.choice(ascii_uppercase) + "".join(draw.choices(_ALPHANUMERIC, length - 1)) for _ in naming.terms
     ]
 
 

@@ -41,7 +41,7 @@ def legend(cards: Sequence[Scorecard], *, tabled: bool) -> str:
     if tabled:
         labels = [one.label for card in cards for one in baselines(card.verdicts[:1])]
         words.append(
-            f"Rows without an interval ({', '.join(dict.fromkeys(labels))}) are what no reasoning at all scores."
+            f"Rows without an interval ({', '.join(dict.fromkeys(labels))}) are what shortcuts score."
         )
     return " ".join(words)
 
@@ -129,6 +129,10 @@ def findings(card: Scorecard, scores: Scores, *, brief: bool = False) -> list[st
             "Same decision on every surface": consistency(verdicts),
         }
         notes += [f"{name}: {show(estimate)}." for name, estimate in more.items() if estimate]
+    elif any(measure.headline for measure in card.manifest.task.measures(card.manifest.rules)):
+        notes += [
+            f"{one.label}: {show(share)}." for one, share in task_measures(verdicts) if one.headline and share
+        ]
     if effect := content_effect(verdicts):
         notes.append(
             f"Content effect: {show(effect)} points more right decisions when belief agrees with logic."

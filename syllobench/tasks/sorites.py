@@ -83,6 +83,7 @@ class Sorites(SetTask):
     empty_terms = True
     surfaces = ("symbols",)
     stratified = True
+    topped_up = False  # Replies are dear, and a repeat would only send the same symbols again.
     scale = Scale("terms", "terms")
     ladder = Ladder(
         range(FEWEST_TERMS, MOST_TERMS + 1),
@@ -136,7 +137,12 @@ class Sorites(SetTask):
         parts["pair"] = "Both twins", partial(_in_pairs)
         shown, verb = ("explained", "explained") if rules.explained else ("simple", "decided")
         return [
-            Measure(f"{part}_{name}_accuracy", f"{label} {verb}" * (name == shown), partial(observe, score))
+            Measure(
+                f"{part}_{name}_accuracy",
+                f"{label} {verb}" if name == shown else "",
+                partial(observe, score),
+                headline=name == shown,
+            )
             for part, (label, observe) in parts.items()
             for name, score in scores.items()
         ]

@@ -12,7 +12,7 @@ and the predicate of another, whichever way it runs. Without these tails the sch
 term is distributed once would decide a chain by counting. Branches then grow from anywhere, and lead nowhere.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from ..draw import Draw
@@ -28,6 +28,7 @@ _BRANCH_MOODS: tuple[Mood, ...] = ("A", "A", "A", "A", "A", "E", "I", "O")
 _VARIED_FROM = 10
 """Shorter chains have too few shapes to keep them all apart."""
 _PRIME = 2**61 - 1
+_Growth = Callable[[list[str], int, Draw], list[Statement]]
 
 
 def chains(length: int, draw: Draw, *, distractors: int, training: bool) -> list[list[Statement]]:
@@ -49,20 +50,20 @@ def chains(length: int, draw: Draw, *, distractors: int, training: bool) -> list
         taken.add(shape)
         return True
 
+    def grown(stem: list[Statement], grow: _Growth, count: int) -> list[Statement]:
+        if not count:
+            return stem
+        terms = terms_of(stem)
+        while True:
+            if admit(statements := stem + grow(list(terms), count, draw)):
+                return statements
+
     bare = []
     for strands, satisfiable in kinds:
         tied = _tied_strands(length, strands, satisfiable, draw)
-        while not admit(chain := tied + _branches(tied, length - len(tied), draw)):
-            tied = _tied_strands(length, strands, satisfiable, draw)
-        bare.append(chain)
+        bare.append(grown(tied, _branches, length - len(tied)))
     # Distractors are drawn last, so that a form is the same chain with any number of them.
-    whole = []
-    for chain in bare:
-        padding = _distractors(chain, distractors, draw)
-        while padding and not admit(chain + padding):
-            padding = _distractors(chain, distractors, draw)
-        whole.append(draw.shuffled(chain + padding))
-    return whole
+    return [draw.shuffled(grown(chain, _distractors, distractors)) for chain in bare]
 
 
 def _tied_strands(length: int, strands: int, satisfiable: bool, draw: Draw) -> list[Statement]:
@@ -88,9 +89,8 @@ def _tied_strands(length: int, strands: int, satisfiable: bool, draw: Draw) -> l
     ]
 
 
-def _branches(tied: list[Statement], count: int, draw: Draw) -> list[Statement]:
+def _branches(terms: list[str], count: int, draw: Draw) -> list[Statement]:
     """Like distractors, but mostly "All", and often running on in one direction as a strand does."""
-    terms = list(terms_of(tied))
     statements: list[Statement] = []
     for number in range(count):
         new = f"w{number}"
@@ -104,9 +104,8 @@ def _branches(tied: list[Statement], count: int, draw: Draw) -> list[Statement]:
     return statements
 
 
-def _distractors(chain: list[Statement], count: int, draw: Draw) -> list[Statement]:
+def _distractors(terms: list[str], count: int, draw: Draw) -> list[Statement]:
     """Each brings a new term, and a new term can always be placed so that its one statement is true."""
-    terms = list(terms_of(chain)) if count else []
     statements = []
     for number in range(count):
         statements.append(_either_way(draw.choice(MOODS), [draw.choice(terms), f"z{number}"], draw))

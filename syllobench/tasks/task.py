@@ -37,6 +37,8 @@ class Measure(NamedTuple):
     """Empty if a table shows it already."""
     observe: Callable[[Sequence[Marked]], Iterable[tuple[str, bool]]]
     """Successes and failures, each with its problem's cluster."""
+    headline: bool = False
+    """Whether even a leaderboard gives it, and a report gives it for each size."""
 
 
 class Scale(NamedTuple):
@@ -90,6 +92,8 @@ class Task(ABC):
     """Whether the meaningful surface can ask it. See `believed`."""
     stratified: ClassVar[bool] = False
     """Whether --limit always keeps families whole and the kinds of answer even."""
+    topped_up: ClassVar[bool] = True
+    """Whether `check` may repeat the problems until it has enough items."""
 
     asked_of_people: ClassVar[bool] = False
     """Whether it is the task that psychologists' files of answers pose."""
