@@ -7,7 +7,7 @@ from math import log2
 from typing import Any
 from urllib.parse import urljoin
 
-from ..blame import PROMPT_CUT, RequestFault
+from ..blame import PROMPT_CUT, REPLY_CUT, RequestFault
 from ..protocol import Question, Reply
 from .connection import Connection
 
@@ -41,7 +41,10 @@ class ContextWatch:
         if self._length and read >= self._length - 1:
             said = f"The server cut the prompt to fit its context of {self._length:,} tokens."
         elif self._length and read + (reply.output_tokens or 0) > self._length:
-            said = f"The reply outgrew the server's context of {self._length:,} tokens, which cut the prompt."
+            # Ollama makes room by forgetting the start of the prompt. Shorter replies may still fit.
+            return RequestFault(
+                REPLY_CUT, f"The reply outgrew the server's context of {self._length:,} tokens."
+            )
         elif self._too_few(question, read + (reply.cached_tokens or 0), ollama=ollama):
             said = f"The server cut the prompt to fit its context: it read only {read:,} tokens."
         else:
