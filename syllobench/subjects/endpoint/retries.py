@@ -45,11 +45,16 @@ class Retries:
     async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Repeats an attempt through the server's faults. Raises the last if they last, or the run stops."""
         tries = _Tries(self)
-        retrying = AsyncRetrying(retry=retry_if_exception(tries.worth_another), sleep=tries.wait)
-        async for turn in retrying:
-            with turn:
-                result = await attempt()
-                break
+        try:
+            # Most requests succeed at once, and setting up tenacity would add a tenth to their cost.
+            result = await attempt()
+        except RequestFault as fault:
+            if not tries.worth_another(fault):
+                raise
+            await tries.wait()
+            async for turn in AsyncRetrying(retry=retry_if_exception(tries.worth_another), sleep=tries.wait):
+                with turn:
+                    result = await attempt()
         self.successes += 1
         self._failures = 0
         return result
@@ -106,7 +111,7 @@ class _Tries:
             and (serving or not shared.down)
         )
 
-    async def wait(self, _: float) -> None:
+    async def wait(self, _: float = 0) -> None:
         fault = self._faults[-1]
         backoff = min(15.0, 0.125 * 2 ** min(len(self._faults), 10)) * uniform(0.5, 1)
         seconds = max(backoff, blame.retry_after(fault.headers) * uniform(1, 1.2))
