@@ -29,9 +29,10 @@ _NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aio
 
 
 class _Client(openai.AsyncOpenAI):
-    def platform_headers(self) -> dict[str, str]:
-        """No server needs these six, and every header is handled several times a request."""
-        return {}
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The transport adds the rest. Here every header is handled several times a request."""
+        return {"Content-Type": "application/json"}
 
 
 class Connection:
@@ -44,13 +45,15 @@ class Connection:
         self._secrets = [secret for secret in secrets if len(secret) >= 4]
         # Anything but a long credential could be an ordinary part of a reply.
         self._keys = [secret for secret in self._credentials.secrets if len(secret) >= 16]
+        http = httpx2.AsyncClient(transport=Transport(self.url, self._credentials.headers))
+        http.headers.clear()
         self.client = _Client(
             api_key="unused",  # The transport adds the credentials.
             base_url=self.url,
             default_query=dict(parse_qsl(urlsplit(access.url()).query)),
             max_retries=0,
             timeout=None,
-            http_client=httpx2.AsyncClient(transport=Transport(self.url, self._credentials.headers)),
+            http_client=http,
         )
 
     async def post(self, path: str, body: dict[str, Any], stream: Stream) -> tuple[Any, Mapping[str, str]]:

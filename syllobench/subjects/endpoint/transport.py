@@ -11,9 +11,11 @@ import aiohttp
 import httpx2
 
 from ...errors import UsageError
+from ...version import __version__
 
 # The SDK fills other headers from OPENAI_* variables whatever the host, so only these are passed on.
-_SDK_HEADERS = {b"accept", b"accept-encoding", b"content-type", b"content-length", b"user-agent"}
+_SDK_HEADERS = {b"content-type", b"content-length"}
+_OUR_HEADERS = {"Accept-Encoding": "gzip", "User-Agent": f"syllobench/{__version__}"}
 # A NAT forgets a connection that is silent while the model thinks. macOS calls the first TCP_KEEPALIVE.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
 
@@ -44,7 +46,7 @@ def kept_alive(address: tuple[Any, ...]) -> socket.socket:
 
 class Transport(httpx2.AsyncBaseTransport):
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
-        self._headers = headers
+        self._headers = {**_OUR_HEADERS, **headers}
         tls = httpx2.create_ssl_context() if urlsplit(url).scheme == "https" else True
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=tls, keepalive_timeout=5, socket_factory=kept_alive),
