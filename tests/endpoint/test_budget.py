@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
@@ -9,12 +10,9 @@ import pytest
 
 from syllobench.runs.budget import Budget
 from syllobench.runs.spending import Spending
-from syllobench.study.plan import make_plans
-from syllobench.study.runner import run_plans
-from syllobench.study.settings import RUN_SETTINGS, Settings
 from syllobench.subjects import protocol
 from syllobench.subjects.endpoint import retries
-from tests.server import USAGE, chat, error, prompt_of, solved
+from tests.server import USAGE, Server, chat, error, prompt_of, solved
 
 EACH = (1000 * 1.25 + 100 * 10) / 1e6
 
@@ -97,12 +95,12 @@ def test_a_budget_holds_when_lengths_vary_widely(monkeypatch):
     assert sum(0.9 <= dollars <= 1.1 for dollars in spent) >= 85 and min(spent) >= 0.95
 
 
-def test_runs_at_the_same_time_share_one_budget(server):
-    async def together():
-        budget, given = Budget(0.2), {"price": "1.25,10", "limit": 200, "concurrency": 16}
-        plans = [make_plans(Settings(given | {"model": name}, RUN_SETTINGS)) for name in "abc"]
-        return await asyncio.gather(*(run_plans(own, budget=budget) for own in plans))
-
-    endings = [ending for (ending,) in asyncio.run(together())]
-    assert all(ending.card.answered and "budget" in ending.halt.reason for ending in endings)
-    assert len(server.bodies) == int(0.2 / EACH)
+def test_runs_at_the_same_time_share_one_budget(cli, server):
+    with Server() as other:
+        tables = (
+            f'[[models]]\nmodel = "{name}"\nbase-url = "{one.url}"\n'
+            for name, one in (("a", server), ("b", other))
+        )
+        Path("study.toml").write_text("".join(tables))
+        assert cli("run", "--config", "study.toml", "--price", "1.25,10", "--budget", 0.2).code == 3
+    assert server.bodies and other.bodies and len(server.bodies + other.bodies) == int(0.2 / EACH)

@@ -3,7 +3,7 @@
 from collections import deque
 from statistics import fmean
 
-from ..blame import AT_CAP, CAUSES, REPLY_CUT, RequestFault
+from ..blame import AT_CAP, CAUSES, REPLY_CUT, TIMED_OUT, RequestFault
 from ..protocol import Reply
 from .prices import Prices
 from .responses import Json
@@ -43,7 +43,13 @@ class Meter:
             self._recent.append((reply.input_tokens or 0, written, seconds))
         if fault and (written is not None or reply.cost):
             fault.charged = True
-            fault.costly = bool(self._recent) and (written or 0) > 2 * self._usual_tokens(1)
+            fault.costly = bool(self._recent) and self._was_long(reply, seconds)
+
+    def _was_long(self, reply: Reply, seconds: float) -> bool:
+        if reply.output_tokens is not None:
+            return reply.output_tokens > 2 * self._usual_tokens(1)
+        # A request that timed out may only have been queued.
+        return reply.cause != TIMED_OUT.name and seconds > 2 * self.usual_seconds
 
     def estimate(self, reply: Reply, request: Json, written: int | None = None) -> None:
         """Without `written`, from the reply's own length."""

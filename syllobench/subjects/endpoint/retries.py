@@ -104,10 +104,12 @@ class _Tries:
         if not shared.successes and not fault.cause.overload:
             unreached = fault.cause is blame.UNREACHABLE
             allowed = min(allowed, _TRIES_TO_FIRST_REACH if unreached else _TRIES_BEFORE_FIRST_REPLY)
+        # A fault that is about this item comes back the same way. Mixed faults are the server's bad day.
+        alike = [one for one in self._faults if one.cause is fault.cause]
         return (
             self._counted < allowed
-            and sum(one.charged for one in self._faults) < _MOST_CHARGED
-            and sum(one.costly for one in self._faults) < _MOST_COSTLY
+            and sum(one.charged for one in alike) < _MOST_CHARGED
+            and sum(one.costly for one in alike) < _MOST_COSTLY
             and (serving or not shared.down)
         )
 
