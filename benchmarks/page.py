@@ -10,8 +10,6 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import redirect_stdout, suppress
-from io import StringIO
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -20,23 +18,17 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from syllobench.cli import main
-from syllobench.logic import RELATIONS, Statement, terms_of
+import syllobench
+from syllobench.logic import RELATIONS, terms_of
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 WORDS = """so the first second third statement says that every some no one of them lies within outside and
 but if then we can cannot draw a circle for each term which means there is clash hence it holds""".split()  # noqa: SIM905
 
 
-def syllobench(*arguments):
-    with redirect_stdout(StringIO()) as out, suppress(SystemExit):
-        main([str(argument) for argument in arguments])
-    return out.getvalue()
-
-
 def reply(item, random):
     """A dozen words at random, then a diagram or a trace at random."""
-    terms = terms_of(map(Statement._make, json.loads(item["problem"])[0]))
+    terms = terms_of(item.statements)
     pairs = [random.sample(pair, 2) for pair in combinations(terms, 2)]
     links = [{"a": a, "b": b, "relation": random.choice(RELATIONS)} for a, b in pairs]
     steps = [{"term": term, "member": random.random() < 0.7, "by": random.randrange(4)} for term in terms]
@@ -47,13 +39,13 @@ def reply(item, random):
 
 
 def page_of(runs, folder):
-    items, replies = list(map(json.loads, syllobench("items").splitlines())), folder / "replies.jsonl"
+    items, replies = syllobench.make_items(), folder / "replies.jsonl"
     for run in range(runs):
         random = Random(run)
         replies.write_text(
-            "".join(json.dumps({"id": one["id"], "reply": reply(one, random)}) + "\n" for one in items)
+            "".join(json.dumps({"id": one.id, "reply": reply(one, random)}) + "\n" for one in items)
         )
-        syllobench("score", replies, "--model", f"model-{run}", "--out", folder / "runs" / str(run))
+        syllobench.score(replies, model=f"model-{run}", out=folder / "runs" / str(run))
     page, before = folder / "report.html", os.times().children_user
     subprocess.run(
         [sys.executable, "-m", "syllobench", "report", folder / "runs", "--output", page], check=True

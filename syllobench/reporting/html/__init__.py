@@ -14,7 +14,7 @@ from ..pages import ASSETS, asset, policy, templates_in
 from ..report import Report, leaderboards
 from ..sections import sections
 from ..tables import PAPER_TABLE
-from .data import page_blocks, page_index
+from .data import page_data
 from .names import label, renamed, without_folders
 from .summary import board
 
@@ -27,6 +27,7 @@ def render(report: Report) -> str:
     boards = [board(standings, report.key) for standings in leaderboards(report.cards)]
     cards = [panel.card for one in boards for panel in one.panels]
     explained = [card.manifest.task for card in cards if card.manifest.rules.explained]
+    index, blocks = page_data(cards)
     style = "\n".join(asset(f"{name}.css") for name in _STYLES)
     script = "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
     return _template().render(
@@ -37,8 +38,8 @@ def render(report: Report) -> str:
         explained=bool(explained),
         hard=dict.fromkeys(task.hard_means for task in explained if task.hard_means),
         sections=sections(report),
-        index=page_index(cards),
-        blocks=page_blocks(cards),
+        index=index,
+        blocks=blocks,
         paper=published if report.paper else None,
         paper_table=PAPER_TABLE,
         version=__version__,

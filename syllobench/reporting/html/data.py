@@ -5,7 +5,7 @@ explanation is stored once for all the items that share its shape.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ...evidence import Entry
@@ -16,45 +16,38 @@ from ...scoring.scorecard import Scorecard
 from ..detail import Attempt, Shown, correct_answer, details, outcome_names
 from ..escaping import printable
 from .drawing import HEIGHT, WIDTH, draw
-from .names import label, without_folders
+from .names import label, settings_of, without_folders
 from .packing import Glossary, columns, packed
 
 Json = dict[str, Any]
 _LONGEST_TERM = 80
 
 
-def page_index(cards: Sequence[Scorecard]) -> Json:
-    """What is needed before any run is chosen."""
-    runs = [
-        {
-            "name": card.name,
-            "model": card.manifest.label,
-            "condition": label(card.manifest.condition or ""),
-            "settings": label(without_folders(card.manifest.settings), 200),
-            "items": _set_id(card),
-        }
-        for card in cards
-    ]
-    pairs = {relation: draw([(0, 1, relation)]) for relation in RELATIONS}
-    return {"runs": runs, "pairs": pairs, "frame": [WIDTH, HEIGHT]}
-
-
-def page_blocks(cards: Sequence[Scorecard]) -> dict[str, str]:
-    """Each block, by the id of its element."""
-    blocks: dict[str, str] = {}
-    glossaries: dict[str, list[Glossary]] = {}
+def page_data(cards: Sequence[Scorecard]) -> tuple[Json, dict[str, str]]:
+    """What is needed before any run is chosen; and each packed block, by the id of its element."""
+    runs, blocks = [], {}
+    sets: dict[Hashable, tuple[str, list[Glossary]]] = {}
     for number, card in enumerate(cards):
-        if (items := _set_id(card)) not in blocks:
-            glossaries[items] = [Glossary(terms_of(one.item.statements)) for one in card.verdicts]
-            blocks[items] = packed(_items(card, glossaries[items]))
-        blocks[f"data-run-{number}"] = packed(_replies(card, glossaries[items]))
-    return blocks
-
-
-def _set_id(card: Scorecard) -> str:
-    """A run that ended early has only some of the items that it planned."""
-    own = f"-{card.name}" if card.size < card.manifest.items else ""
-    return f"data-items-{card.manifest.digest}{own}"
+        manifest, verdicts = card.manifest, card.verdicts
+        # Runs that planned the same prompts can still differ in how many they asked, or in a file's labels.
+        asked = manifest.rules, *[(one.item.id, one.truth, *one.item.tags.items()) for one in verdicts]
+        if asked not in sets:
+            glossaries = [Glossary(terms_of(one.item.statements)) for one in verdicts]
+            sets[asked] = f"data-items-{len(sets)}", glossaries
+            blocks[sets[asked][0]] = packed(_items(card, glossaries))
+        items, glossaries = sets[asked]
+        blocks[f"data-run-{number}"] = packed(_replies(card, glossaries))
+        runs.append(
+            {
+                "name": card.name,
+                "model": manifest.label,
+                "condition": label(manifest.condition or ""),
+                "settings": settings_of(card),
+                "items": items,
+            }
+        )
+    pairs = {relation: draw([(0, 1, relation)]) for relation in RELATIONS}
+    return {"runs": runs, "pairs": pairs, "frame": [WIDTH, HEIGHT]}, blocks
 
 
 class _Pool:

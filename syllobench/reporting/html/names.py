@@ -25,6 +25,10 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text)
 
 
+def settings_of(card: Scorecard) -> str:
+    return label(without_folders(card.manifest.settings), 200)
+
+
 def renamed(cards: Sequence[Scorecard]) -> list[Scorecard]:
     """Copies whose notes use labels. Runs that share a folder name are numbered, not told apart by path."""
     copies = [copy(card) for card in cards]

@@ -7,7 +7,7 @@ from ...scoring.judge import Verdict
 from ...scoring.measures import Scores, baselines, resemblances, score
 from ...scoring.scorecard import Scorecard
 from ...tasks import Baseline
-from ..blocks import Table
+from ..blocks import Cell, Table
 from ..detail import outcome_names
 from ..horizon_views import HorizonView, horizon_view
 from ..money import usage
@@ -15,7 +15,7 @@ from ..notes import cautions, findings
 from ..report import TALLIES, Standing, grouped
 from ..tables import decision_table, fault_table, heuristic_table
 from .axis import Tick, ticks
-from .names import label, without_folders
+from .names import label, settings_of, without_folders
 
 
 class Panel(NamedTuple):
@@ -44,7 +44,7 @@ class Board(NamedTuple):
 def board(standings: Sequence[Standing], by: str | None) -> Board:
     manifest = standings[0].card.manifest
     panels = [_panel(card, rank, None if by in TALLIES else by) for rank, card in standings]
-    settings = label(without_folders(manifest.settings), 200)
+    settings = settings_of(standings[0].card)
     return Board(manifest.spec.task, manifest.items, settings, manifest.digest[:6], panels)
 
 
@@ -92,7 +92,9 @@ def _scores(card: Scorecard, by: str, groups: Mapping[str, Scores]) -> Table:
 def _counts(card: Scorecard, groups: Mapping[str, Scores]) -> Table:
     """Outcomes have the longer names, so they take the rows."""
     names = outcome_names(card.manifest.rules).items()
-    rows = [(name, *[one.counts[outcome] for one in groups.values()]) for outcome, name in names]
+    rows: list[Sequence[Cell]] = [
+        (name, *[one.counts[outcome] for one in groups.values()]) for outcome, name in names
+    ]
     return Table(("items", *groups), rows)
 
 
