@@ -87,6 +87,12 @@ def test_answers_are_exported_only_when_asked_for(cli):
     assert sum(row["hard"] for row in rows) == 46
 
 
+def test_an_answer_that_cannot_be_found_is_null_and_never_wrong(cli):
+    result = cli("items", "--task", "sorites", "--terms", 200, "--pairs", 1, "--answers")
+    (answered,) = [row for row in result.lines if row["answer"] is not None]
+    assert syllobench.reward(answered, answered["answer"]) == 1 and "answer is null" in result.err
+
+
 @each_task
 def test_trl_and_verl_are_called_as_they_call(settings):
     rows = rows_of(settings)

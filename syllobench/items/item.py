@@ -1,6 +1,7 @@
 """One question as a model sees it."""
 
 import json
+import logging
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
@@ -87,6 +88,16 @@ class Item(NamedTuple):
     def correct_reply(self) -> str:
         return self.task.write(self.task.reference(self.problem, self.rules), self.rules)
 
+    def _checked_reply(self) -> str | None:
+        """None where the task gives up, as on a proof too long for any reply. Training must not learn that."""
+        claim = self.task.reference(self.problem, self.rules)
+        if self.rules.explained and self.task.check(self.problem, self.rules, claim, claim.decision):
+            logging.getLogger(__name__).warning(
+                "Some items are too large for an explanation to be found, so their answer is null."
+            )
+            return None
+        return self.task.write(claim, self.rules)
+
     def described(self) -> dict[str, Any]:
         """What a person or another runner needs. It holds no answer."""
         names = {"id": self.id, "task": self.task.name, "surface": self.surface, "form": self.form}
@@ -98,7 +109,7 @@ class Item(NamedTuple):
         """As `syllobench items` prints it. `problem` is for `verify`: text, so that any table can hold it."""
         row = self.described() | {"problem": json.dumps([self.statements, self.rules.compound])}
         if answers:
-            row |= {"answer": self.correct_reply(), "hard": self.truth().hard}
+            row |= {"answer": self._checked_reply(), "hard": self.truth().hard}
         return row | _for_trainers(row) if answers or self.surface == TRAINING else row
 
 
