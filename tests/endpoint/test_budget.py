@@ -97,10 +97,8 @@ def test_a_budget_holds_when_lengths_vary_widely(monkeypatch):
 
 def test_runs_at_the_same_time_share_one_budget(cli, server):
     with Server() as other:
-        tables = (
-            f'[[models]]\nmodel = "{name}"\nbase-url = "{one.url}"\n'
-            for name, one in (("a", server), ("b", other))
-        )
+        table = '[[models]]\nmodel = "{}"\nbase-url = "{}"\n'
+        tables = table.format("a", server.url), table.format("b", other.url)
         Path("study.toml").write_text("".join(tables))
         assert cli("run", "--config", "study.toml", "--price", "1.25,10", "--budget", 0.2).code == 3
     assert server.bodies and other.bodies and len(server.bodies + other.bodies) == int(0.2 / EACH)

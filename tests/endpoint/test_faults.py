@@ -214,7 +214,10 @@ def test_a_faulty_server_and_five_kills_change_no_score(cli, server, spawn):
     assert spawn(*command).wait() == 0
 
     def items(run):
-        return [{**row, "run": None} for row in cli("report", run, "--items", "--format", "json").json]
+        return [
+            {**row, "run": None, "created": None}
+            for row in cli("report", run, "--items", "--format", "json").json
+        ]
 
     assert items("reports") == items("clean")
     assert len(served) <= 1024 + 5 * 64

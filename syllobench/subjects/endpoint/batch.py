@@ -14,7 +14,7 @@ from .. import blame
 from ..blame import Next, RequestFault
 from ..protocol import Question, Reply, RunControl
 from .batch_api import BatchApi
-from .ledger import Entry, Ledger
+from .ledger import Ledger, Submission
 from .meter import Meter
 from .prices import Prices
 from .retries import Retries, pause
@@ -92,10 +92,10 @@ class Batches:
             self._run.flight.queued += len(keys)
             file_id = await self._api.upload(file)
         # The intent is on disk before the request that costs money.
-        self._ledger.add(Entry(uuid4().hex, file_id, keys, tokens, dialect=list(self._wire.dialect)))
+        self._ledger.add(Submission(uuid4().hex, file_id, keys, tokens, dialect=list(self._wire.dialect)))
         return True
 
-    async def _has_ended(self, entry: Entry) -> bool:
+    async def _has_ended(self, entry: Submission) -> bool:
         try:
             batch = await self._api.look_at(entry)
         except RequestFault as fault:
@@ -112,17 +112,17 @@ class Batches:
             await self._collect(entry, batch)
         return batch is None or batch.status in _ENDED
 
-    def _left(self, entry: Entry) -> list[str]:
+    def _left(self, entry: Submission) -> list[str]:
         return [key for key in entry.keys if key in self._unanswered]
 
-    def _make_room(self, entry: Entry) -> None:
+    def _make_room(self, entry: Submission) -> None:
         if len(self._left(entry)) == 1 and not self._ledger.entries:
             raise RequestFault(blame.QUEUE_FULL, "The account's batch queue is full.")
         self._queue_tokens = min(self._queue_tokens, entry.tokens + self._ledger.tokens()) // 2
         _log.warning("The queue is full. Going on with at most %d tokens queued.", self._queue_tokens)
         self._waiting.extend(self._left(entry))
 
-    async def _collect(self, entry: Entry, batch: Batch) -> None:
+    async def _collect(self, entry: Submission, batch: Batch) -> None:
         failures: _Failures = {}
         results = batch.output_file_id, batch.error_file_id
         for file_id in filter(None, results):
@@ -151,7 +151,7 @@ class Batches:
                     failures[key] = self._wire.outcome(self._unanswered[key], ended)[0], ended
             self._settle(entry, failures)
 
-    def _settle(self, entry: Entry, failures: _Failures) -> None:
+    def _settle(self, entry: Submission, failures: _Failures) -> None:
         """Asks again, gives up on an item, or stops the run, as the live path would."""
         sent = list(self._wire.dialect) if entry.dialect is None else entry.dialect
         adapted = {key for key, (_, fault) in failures.items() if self._wire.adapt(fault, sent)}

@@ -11,7 +11,7 @@ from openai.types import Batch
 
 from .. import blame
 from ..blame import Next, RequestFault
-from .ledger import Entry, Ledger
+from .ledger import Ledger, Submission
 from .retries import Retries, pause
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class BatchApi:
                 ) from None
             raise
 
-    async def look_at(self, entry: Entry) -> Batch | None:
+    async def look_at(self, entry: Submission) -> Batch | None:
         """The entry's batch, which is created if need be. None if the server has forgotten it."""
         if entry.batch_id:
             batch = await self._unless_gone(partial(self._retrieve, entry.batch_id))
@@ -99,7 +99,7 @@ class BatchApi:
         _expect_id(batch := await self._guarded(self._client.batches.retrieve(batch_id)))
         return batch
 
-    async def _create(self, entry: Entry) -> Batch:
+    async def _create(self, entry: Submission) -> Batch:
         """Creating a batch is not idempotent, so after any earlier try it is searched for."""
         if entry.tried and (found := await self._guarded(self._find(entry.tag))):
             return found

@@ -10,7 +10,7 @@ from ...files import write_atomically
 
 
 @dataclass
-class Entry:
+class Submission:
     tag: str
     file_id: str
     keys: list[str]
@@ -28,7 +28,7 @@ def has_open_batch(folder: Path) -> bool:
 class Ledger:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "batches.json"
-        self._format = TypeAdapter(list[Entry])
+        self._format = TypeAdapter(list[Submission])
         try:
             self.entries = (
                 self._format.validate_json(self._path.read_bytes()) if has_open_batch(folder) else []
@@ -39,11 +39,11 @@ class Ledger:
     def tokens(self) -> int:
         return sum(entry.tokens for entry in self.entries)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Submission) -> None:
         self.entries.append(entry)
         self.save()
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: Submission) -> None:
         self.entries.remove(entry)
         self.save()
 
