@@ -19,6 +19,7 @@ from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.function import Function, FunctionSubject
 from ..subjects.protocol import Subject
 from ..subjects.sampling import Sampling
+from ..tasks import task_named
 from .design import Arm, Study, titled
 from .schedule import Schedule, everything
 from .settings import Settings
@@ -84,7 +85,9 @@ def _stored(run: Run) -> tuple[ItemSpec, Sequence[Item]]:
 
 def _generated(spec: ItemSpec, least: int) -> tuple[ItemSpec, Sequence[Item]]:
     maker = Maker(spec)
-    repeats = max(spec.repeats, ceil(least / maker.count()))
+    repeats = (
+        max(spec.repeats, ceil(least / maker.count())) if task_named(spec.task).topped_up else spec.repeats
+    )
     return replace(spec, repeats=repeats), maker.items(repeats)
 
 
