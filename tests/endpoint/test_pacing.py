@@ -53,6 +53,12 @@ def test_one_slot_that_looks_wide_at_first_recovers(options):
     assert all(simulate(server, seed=seed).timed_out < 0.02 for seed in SEEDS)
 
 
+@pytest.mark.parametrize("sigma", [0, 0.6])
+def test_refusals_that_count_against_the_limit_do_not_keep_it_spent(sigma):
+    server = Server(1, sigma, limit=Limit(300, "requests", headers=False, counts_refusals=True))
+    assert all(simulate(server, seed=seed, give_up=300).seconds < 300 for seed in range(5, 11))
+
+
 def test_a_wide_server_costs_one_round_trip_more_than_256_at_once():
     assert simulate(Server(1)).seconds < simulate(Server(1), 256).seconds + 1.1
 

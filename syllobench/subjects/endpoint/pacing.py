@@ -37,8 +37,8 @@ class Pacer:
         self._last_begun = self._refused_share = 0.0
         self._invited: float = _FIRST
         self._in_time: float = _MOST
-        # How many were let in at the last refusal, when that was, and how soon to try one more.
-        self._let_in, self._refused_at, self._probe = inf, 0.0, inf
+        # How many the server lets in, when that was last reckoned, and how soon to try one more.
+        self._let_in, self._let_in_at, self._probe = inf, 0.0, inf
         self._quotas: dict[str, tuple[Quota, Ticket]] = {}
 
     @property
@@ -81,7 +81,9 @@ class Pacer:
         self._invited = max(_LEAST, self._throughput.invites())
         # A refusal costs little, so that bound is tried again soon. A timeout costs a reply, so that one is
         # not, unless the server has several slots and no queue.
-        self._let_in += 1 / 8
+        if self._let_in < _MOST:
+            self._let_in, self._let_in_at = self._room() + 1 / 8, self._clock()
+            self._probe = min(self._probe, self._next_probe())
         at_ease = self._throughput.width > 2.5 and self._throughput.slowdown() < 1.25
         self._in_time = min(_MOST, self._in_time + 0.5 if at_ease else self._in_time * 1.002)
 
@@ -126,13 +128,17 @@ class Pacer:
         """Some servers refuse a share of requests whatever the load. Over half is a limit."""
         self._refused_share += self._weight()
         if self._refused_share > 0.5 or self._room() < _MOST:
-            self._let_in, self._refused_at = len(self._open), self._clock()
-            # Refusals may count against the limit, so there are few beside the replies.
-            self._probe = min(max(0.001, 4 * self._throughput.gap()), _LONGEST_PROBE)
+            self._let_in, self._let_in_at = len(self._open), self._clock()
+            self._probe = self._next_probe()
+
+    def _next_probe(self) -> float:
+        """Refusals may count against the limit, so there are few beside the replies, and fewer if none come."""
+        silence = self._clock() - self._throughput.last_reply()
+        return min(max(0.001, 4 * self._throughput.gap(), silence / 8), _LONGEST_PROBE)
 
     def _room(self) -> float:
         """Time adds to it as well as replies, since a limit by the minute lets none in and then many."""
-        return self._let_in + (self._clock() - self._refused_at) / self._probe
+        return self._let_in + (self._clock() - self._let_in_at) / self._probe
 
     def _weight(self) -> float:
         """Of one request in the share refused, which covers about a round trip."""

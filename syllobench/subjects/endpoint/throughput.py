@@ -44,6 +44,9 @@ class Throughput:
     def slowdown(self) -> float:
         return max(1, self.latency / self._unloaded) if self._unloaded else 1
 
+    def last_reply(self) -> float:
+        return self._ends[-1]
+
     def gap(self) -> float:
         """The mean time between the latest replies."""
         return (self._ends[-1] - self._ends[0] + self.latency) / len(self._ends)
