@@ -44,10 +44,13 @@ class _Kin(NamedTuple):
 
 
 def plainly_apart(mentions: Sequence[Mention]) -> bool:
-    """A quick test that most arguments pass: single words, none of them lone, with a first letter each."""
+    """A quick test that most arguments pass: single words, none of them lone, that begin differently."""
     terms = {mention.text.lower() if not mention.doubtful else " " for mention in mentions}
+    # A plural leaves a word's first letter alone, and all but its last six: "salesperson", "salespeople".
+    kept = max(1, min(map(len, terms), default=0) - 6)
+    starts = terms if all(term[-1].isdigit() for term in terms) else {term[:kept] for term in terms}
     return (
-        len({term[0] for term in terms}) == len({mention.text for mention in mentions}) <= len(mentions) // 2
+        len(starts) == len({mention.text for mention in mentions}) <= len(mentions) // 2
         and (letters := "".join(terms)).isalnum()
         and letters.isascii()
         and terms.isdisjoint(_ANYONE)

@@ -16,6 +16,7 @@ from ..english.terms import quoted
 from ..errors import UsageError
 from ..logic import Statement, terms_of
 from .arguments import sentences_of
+from .bulk import no_collection
 from .columns import layout_for
 from .dataset_rows import ReadRow, cell_text, read_rows, table_rows
 from .stated_labels import finding_on, read_label
@@ -40,6 +41,7 @@ class CheckedRow(NamedTuple):
     notices: list[str]
 
 
+@no_collection()
 def read_dataset(
     path: Path, columns: Sequence[str], *, empty_terms: bool, skip: bool, task: str = "validity"
 ) -> list[DatasetRow]:

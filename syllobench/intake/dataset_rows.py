@@ -10,7 +10,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from ..english.terms import quoted
 from ..errors import UsageError
-from .bulk import no_collection
 from .table import Layout, TableRow, read_table
 from .text import read_text
 
@@ -49,7 +48,6 @@ class ReadRow(NamedTuple, Generic[T]):
     tags: dict[str, str]
 
 
-@no_collection()
 def table_rows(path: Path, layout: Layout) -> list[TableRow]:
     """All of them before any is looked at, so that a file with too many is refused at once."""
     rows = list(islice(read_table(path, read_text(path), layout), MAX_ROWS + 1))
@@ -60,7 +58,6 @@ def table_rows(path: Path, layout: Layout) -> list[TableRow]:
     return rows
 
 
-@no_collection()
 def read_rows(
     path: Path, rows: Sequence[TableRow], read: Callable[[TableRow], T], *, skip: bool, advice: str = ""
 ) -> list[ReadRow[T]]:

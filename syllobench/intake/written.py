@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ..english.terms import quoted
 from ..errors import UsageError
 from .arguments import cell_texts, require_no_gap
+from .bulk import no_collection
 from .columns import layout_for, statement_roles
 from .dataset import check_row
 from .dataset_rows import ReadRow, cell_text, read_rows, table_rows
@@ -41,6 +42,7 @@ class Written(NamedTuple):
     """The label that the solver gives, if it can read the row."""
 
 
+@no_collection()
 def read_written(
     path: Path, columns: Sequence[str], *, empty_terms: bool, skip: bool
 ) -> list[ReadRow[Written]]:

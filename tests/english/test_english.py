@@ -92,6 +92,7 @@ def test_refusals_give_the_reason(sentence, reason):
         "human being/human beings",
         "friend of Taro/friends of Taro",
         "die/dice",
+        "salesperson/salespeople",
         "cherub/cherubim",
         "stigma/stigmata",
         "mother-in-law/mothers-in-law",
@@ -228,3 +229,9 @@ def test_a_megabyte_of_junk_is_refused(unit):
 )
 def test_verify_answers_the_question_that_was_written(cli, task, sentences, expected):
     assert expected in cli("verify", "--task", task, *sentences).said
+
+
+def test_long_words_and_numbered_symbols_are_still_matched():
+    for one, many in (("salesperson", "salespeople"), ("t12", "T12")):
+        said = read_statements([f"Every {one} is a bookkeeper1", f"Some {many} are not bookkeeper1"] * 2)
+        assert terms_of(said) == (many, "bookkeeper1")
