@@ -101,6 +101,8 @@ def _draft(study: Study, arm: Arm, spec: ItemSpec, items: Sequence[Item]) -> Pla
     ]
     words += ["--like", shlex.quote(str(study.like))] if study.like else spec.flags()
     words += as_flags(manifest.sampling, Sampling())
+    if url and (variable := arm.settings.get(EndpointOptions).api_key_env):
+        words += ["--api-key-env", shlex.quote(variable)]
     manifest = replace(manifest, name=arm.name, condition=arm.condition)
     return Plan(manifest, items, command=" ".join(words), tabled=study.tabled)
 
