@@ -70,6 +70,11 @@ def test_a_real_model_is_scored(cli, ollama):
     assert cli(*common, "--model", "small", "--max-tokens", 3, "--limit", 2, "--out", "cut").code == 0
     assert cli("report", "cut", "--format", "json").json[0]["run_output_tokens"] <= 6
 
+    pair = ("--task", "sorites", "--terms", 6, "--pairs", 1, "--structured", "--max-tokens", 100)
+    assert cli(*common, "--model", "small", *pair, "--out", "sorites").code == 0
+    (row,) = cli("report", "sorites", "--format", "json").json
+    assert (row["items"], row["missing"]) == (2, 0) and row["pair_explained_accuracy"] is not None
+
     unknown = cli(*common, "--model", "smal")
     assert unknown.code == 2 and "small:latest" in unknown.err
 

@@ -27,6 +27,8 @@ _SHARE = 5
 _BRANCH_MOODS: tuple[Mood, ...] = ("A", "A", "A", "A", "A", "E", "I", "O")
 _VARIED_FROM = 10
 """Shorter chains have too few shapes to keep them all apart."""
+_ROLES_SUFFICE_FROM = 50
+"""Chains this long are told apart by their terms' own roles, which is quicker."""
 _PRIME = 2**61 - 1
 _Growth = Callable[[list[str], int, Draw], list[Statement]]
 
@@ -122,14 +124,14 @@ _ROLES = {"A": (1009, 20011), "E": (300007, 300007), "I": (4000037, 4000037), "O
 
 
 def _fingerprint(statements: Sequence[Statement]) -> int:
-    """A number that renaming, reordering and conversion leave alone. Each term takes in its neighbours' roles."""
+    """A number that renaming, reordering and conversion leave alone."""
     colour: dict[object, int] = {}
     for mood, a, b in statements:
         first, second = _ROLES[mood]
         colour[a] = colour.get(a, 0) + first
         colour[b] = colour.get(b, 0) + second
-    wider = colour.copy()
-    for mood, a, b in statements:
+    wider = colour.copy()  # Each term then takes in its neighbours' roles.
+    for mood, a, b in statements if len(statements) < _ROLES_SUFFICE_FROM else ():
         first, second = _ROLES[mood]
         wider[a] += first * colour[b] ** 2
         wider[b] += second * colour[a] ** 2

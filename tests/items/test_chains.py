@@ -196,7 +196,7 @@ def test_the_shape_ignores_names_and_order():
         assert shape([one.renamed(name) for one in statements[::-1]]) == shape(statements)
 
 
-@pytest.mark.parametrize(("length", "distractors"), [(10, 0), (10, 1), (11, 0), (14, 0), (30, 2)])
+@pytest.mark.parametrize(("length", "distractors"), [(10, 0), (10, 1), (11, 0), (14, 0), (30, 2), (50, 0)])
 def test_from_ten_statements_no_two_are_alike(length, distractors):
     assert len(set(map(shape, chains(length, distractors, seed=length)))) == 256
 
