@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .judge import Verdict
-from .staircase import flight, next_sizes
+from .staircase import wave, next_sizes
 from .threshold import Bracket, Threshold, Trial
 
 
@@ -45,10 +45,10 @@ class Climb:
         return threshold.estimate() if (threshold := self.threshold) else Bracket(None, None, None)
 
     def next_sizes(self) -> list[int]:
-        """Empty after a flight that brought nothing, since the same sizes would be chosen again."""
+        """Empty after a wave that brought nothing, since the same sizes would be chosen again."""
         start = 0
-        while start + flight(start) < len(self.rungs):
-            start += flight(start)
+        while start + wave(start) < len(self.rungs):
+            start += wave(start)
         if all(rung.passed is None for rung in self.rungs[start:]):
             return []
         return next_sizes(self.trials, len(self.rungs), self._sizes)[: self._room]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from .threshold import TAIL, Threshold, Trial
 
 _FIRST_STEP = 1.8
-"""The first flight starts at the smallest size, and each of its sizes is this many times the last."""
+"""The first wave starts at the smallest size, and each of its sizes is this many times the last."""
 _CLIMB = 3
 """A size is at most this many times the largest passed so far: large problems are the dear ones."""
 _NARROW_ENOUGH = 1.2
@@ -13,14 +13,14 @@ _NARROW_ENOUGH = 1.2
 _ENOUGH_FOR_NARROW = 24
 
 
-def flight(asked: int) -> int:
+def wave(asked: int) -> int:
     """How many to try at once: few while each answer moves the estimate, and then more, to save time."""
     return 4 if asked < 16 else 8 if asked < 32 else 16
 
 
 def next_sizes(trials: Sequence[Trial], asked: int, sizes: range) -> list[int]:
     """Empty when enough is known. `asked` counts the trials whose outcome is missing too."""
-    count = flight(asked)
+    count = wave(asked)
     if not trials:
         return [min(round(sizes[0] * _FIRST_STEP**step), sizes[-1]) for step in range(count)]
     threshold = Threshold(trials, sizes)

@@ -1,4 +1,4 @@
-"""Plans horizon runs: ordinary runs whose items grow, a flight at a time, as the answers come."""
+"""Plans horizon runs: ordinary runs whose items grow, a wave at a time, as the answers come."""
 
 import shlex
 from collections import Counter
@@ -25,7 +25,7 @@ from .runner import Ending, Watch, run_plans
 from .settings import Settings, Target
 
 
-class Flights:
+class Waves:
     """Makes the items of any sizes. Family k of a size is the one that a run of that size would ask."""
 
     def __init__(self, settings: Settings) -> None:
@@ -64,16 +64,16 @@ def forecast_horizons(study: Study) -> list[dict[str, Forecast]]:
     """For each arm, by a size in words, the whole limit asked at that size. The smallest is asked first."""
     forecasts = []
     for draft, arm in zip(draft_plans(as_runs(study)), study.arms, strict=True):
-        plan, flights, scale = (
+        plan, waves, scale = (
             _climbing(draft, arm.settings),
-            Flights(arm.settings),
+            Waves(arm.settings),
             draft.manifest.task.scale,
         )
         assert scale
-        sizes, limit = flights.ladder.sizes, arm.settings.get(HorizonOptions).limit
+        sizes, limit = waves.ladder.sizes, arm.settings.get(HorizonOptions).limit
         at_size = {}
         for size in sorted({max(sizes[0], sizes[-1] // part) for part in (sizes[-1], 8, 4, 2, 1)}):
-            whole = plan._replace(items=flights.of([size])[:1] * limit)
+            whole = plan._replace(items=waves.of([size])[:1] * limit)
             at_size[f"{size} {scale.label}"] = forecast_of(
                 whole, arm.settings.get(EndpointOptions), answers=False
             )
@@ -86,8 +86,8 @@ def horizon_plan_for_function(function: Function, name: str, settings: Settings)
 
 
 def _climbing(plan: Plan, settings: Settings) -> Plan:
-    options, flights = settings.get(HorizonOptions), Flights(settings)
-    items = flights.of(next_sizes([], 0, flights.ladder.sizes))
+    options, waves = settings.get(HorizonOptions), Waves(settings)
+    items = waves.of(next_sizes([], 0, waves.ladder.sizes))
     manifest = replace(
         plan.manifest,
         opening=items[0].briefing.opening,
@@ -99,7 +99,7 @@ def _climbing(plan: Plan, settings: Settings) -> Plan:
     words = ["syllobench horizon", shlex.join(whom), *as_flags(options), *as_flags(manifest.sampling)]
     command = plan.command and " ".join(words)
     return plan._replace(
-        manifest=manifest, items=items, command=command, schedule=_in_order, grow=flights.after
+        manifest=manifest, items=items, command=command, schedule=_in_order, grow=waves.after
     )
 
 

@@ -70,7 +70,7 @@ def test_its_items_are_those_that_a_run_of_each_size_asks():
 
 @pytest.mark.parametrize("kept", [0, 5, 8, 16])
 def test_a_search_resumes_to_the_same_items_wherever_it_died(cli, model, kept):
-    """At 8 and 16 every stored item has its reply, and the next flight was never written."""
+    """At 8 and 16 every stored item has its reply, and the next wave was never written."""
     command = ("horizon", "--model", "m9", "--limit", 24, "--format", "json")
     (whole,) = cli(*command).json
     folder = Path(whole["run"])
