@@ -247,3 +247,14 @@ def test_a_run_of_short_varied_replies_adds_under_100_kb(imported, report):
     alone = len(report().source)
     imported("reports/b", varied)
     assert len(report().source) - alone < 100_000
+
+
+def test_people_are_shown_beside_the_models_with_their_figure(cli, report):
+    cli("run", "--model", "builtin/atmosphere", "--task", "conclusion", "--surface", "symbols")
+    Path("people.csv").write_text(
+        "id,task,response\n1,All;a;b/All;b;c,All;a;c\n1,Some;a;b/Some;b;c,Some;a;c\n2,No;a;b/No;b;c,NVC\n"
+    )
+    page = report("--humans", "people.csv")
+    assert "Beside 2 people" in page.text
+    (source,) = [tag["src"] for name, tag in page.tags if name == "img"]
+    assert b"<svg" in b64decode(source.removeprefix("data:image/svg+xml;base64,"))

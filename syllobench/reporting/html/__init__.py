@@ -1,5 +1,6 @@
 """The report as one self-contained page. Python scores and draws; the page's scripts only filter and show."""
 
+from base64 import b64encode
 from dataclasses import replace
 
 from jinja2 import Template
@@ -38,6 +39,7 @@ def render(report: Report) -> str:
         explained=bool(explained),
         hard=dict.fromkeys(task.hard_means for task in explained if task.hard_means),
         sections=sections(report),
+        people_figure=_people_figure(report),
         index=index,
         blocks=blocks,
         paper=published if report.paper else None,
@@ -47,6 +49,16 @@ def render(report: Report) -> str:
         script=script,
         policy=policy(style, script),
     )
+
+
+def _people_figure(report: Report) -> str | None:
+    """As base64. Shown as an image, an SVG can neither run a script nor restyle the page."""
+    if not report.people:
+        return None
+    from ..figures import MOST_PANELS, saved
+
+    beside = sum(card.manifest.task is report.people.task for card in report.cards)
+    return b64encode(saved(report, "humans", "svg")).decode() if 0 < 2 * beside <= MOST_PANELS else None
 
 
 def _template() -> Template:

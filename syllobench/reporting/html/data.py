@@ -84,9 +84,14 @@ class _Pool:
         return place
 
 
+class _Places(dict[str, str]):
+    def __missing__(self, term: str) -> str:
+        return term
+
+
 def _wordings(statements: Sequence[Statement], glossary: Glossary) -> tuple[str, ...]:
-    numbers = glossary.numbers
-    places = {term: f"{{{numbers[term]}}}" if term in numbers else term for term in terms_of(statements)}
+    """A term that the item does not have is spelled out."""
+    places = _Places({term: f"{{{number}}}" for term, number in glossary.numbers.items()})
     return tuple([str(one.renamed(places)) for one in statements])
 
 
@@ -103,7 +108,7 @@ def _items(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
         "opening": [(one["role"], printable(one["content"])) for one in manifest.opening],
         "rarer": min(sorted(groups, reverse=True), key=groups.__getitem__) if len(groups) > 1 else None,
         "items": columns(items),
-        "explanations": pool.explanations,
+        "explanations": columns(pool.explanations),
     }
 
 
@@ -135,7 +140,7 @@ def _replies(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
         if not attempts:
             reason = printable(without_folders(verdict.reason or ""))
             tries.append({"round": 0, "outcome": verdict.outcome, "fault": verdict.fault, "reason": reason})
-    return {"attempts": columns(tries), "explanations": pool.explanations}
+    return {"attempts": columns(tries), "explanations": columns(pool.explanations)}
 
 
 def _attempt(attempt: Attempt, pool: _Pool, glossary: Glossary) -> Json:

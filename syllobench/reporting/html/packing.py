@@ -21,7 +21,8 @@ class Glossary:
     def __init__(self, terms: Sequence[str]) -> None:
         self.numbers = {term: number for number, term in enumerate(terms)}
         self.names = [printable(term) for term in terms]
-        marks = zip(self.names, _MARKS, strict=False)
+        # Texts about many terms do not repeat, with marks or without.
+        marks = zip(self.names if len(terms) <= len(_MARKS) else (), _MARKS, strict=False)
         self._marks = sorted([one for one in marks if one[0]], key=lambda one: -len(one[0]))
 
     def marked(self, text: str | None) -> str | None:

@@ -15,6 +15,12 @@ from tests.reporting.browser.traces import ON_SCREEN, SORITES, late_fault
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 pytestmark = pytest.mark.skipif(not FIREFOX, reason="This test needs firefox on PATH.")
 OFFLINE = {
+    "app.normandy.enabled": False,
+    "app.shield.optoutstudies.enabled": False,
+    "messaging-system.rsexperimentloader.enabled": False,
+    "nimbus.rollouts.enabled": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "network.proxy.type": 0,
     "network.dns.disabled": True,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,

@@ -14,7 +14,7 @@ async function readBlock(id) {
 
 function rowsOf(columns) {
   const fields = Object.entries(columns);
-  return fields[0][1].map((_, place) => Object.fromEntries(fields.map(([name, values]) => [name, values[place]])));
+  return (fields[0]?.[1] ?? []).map((_, place) => Object.fromEntries(fields.map(([name, values]) => [name, values[place]])));
 }
 
 /** A text with the item's terms back in place of their marks. */
@@ -24,7 +24,8 @@ function spelled(item, text) {
 
 async function loadRun(about) {
   const [set, replies] = await Promise.all([about.items, `data-run-${PAGE.runs.indexOf(about)}`].map(readBlock));
-  const run = { about, set, explanations: replies.explanations };
+  set.explanations = rowsOf(set.explanations);
+  const run = { about, set, explanations: rowsOf(replies.explanations) };
   const tries = [];
   for (const attempt of rowsOf(replies.attempts)) {
     if (attempt.round === 0) tries.push([]);
