@@ -7,6 +7,7 @@ import pytest
 
 import syllobench
 from syllobench.items.typed import typed_item
+from tests.endpoint.test_batch import BatchServer
 from tests.server import chat, error, prompt_of
 
 PRICED = ("--price", "1,1")
@@ -193,3 +194,9 @@ def test_a_dry_run_prices_several_horizons_and_asks_nothing(cli, server):
 def test_settings_that_make_no_horizon_are_refused(cli, options, cause):
     result = cli("horizon", "--model", "builtin/majority", *options)
     assert result.code == 2 and cause in result.said and not Path("reports").exists()
+
+
+@pytest.mark.parametrize("server_class", [BatchServer])
+def test_each_wave_can_be_a_batch(cli, model):
+    (row,) = cli("horizon", "--model", "m9", "--limit", 16, "--batch", "--format", "json").json
+    assert row["complete"] and row["items"] == 16 and len(model.batches) == 2
