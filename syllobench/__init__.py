@@ -34,39 +34,34 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from . import rewards
-    from .api import (
-        Result,
+    from .api.asking import (
         arun,
         arun_study,
         check,
         check_study,
-        compare,
-        contrasts,
-        figure,
-        history,
         horizon,
         horizon_study,
-        make_items,
-        render,
-        report,
         run,
         run_study,
         score,
-        training_items,
-        verify,
     )
+    from .api.judging import make_items, training_items, verify
+    from .api.result import Result
+    from .api.stored import compare, contrasts, figure, history, render, report
     from .errors import UsageError
     from .items.item import Item
     from .rewards import reward
     from .scoring.judge import Verdict
 else:
+    # The lightest first: a trainer's workers need the rewards, and none of the rest.
+    _HOMES = ("errors", "rewards", "api.judging", "api.stored", "api.asking")
 
     def __getattr__(name: str) -> object:
         """The API is imported when first used, so that the command line starts quickly."""
-        if name not in __all__:
-            raise AttributeError(f"module 'syllobench' has no attribute {name!r}")
-        # A trainer's workers need the rewards, and none of the rest.
-        home = import_module(".rewards" if name in ("reward", "rewards") else ".api", __name__)
-        globals()[name] = value = home if name == "rewards" else getattr(home, name)
-        return value
+        if name == "rewards":
+            return import_module(".rewards", __name__)
+        for home in _HOMES if name in __all__ else ():
+            if hasattr(module := import_module(f".{home}", __name__), name):
+                globals()[name] = value = getattr(module, name)
+                return value
+        raise AttributeError(f"module 'syllobench' has no attribute {name!r}")

@@ -9,7 +9,7 @@ from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessag
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from syllobench.api import make_items
+from syllobench.api.judging import make_items
 from syllobench.items.item import Item
 from syllobench.items.typed import exported_item
 from syllobench.scoring.judge import judge

@@ -63,7 +63,7 @@ def improve(
     """Make Super Euler Net: find a trained network's mistakes, retrain on them, and repeat."""
     if not math.isfinite(threshold):
         raise UsageError(f"--threshold must be a finite number, not {threshold}.")
-    from ..paper.euler import figures, improving, printing
+    from ..paper.euler import improving, plots, printing
     from ..paper.euler.hyperparameters import Improving
 
     settings = Improving(
@@ -72,7 +72,7 @@ def improve(
     with _progress_bar() as progress:
         record = improving.improve(checkpoint, settings, out, device, progress).record
     printing.show(printing.of_loops(record), as_json)
-    typer.echo(f"The checkpoint is in {out}; the plot is {figures.plot_loops(record.tests, out)}.", err=True)
+    typer.echo(f"The checkpoint is in {out}; the plot is {plots.plot_loops(record.tests, out)}.", err=True)
 
 
 @app.command(cls=Strict)
@@ -88,7 +88,7 @@ def probe(
     as_json: AsJson = False,
 ) -> None:
     """Stress a network with single circles, arcs, shifted colours and the 24 valid forms."""
-    from ..paper.euler import figures, printing, probes
+    from ..paper.euler import plots, printing, probes
     from ..paper.euler.checkpoint import load
     from ..paper.euler.network import find_device
 
@@ -97,7 +97,7 @@ def probe(
     with _progress_bar() as progress:
         findings = probes.probe(network, drawings, seed, progress)
     printing.show(printing.of_probes(findings), as_json)
-    typer.echo(f"The figures are {', '.join(map(str, figures.plot_probes(findings, out)))}.", err=True)
+    typer.echo(f"The figures are {', '.join(map(str, plots.plot_probes(findings, out)))}.", err=True)
 
 
 @contextmanager

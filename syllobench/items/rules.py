@@ -12,12 +12,12 @@ def rules_for(task: Task, explain: str, empty_terms: bool, compound: bool = Fals
     empty_terms = empty_terms or bool(task.empty_terms)
     if explain:
         require_choice("--explain", explain, [*task.explains, "none"])
-    if empty_terms and explain == "diagram":
-        raise UsageError("A diagram cannot show an empty term: use --empty-terms with --explain individuals.")
-    # Nor can it show a compound statement.
+    if why := task.cannot_explain(explain, empty_terms=empty_terms, compound=False):
+        raise UsageError(why)
+    # Compound statements show only once a dataset has been read, so there the next kind takes over.
     fitting = [
         kind
         for kind in (explain, *task.explains)
-        if kind and not (kind == "diagram" and (empty_terms or compound))
+        if kind and not task.cannot_explain(kind, empty_terms=empty_terms, compound=compound)
     ]
     return Rules([*fitting, "none"][0], empty_terms, compound)

@@ -52,7 +52,7 @@ def pointers(home: Path) -> Iterator[Pointer]:
             yield Pointer.read(path)
 
 
-class Baseline:
+class BaselinePointer:
     """There is one for each model, endpoint and choice of items.
 
     It is not keyed by the sampling, so a change in that is refused and never taken for a first check.

@@ -14,7 +14,7 @@ from ..study.plan import Plan, draft_plans, subject_for
 from ..study.runner import Watch, by_endpoint
 from ..study.settings import Target
 from ..subjects.endpoint_options import EndpointOptions
-from .baseline import Baseline
+from .baseline import BaselinePointer
 from .delivery import deliver, require_deliverable
 from .result import CheckResult
 from .salvage import failure
@@ -43,7 +43,7 @@ async def _check_each(study: Study, home: Path, watch: Watch) -> list[CheckResul
         )
     plans, budget = draft_plans(study, ENOUGH_ITEMS), Budget(study.shared.get(EndpointOptions).budget)
     options = _own_baselines([arm.settings.get(CheckOptions) for arm in study.arms], plans)
-    keys = [Baseline(home, plan.manifest).key for plan in plans]
+    keys = [BaselinePointer(home, plan.manifest).key for plan in plans]
     interrupted = False
 
     async def check(index: int) -> CheckResult:

@@ -18,7 +18,7 @@ from ..scoring.scorecard import Scorecard
 from ..study.check_options import CheckOptions
 from ..study.plan import Plan
 from ..study.runner import Watch, run_plans
-from .baseline import Baseline
+from .baseline import BaselinePointer
 from .keeping import record
 from .result import CheckResult, Floor
 from .salvage import failure
@@ -39,7 +39,7 @@ async def check_plan(
     beside: Collection[str] = (),
 ) -> CheckResult:
     """Every way of ending is a result. `beside` has the baseline keys of the command's other plans."""
-    manifest, baseline = plan.manifest, Baseline(home, plan.manifest)
+    manifest, baseline = plan.manifest, BaselinePointer(home, plan.manifest)
     try:
         with baseline.lock:
             try:
@@ -94,7 +94,7 @@ def _judge(
     card: Scorecard,
     old: Scorecard | None,
     options: CheckOptions,
-    baseline: Baseline,
+    baseline: BaselinePointer,
     beside: Collection[str],
 ) -> CheckResult:
     floors = [Floor(name, card.accuracies[name], floor) for name, floor in options.floors.items()]
@@ -152,7 +152,7 @@ def _left_behind(card: Scorecard, others: list[Run]) -> list[str]:
     return said
 
 
-def _name(manifest: Manifest, baseline: Baseline) -> str:
+def _name(manifest: Manifest, baseline: BaselinePointer) -> str:
     """Where the folder has this model on another endpoint too, a message must say which is meant."""
     twins = (
         run.manifest.model == manifest.model and run.manifest.base_url != manifest.base_url
@@ -183,7 +183,7 @@ def _mostly_unreadable(card: Scorecard) -> str | None:
     return f"{count} of the {card.answered} replies are unreadable; see: syllobench report {card.run.folder}."
 
 
-def _old_run(plan: Plan, options: CheckOptions, baseline: Baseline) -> Scorecard | None:
+def _old_run(plan: Plan, options: CheckOptions, baseline: BaselinePointer) -> Scorecard | None:
     """Whatever would keep the comparison from being made is found here, before anything is paid for."""
     try:
         old = Scorecard(named_run(options.baseline)) if options.baseline else baseline.load()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .judge import Verdict
-from .staircase import wave, next_sizes
+from .staircase import next_sizes, wave
 from .threshold import Bracket, Threshold, Trial
 
 

@@ -16,7 +16,7 @@ _NAME = re.compile(rf"[^\x00-\x1f\x7f-\x9f]{{1,{MAX_NAME_CHARACTERS}}}")
 _WHOLE_STUDY = {"out", "budget", *(setting.name for setting in settings_of(DeliveryOptions))}
 
 
-class Table(NamedTuple):
+class TomlTable(NamedTuple):
     """One model's, or one condition's."""
 
     name: str | None
@@ -26,8 +26,8 @@ class Table(NamedTuple):
 
 class Config(NamedTuple):
     top: Mapping[str, Any] = {}
-    models: Sequence[Table] = ()
-    conditions: Sequence[Table] = ()
+    models: Sequence[TomlTable] = ()
+    conditions: Sequence[TomlTable] = ()
 
 
 @contextmanager
@@ -82,15 +82,15 @@ def _has_table(value: object) -> bool:
     return any(isinstance(one, dict) for one in (value if isinstance(value, list) else [value]))
 
 
-def _model(number: int, table: dict[str, Any], folder: Path) -> Table:
+def _model(number: int, table: dict[str, Any], folder: Path) -> TomlTable:
     with within(f"model {number}"):
         name = next((_name(table.pop(key)) for key in list(table) if key.lower() == "name"), None)
-        return Table(name, _own(table, folder))
+        return TomlTable(name, _own(table, folder))
 
 
-def _condition(name: str, table: dict[str, Any], folder: Path) -> Table:
+def _condition(name: str, table: dict[str, Any], folder: Path) -> TomlTable:
     with within(f"[conditions.{name[:MAX_NAME_CHARACTERS]}]"):
-        return Table(_name(name), _own(table, folder))
+        return TomlTable(_name(name), _own(table, folder))
 
 
 def _name(name: object) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from ..errors import UsageError
 from ..options import require_choice, settings_of
 from ..subjects.endpoint_options import EndpointOptions
-from .config import Config, Table, within
+from .config import Config, TomlTable, within
 from .layers import Layers, require_private_keys
 from .settings import Choice, Settings, Target
 
@@ -88,7 +88,9 @@ def compose(config: Config, given: Mapping[str, Any], groups: tuple[type, ...]) 
     return study
 
 
-def _cells(config: Config, models: Sequence[str], conditions: Sequence[str]) -> list[tuple[Table, Table]]:
+def _cells(
+    config: Config, models: Sequence[str], conditions: Sequence[str]
+) -> list[tuple[TomlTable, TomlTable]]:
     """Model by model, so that a server which holds one at a time loads each once."""
     listed = _listed(config)
     for name in conditions:
@@ -109,7 +111,7 @@ def _cells(config: Config, models: Sequence[str], conditions: Sequence[str]) -> 
     cells = [
         (model, condition)
         for model in listed or [_plain("")] * bool(wanted)
-        for condition in wanted or [Table(None, {})]
+        for condition in wanted or [TomlTable(None, {})]
         if "models" not in condition.given or _is_called(model, _models_in(condition.given))
     ]
     for model in listed if not conditions or not cells else ():
@@ -118,7 +120,7 @@ def _cells(config: Config, models: Sequence[str], conditions: Sequence[str]) -> 
     return cells
 
 
-def _listed(config: Config) -> list[Table]:
+def _listed(config: Config) -> list[TomlTable]:
     default = _models_in(config.top)
     if not config.models:
         return list(map(_plain, default))
@@ -127,13 +129,13 @@ def _listed(config: Config) -> list[Table]:
         with within(f"model {number}"):
             if len(models := _models_in(table.given) or default) != 1:
                 raise UsageError('Each [[models]] table names one model, as in model = "NAME".')
-        listed.append(Table(table.name, {**table.given, "models": models}))
+        listed.append(TomlTable(table.name, {**table.given, "models": models}))
     if unused := set(default) - {table.given["models"][0] for table in listed}:
         raise UsageError(f"{min(unused)} is named at the top of the file. Give it a [[models]] table.")
     return _told_apart(listed)
 
 
-def _told_apart(listed: Sequence[Table]) -> list[Table]:
+def _told_apart(listed: Sequence[TomlTable]) -> list[TomlTable]:
     """One model on two providers needs no names."""
     counts, named = Counter(map(_label, listed)), []
     for table in listed:
@@ -163,13 +165,13 @@ def _models_in(given: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(Settings({"models": given.get("models")}, (Target,)).get(Target).models))
 
 
-def _plain(model: str) -> Table:
-    return Table(None, {"models": (model,)})
+def _plain(model: str) -> TomlTable:
+    return TomlTable(None, {"models": (model,)})
 
 
-def _label(model: Table) -> str:
+def _label(model: TomlTable) -> str:
     return model.name or str(model.given["models"][0])
 
 
-def _is_called(model: Table, names: Sequence[str]) -> bool:
+def _is_called(model: TomlTable, names: Sequence[str]) -> bool:
     return model.name in names or model.given["models"][0] in names

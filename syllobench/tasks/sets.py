@@ -64,6 +64,11 @@ class SetTask(Task):
     def decision(self, satisfiable: bool) -> str:
         return self.Answer.literals()[not satisfiable]
 
+    def cannot_explain(self, kind: str, *, empty_terms: bool, compound: bool) -> str | None:
+        if kind == "diagram" and empty_terms:
+            return "A diagram cannot show an empty term: use --empty-terms with --explain individuals."
+        return "A diagram cannot show a compound statement." if kind == "diagram" and compound else None
+
     def answer(self, rules: Rules) -> type[Answer]:
         return _with_cases(self.Answer) if rules.compound else self.Answer
 

@@ -132,6 +132,10 @@ class Task(ABC):
         """A problem of statements that someone typed. Raises UsageError if they are not of this task."""
         return Problem("typed", statements)
 
+    def cannot_explain(self, kind: str, *, empty_terms: bool, compound: bool) -> str | None:
+        """Why one of its `explains` will not do for such problems, if it will not."""
+        return None
+
     def answer(self, rules: Rules) -> type[BaseAnswer]:
         return self.Answer
 

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from .drawing import draw
 from .labels import label
 from .network import BATCH, EulerNet
+from .painting import draw
 
 Progress = Callable[[str, float], None]
 """Told what is going on, and the share of the whole job that is done."""

@@ -7,11 +7,11 @@ from torch import Generator, Tensor
 
 from . import scenes
 from .accuracy import Accuracy, accuracy
-from .drawing import GREEN, Colour, draw
 from .encoding import OUTPUTS
 from .fitting import Progress, quietly
 from .labels import label
 from .network import EulerNet
+from .painting import GREEN, Colour, draw
 from .valid_forms import GroupScore, overall, score_group, valid_groups
 
 Row = TypeVar("Row")

@@ -18,19 +18,19 @@ _GROWTH = 0.95
 NumberedLink = tuple[int, int, Relation]
 
 
-class Circle(NamedTuple):
+class Rim(NamedTuple):
     x: float
     y: float
     radius: float
 
 
-def draw(links: Iterable[NumberedLink]) -> tuple[Circle, ...]:
+def draw(links: Iterable[NumberedLink]) -> tuple[Rim, ...]:
     """A circle for each of the terms 0, 1 and perhaps 2. The links relate every pair, and sets realise them."""
     return _draw(frozenset(links))
 
 
 @lru_cache(maxsize=1024)
-def _draw(links: frozenset[NumberedLink]) -> tuple[Circle, ...]:
+def _draw(links: frozenset[NumberedLink]) -> tuple[Rim, ...]:
     lies = {(a, b): relation for a, b, relation in links}
     lies |= {(b, a): converse(relation) for a, b, relation in links}
     terms = range(1 + max(a for a, _ in lies))
@@ -40,7 +40,7 @@ def _draw(links: frozenset[NumberedLink]) -> tuple[Circle, ...]:
     radius = {a: 1 + _GROWTH * sum(lies.get((a, b)) == "contains" for b in distinct) for a in distinct}
     choices = [_distances(lies[a, b], radius[a], radius[b]) for a, b in combinations(distinct, 2)]
     centres = dict(zip(distinct, _centres(choices), strict=True))
-    return _fitted([Circle(*centres[a], radius[a]) for a in owner])
+    return _fitted([Rim(*centres[a], radius[a]) for a in owner])
 
 
 def _distances(relation: Relation, one: float, other: float) -> list[float]:
@@ -74,12 +74,12 @@ def _apex(base: float, left: float, right: float) -> tuple[float, float]:
     return x, -sqrt(max(0, left**2 - x**2))
 
 
-def _fitted(circles: list[Circle]) -> tuple[Circle, ...]:
+def _fitted(circles: list[Rim]) -> tuple[Rim, ...]:
     left, right = min(x - r for x, _, r in circles), max(x + r for x, _, r in circles)
     top, bottom = min(y - r for _, y, r in circles), max(y + r for _, y, r in circles)
     scale = min((WIDTH - 2 * _BORDER) / (right - left), (HEIGHT - 2 * _BORDER) / (bottom - top))
     return tuple(
-        Circle(
+        Rim(
             round(WIDTH / 2 + scale * (x - (left + right) / 2), 1),
             round(HEIGHT / 2 + scale * (y - (top + bottom) / 2), 1),
             round(scale * radius, 1),

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from ...subjects.protocol import Finish
 from . import stated
 from .final import final_parts
-from .latex import without_latex
 from .objects import (
     MOST_ANSWERS,
     Answer,
@@ -19,6 +18,7 @@ from .objects import (
 )
 from .stated import Decide, meaning
 from .thinking import without_thinking
+from .typesetting import without_latex
 
 Unreadable = Literal["refusal", "cut_off", "conflicting_answers", "no_decision"]
 

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .accuracy import Accuracy
 from .checkpoint import writing
-from .drawing import SIDE
 from .encoding import OUTPUTS
+from .painting import SIDE
 from .probes import ArcScore, Example, Findings, Probe
 
 _BAR, _MARK = "#4477aa", "#cc3311"

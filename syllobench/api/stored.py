@@ -1,0 +1,84 @@
+"""Stored runs from Python: reports, figures and comparisons."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..options import require_choice
+from ..regression.history import load_history, night_row
+from ..reporting.changes import comparison_record
+from ..reporting.conditions import contrasted
+from ..reporting.contrast_tables import contrast_records
+from ..reporting.formats import FORMATS, figure_for, records
+from ..reporting.horizon_changes import horizon_change_record
+from ..reporting.report import Report, split_keys
+from ..runs.store import REPORTS
+from ..scoring.comparison import compare as compare_cards
+from ..scoring.horizon_change import compare_horizons
+from ..scoring.loading import load_whole
+from ..scoring.people import read_people
+from ..scoring.scorecard import Scorecard
+from .result import Where
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+Keys = str | Sequence[str] | None
+
+
+def report(*runs: Where, by: Keys = None, items: bool = False, humans: Where | None = None) -> "DataFrame":
+    """The rows of `syllobench report --format json`. With no runs, of everything under `reports/`."""
+    from pandas import DataFrame
+
+    return DataFrame(records(_report(runs, by, humans, items)))
+
+
+def render(
+    *runs: Where,
+    format: str,
+    by: Keys = None,
+    items: bool = False,
+    paper: bool = False,
+    humans: Where | None = None,
+) -> str:
+    """A report in any of the command line's text formats."""
+    require_choice("format", format, FORMATS)
+    return FORMATS[format](_report(runs, by, humans, items, paper))
+
+
+def figure(*runs: Where, kind: str | None = None, by: Keys = None, humans: Where | None = None) -> "Figure":
+    """A Matplotlib figure, as `syllobench report --figure KIND` draws it."""
+    from ..reporting.figures import draw
+
+    wanted = _report(runs, by, humans)
+    return draw(wanted, figure_for(wanted, kind))
+
+
+def contrasts(*runs: Where, by: str | None = None) -> "DataFrame":
+    """The rows of `syllobench compare --by KEY --format json`."""
+    from pandas import DataFrame
+
+    by, found = contrasted(load_whole([Path(run) for run in runs]), by)
+    return DataFrame(contrast_records(found, by))
+
+
+def compare(old: Where, new: Where) -> dict[str, Any]:
+    """The record of `syllobench compare --format json`."""
+    cards = Scorecard.load(Path(old)), Scorecard.load(Path(new))
+    change = compare_horizons(*cards)
+    return horizon_change_record(change) if change else comparison_record(compare_cards(*cards))
+
+
+def history(folder: Where = REPORTS) -> "DataFrame":
+    """The rows of `syllobench history --format json`."""
+    from pandas import DataFrame
+
+    return DataFrame(map(night_row, load_history(Path(folder))))
+
+
+def _report(
+    runs: Sequence[Where], by: Keys, humans: Where | None, items: bool = False, paper: bool = False
+) -> Report:
+    people = read_people(Path(humans)) if humans else None
+    return Report(load_whole([Path(run) for run in runs]), split_keys(by), items, paper, people)
