@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from jinja2 import Template
 
+from ...intake.bulk import no_collection
 from ...scoring.statistics import Estimate
 from ...version import __version__
 from .. import published
@@ -23,6 +24,7 @@ _STYLES = ("page", "explorer")
 _SCRIPTS = ("dom", "page", "runs", "address", "filters", "euler", "explanation", "item", "map", "explorer")
 
 
+@no_collection()
 def render(report: Report) -> str:
     report = replace(report, cards=renamed(report.cards))
     boards = [board(standings, report.key) for standings in leaderboards(report.cards)]
@@ -63,6 +65,7 @@ def _people_figure(report: Report) -> str | None:
 
 def _template() -> Template:
     templates = templates_in(ASSETS)
+    templates.optimized = False  # Optimising a template takes longer than the one use of it.
     templates.filters |= {"line": one_line, "place": "{:.2%}".format, "word_columns": _word_columns}
     templates.tests |= {
         "estimate": lambda cell: isinstance(cell, Estimate),
