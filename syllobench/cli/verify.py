@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
+from ..english.assumptions import unsaid_members
 from ..english.lookalikes import lone_terms, only_once
 from ..english.plurals import is_symbol
 from ..english.sentences import split_sentences
 from ..intake.text import read_text
 from ..items.item import Item
-from ..items.typed import typed_item
+from ..items.typed import question_of, typed_item
 from ..reporting.escaping import printable
 from ..tasks import TASKS, default_task
 from .output import emit
@@ -36,6 +37,8 @@ def verify(
     # An argument names each term twice, unless a synonym has split one.
     if len(sentences) > 2 and (lone := [term for term in lone_terms(item.statements) if not is_symbol(term)]):
         logging.getLogger(__name__).warning("%s Each is taken as a term of its own.", only_once(lone))
+    if not empty_terms and (unsaid := unsaid_members(item.statements, question_of(task, empty_terms))):
+        logging.getLogger(__name__).warning("%s", unsaid)
     judged = list(_judge(item, read_text(reply))) if reply else []
     emit(
         f"{printable(line)}\n"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..errors import UsageError
 from ..logic import Mood
 from .plurals import is_symbol
-from .terms import COMPLEMENT, Mention, check_term, quoted
+from .terms import COMPLEMENT, EVERYTHING, Mention, check_term, quoted, spelled_as_complement
 
 _EACH = "(?:each and every|every|each)(?: single| last)?"
 _QUANTIFIERS: dict[Mood, str] = {
@@ -35,7 +35,6 @@ _NARROWED = re.compile(rf"(?P<head>.+?) {_THAT} {_VERB}", re.I)
 _AND = re.compile(rf",? (?:and(?: {_THAT} (?:is|are))?|but(?= not ))(?: also)? ", re.I)
 _OR = re.compile(",? or ", re.I)
 _NOR = re.compile(",? nor ", re.I)
-_EVERYTHING = ("thing", "things")
 
 
 class Clause(NamedTuple):
@@ -84,11 +83,11 @@ def _subject(text: str, singular: bool) -> tuple[Mention, ...]:
 
     singular, terms = len(match["verb"]) == 2, match["terms"]
     if terms.lower().startswith("neither ") and not match["negated"]:
-        narrowing = tuple(term._replace(member=not term.member) for term in _neither(terms, singular))
+        narrowing = tuple(map(_denied, _neither(terms, singular)))
     else:
         both = terms.lower().startswith("both ") and _AND.search(terms)
         narrowing = _listed(("not " if match["negated"] else "") + terms[5 if both else 0 :], _AND, singular)
-    return narrowing if head.lower() in _EVERYTHING else (_mention(head, singular), *narrowing)
+    return narrowing if head.lower() in EVERYTHING else (_mention(head, singular), *narrowing)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -125,7 +124,11 @@ def _listed(text: str, joint: re.Pattern[str], singular: bool) -> tuple[Mention,
         _mention(re.sub(r"^an? ", "", part, flags=re.I if singular else re.NOFLAG), singular)
         for part in (*first, last[4 if negated else 0 :])
     ]
-    return (*mentions[:-1], mentions[-1]._replace(member=mentions[-1].member != negated))
+    return (*mentions[:-1], _denied(mentions[-1]) if negated else mentions[-1])
+
+
+def _denied(mention: Mention) -> Mention:
+    return mention._replace(member=not mention.member, whole="")
 
 
 def _mention(text: str, singular: bool) -> Mention:
@@ -135,12 +138,13 @@ def _mention(text: str, singular: bool) -> Mention:
     while prefix := COMPLEMENT.match(term):
         term, flips = term[prefix.end() :], flips + 1
     doubtful = flips > 0 and (possessive or " " in term)
+    whole = text if flips else ""
     if flips and term.startswith("(") and term.endswith(")"):
-        term, doubtful = term[1:-1], False
+        term, doubtful, whole = term[1:-1], False, ""
     check_term(term)
-    if term.lower() in _EVERYTHING:
-        raise UsageError(f"{quoted(term)} covers everything, and a term names one kind of thing.")
-    return Mention(term, singular, flips % 2 == 0, text if doubtful else "")
+    if spelled_as_complement(term):
+        raise UsageError(f"{quoted(term)} would be read as the complement of another term.")
+    return Mention(term, singular, flips % 2 == 0, doubtful, whole)
 
 
 def _why_no_statement(text: str) -> str:

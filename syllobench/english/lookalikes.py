@@ -10,8 +10,9 @@ from typing import NamedTuple
 from ..errors import UsageError
 from ..logic import Statement, facts_of, terms_of
 from ..resources import DATASETS
+from .assumptions import Question, harmless, refuse_everything
 from .plurals import PREPOSITIONS, is_symbol, stem, words_of
-from .terms import Mention, quoted
+from .terms import EVERYTHING, Mention, quoted
 
 # A slip leaves one or two odd terms. Comparing every pair of hundreds would be slow and find only chance.
 MAX_TERMS_COMPARED = 6
@@ -54,17 +55,22 @@ def plainly_apart(mentions: Sequence[Mention]) -> bool:
         and (letters := "".join(terms)).isalnum()
         and letters.isascii()
         and terms.isdisjoint(_ANYONE)
+        and terms.isdisjoint(EVERYTHING)
         and not any(map(_NEGATIVE.fullmatch, terms))
     )
 
 
 def refuse_lookalikes(
-    statements: Sequence[Statement], mentions: Sequence[Mention], name: Mapping[str, str]
+    statements: Sequence[Statement],
+    mentions: Sequence[Mention],
+    name: Mapping[str, str],
+    question: Question | None,
 ) -> None:
     """`name` gives the term of each mention."""
     for mention in mentions:
         if mention.doubtful:
             _refuse_doubtful(mention, mentions, name)
+    refuse_everything(statements, question)
     _refuse_unsaid_universe(statements)
     kin = {term: _kin(term) for term in name.values()}
     term_of = {relatives.key: term for term, relatives in kin.items()}
@@ -78,7 +84,7 @@ def refuse_lookalikes(
                     f"{quoted('non-' + other)}. If not, give the two clearly different names."
                 )
         for other in (term_of[key] for key in shorter if key in term_of) if shorter else ():
-            if not _told_apart(term, other, statements):
+            if not _told_apart(term, other, statements, question):
                 raise UsageError(
                     f"{quoted(term)} and {quoted(other)} look like one term, or like a part and its whole. "
                     f"Spell it one way, add {quoted(f'All {term} are {other}')}, or write "
@@ -110,7 +116,7 @@ def only_once(lone: Sequence[str]) -> str:
 def _refuse_doubtful(mention: Mention, mentions: Sequence[Mention], name: Mapping[str, str]) -> None:
     if not any(name[other.text] == name[mention.text] and not other.doubtful for other in mentions):
         raise UsageError(
-            f"{quoted(mention.doubtful)} may or may not mean everything but {quoted(mention.text)}. "
+            f"{quoted(mention.whole or mention.text)} may or may not mean everything but {quoted(mention.text)}. "
             f"If it does, write {quoted(f'non-({mention.text})')}. If not, give the term another name."
         )
 
@@ -174,11 +180,13 @@ def _together(a: str, b: str, statements: Sequence[Statement]) -> bool:
     )
 
 
-def _told_apart(longer: str, shorter: str, statements: Sequence[Statement]) -> bool:
-    if Statement("A", longer, shorter) in statements:
+def _told_apart(
+    longer: str, shorter: str, statements: Sequence[Statement], question: Question | None
+) -> bool:
+    if (inside := Statement("A", longer, shorter)) in statements:
         return True
     named = is_symbol(shorter) or {longer, shorter} <= _own_nouns()
-    return named and _together(longer, shorter, statements)
+    return _together(longer, shorter, statements) and (named or harmless([inside], statements, question))
 
 
 @cache

@@ -10,11 +10,12 @@ PREPOSITIONS = {"of", "in", "on", "at", "from", "with", "without", "for", "to", 
 
 _PAIR = re.compile(r"(\w+)/(\w+)")
 # Singular and plural. Endings apply to any word; whole words would mislead there ("die" in "birdie").
-_ENDINGS: list[tuple[str, str]] = _PAIR.findall(
+_COMMON_ENDINGS: list[tuple[str, str]] = _PAIR.findall(
     """man/men person/people child/children foot/feet tooth/teeth goose/geese mouse/mice
-    louse/lice ox/oxen quiz/quizzes f/ves fe/ves y/ies us/i um/a ion/ia non/na dron/dra sis/ses xis/xes
-    ex/ices ix/ices nx/nges a/ae ma/mata eau/eaux ieu/ieux"""
+    louse/lice ox/oxen quiz/quizzes f/ves fe/ves y/ies us/i um/a ion/ia non/na sis/ses xis/xes
+    ex/ices ix/ices a/ae eau/eaux"""
 )
+_ENDINGS = _COMMON_ENDINGS + _PAIR.findall("dron/dra nx/nges ma/mata ieu/ieux")
 _WORDS: list[tuple[str, str]] = _PAIR.findall(
     """die/dice penny/pence cow/cattle brother/brethren genus/genera corpus/corpora opus/opera
     viscus/viscera cherub/cherubim seraph/seraphim kibbutz/kibbutzim automaton/automata octopus/octopodes
@@ -40,30 +41,38 @@ def spelling_key(term: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def plural_keys(term: str) -> tuple[str, ...]:
-    """The keys that this term could have in the plural. Only a head noun changes: "friends of Taro"."""
-    words = words_of(term)
+def plural_keys(term: str, *, common: bool = False) -> tuple[str, ...]:
+    """The keys that this term could have in the plural. Only a head noun changes: "friends of Taro".
+
+    The `common` ones decide which words a list keeps, and so its item ids: they must never change.
+    """
+    words = term.casefold().split() if common else words_of(term)
     end = next((index for index, word in enumerate(words) if index and word in PREPOSITIONS), len(words))
-    if end > 1 and words[end - 1] in ("general", "martial", "laureate", "elect", "public", "up"):
+    if (
+        end > 1
+        and not common
+        and words[end - 1] in ("general", "martial", "laureate", "elect", "public", "up")
+    ):
         heads = [end - 1, end - 2]
     else:
         heads = [end - 1]
     return tuple(
         term_key("".join([*words[:head], plural, *words[head + 1 :]]))
         for head in heads
-        for plural in _plurals(words[head], alone=end == 1)
+        for plural in _plurals(words[head], alone=end == 1, common=common)
     )
 
 
-def _plurals(word: str, alone: bool) -> list[str]:
+def _plurals(word: str, alone: bool, common: bool) -> list[str]:
     plurals = [] if word.endswith("s") and len(word) > 1 else [f"{word}s"]
     if len(word) == 1:
         plurals.append(f"{word}'s")
     elif word.endswith(("s", "x", "z", "ch", "sh", "o")):
         plurals.append(f"{word}es")
     if word.endswith(_ANY_ENDING) and not (alone and is_symbol(word)):
-        plurals += [word.removesuffix(old) + new for old, new in _ENDINGS if word.endswith(old)]
-    return [*plurals, _IRREGULAR[word]] if word in _IRREGULAR else plurals
+        endings = _COMMON_ENDINGS if common else _ENDINGS
+        plurals += [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
+    return [*plurals, _IRREGULAR[word]] if word in _IRREGULAR and not common else plurals
 
 
 def stem(word: str) -> str:

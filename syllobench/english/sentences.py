@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..errors import UsageError
 from ..logic import Side, Statement, side_of
+from .assumptions import Question
 from .grammar import QUANTIFIER, Clause, parse
 from .lookalikes import plainly_apart, refuse_lookalikes
 from .terms import Mention, name_terms, quoted
@@ -35,21 +36,52 @@ _ANYTHING = re.compile(r"(every|any|some|no)(thing (?:that|which) .*)", re.I)
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u02bc\u2032\u201c\u201d\u2010\u2011", "''''\"\"--")
 
 
-def read_statements(sentences: Sequence[str], *, exact: bool = False) -> tuple[Statement, ...]:
+def read_statements(
+    sentences: Sequence[str], *, exact: bool = False, names: bool = False, question: Question | None = None
+) -> tuple[Statement, ...]:
     """One statement for each sentence. The spellings of one term, singular or plural, get one name.
 
     `exact` is for sentences that `str` wrote, in which each spelling is known to be a term of its own.
+    With `names`, "non-smokers" is a plain term unless "smokers" is there too, or something else is compound.
+    With a `question`, a doubt that cannot change its answer is no reason to refuse.
     """
     if len(sentences) > MAX_STATEMENTS:
         raise UsageError(f"There are {len(sentences):,} statements, and the limit is {MAX_STATEMENTS:,}.")
     clauses = [_clause(sentence) for sentence in sentences]
-    mentions = [mention for _, subject, predicate in clauses for mention in subject + predicate]
+    if names and _names_will_do(clauses):
+        # A complement is as easily confused as its term: "non-mortal" beside "mortal men".
+        _statements(_changed(clauses, lambda one: Mention(one.text, one.singular)), exact, question)
+        clauses = _changed(clauses, Mention.as_name)
+    return _statements(clauses, exact, question)
+
+
+def _statements(clauses: Sequence[Clause], exact: bool, question: Question | None) -> tuple[Statement, ...]:
+    mentions = _mentions(clauses)
     if exact or plainly_apart(mentions):
         return tuple([Statement(mood, _side(a), _side(b)) for mood, a, b in clauses])
     name = name_terms(mentions)
     statements = tuple([Statement(mood, _side(a), _side(b)).renamed(name) for mood, a, b in clauses])
-    refuse_lookalikes(statements, mentions, name)
+    refuse_lookalikes(statements, mentions, name, question)
     return statements
+
+
+def _names_will_do(clauses: Sequence[Clause]) -> bool:
+    """Whether there are complements, and nothing is lost by taking each as a term of its own."""
+    mentions = _mentions(clauses)
+    if len(mentions) > 2 * len(clauses) or not any(one.whole for one in mentions):
+        return False
+    named = [one.as_name() for one in mentions]
+    root, name = name_terms(mentions), name_terms(named)
+    pairs = {(root[one.text], name[other.text]) for one, other in zip(mentions, named, strict=True)}
+    return all(one.member for one in named) and len(pairs) == len(dict(pairs))
+
+
+def _mentions(clauses: Sequence[Clause]) -> list[Mention]:
+    return [mention for _, subject, predicate in clauses for mention in subject + predicate]
+
+
+def _changed(clauses: Sequence[Clause], change: Callable[[Mention], Mention]) -> list[Clause]:
+    return [Clause(mood, tuple(map(change, a)), tuple(map(change, b))) for mood, a, b in clauses]
 
 
 def split_sentences(text: str) -> list[str]:

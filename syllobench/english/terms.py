@@ -21,14 +21,14 @@ _LOGICAL_WORDS = {
         "makes it relational": "all some every each any than other others another itself themselves "
         "everyone everybody everything someone somebody something anyone anybody anything",
         "qualifies the claim": "only most many few several exactly just always usually often sometimes "
-        "rarely seldom hardly scarcely barely almost nearly mostly generally typically normally "
-        "probably possibly necessarily maybe perhaps",
+        "rarely mostly probably possibly necessarily maybe perhaps",
     }.items()
     for word in words.split()
 }
 _PRONOUNS = {"it", "one", "ones", "them", "these", "this", "those", "us", "you"}
 _ABBREVIATION = re.compile(r"\b(?:St|Dr|Mr|Mrs|Ms|Mt|(?:[A-Z]\.)+[A-Z])\. ")
 COMPLEMENT = re.compile(r"non[- _]|not[-_]", re.I)
+EVERYTHING = ("thing", "things")
 
 
 class Mention(NamedTuple):
@@ -39,14 +39,23 @@ class Mention(NamedTuple):
     """Whether the verb of its clause is "is"."""
     member: bool = True
     """False for its complement."""
-    doubtful: str = ""
-    """The spelling of a complement that could also be a term of its own: "non-red apples", "girls'"."""
+    doubtful: bool = False
+    """Whether it may be no complement at all: "non-red apples", "girls'"."""
+    whole: str = ""
+    """The spelling of a complement, if it would do as the name of a term: "non-smokers"."""
+
+    def as_name(self) -> "Mention":
+        return Mention(self.whole, self.singular) if self.whole else self
 
 
 def quoted(text: str) -> str:
     """A user's text for a message: short, on one line, with invisible characters spelled out."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:120])
     return f'"{shown}..."' if len(text) > 120 else f'"{shown}"'
+
+
+def spelled_as_complement(term: str) -> bool:
+    return bool(COMPLEMENT.match(term)) or term.endswith("'")
 
 
 def check_term(term: str) -> None:
@@ -62,8 +71,6 @@ def check_term(term: str) -> None:
             raise UsageError(f"a term cannot contain {quoted(character)}.")
     if not term[:1].isalnum() or term.endswith((" ", "..")):
         raise UsageError("a term must begin with a letter or a digit, and end with its last word.")
-    if COMPLEMENT.match(term) or term.endswith("'"):
-        raise UsageError(f"{quoted(term)} would be read as the complement of another term.")
     if ". " in term and ". " in _ABBREVIATION.sub("", term):
         raise UsageError("it is more than one sentence.")
     if term.startswith(("a ", "an ")) or words[0] in ("of", "also"):

@@ -3,12 +3,14 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
+from ..english.assumptions import unsaid_members
 from ..english.lookalikes import MAX_TERMS_COMPARED, lone_terms, only_once
 from ..english.plurals import is_symbol
 from ..english.sentences import read_statements
@@ -47,11 +49,31 @@ def read_dataset(
 ) -> list[DatasetRow]:
     """`task` says what a label of yes or no means. No label is kept: answers come from the solver."""
     rows = table_rows(path, layout_for(columns))
+    check = partial(check_row, empty_terms=empty_terms, task=task)
+    plain = _all_plain(rows, check)
     read = read_rows(
-        path, rows, partial(check_row, empty_terms=empty_terms, task=task), skip=skip, advice=_OR_AS_WRITTEN
+        path,
+        rows,
+        partial(check, names=False) if plain is None else lambda row: plain.get(id(row)) or check(row),
+        skip=skip,
+        advice=_OR_AS_WRITTEN,
     )
     _report(path, read, len(rows), empty_terms)
     return [DatasetRow(row.id, row.content.statements, row.tags) for row in read]
+
+
+def _all_plain(rows: list[TableRow], check: Callable[[TableRow], CheckedRow]) -> dict[int, CheckedRow] | None:
+    """The readable rows, or None if one needs a compound reading.
+
+    The rows share their instructions, so "non-smokers" is a plain term in all of them or a complement in all.
+    """
+    checked = {}
+    for row in (row for row in rows if not row.problem):
+        with suppress(UsageError):
+            checked[id(row)] = check(row)
+            if any(one.compound for one in checked[id(row)].statements):
+                return None
+    return checked
 
 
 def _report(path: Path, read: list[ReadRow[CheckedRow]], total: int, empty_terms: bool) -> None:
@@ -79,8 +101,12 @@ def _report(path: Path, read: list[ReadRow[CheckedRow]], total: int, empty_terms
     )
 
 
-def check_row(row: TableRow, *, empty_terms: bool, task: str) -> CheckedRow:
-    statements = read_statements(sentences_of(row.cells))
+def check_row(row: TableRow, *, empty_terms: bool, task: str, names: bool = True) -> CheckedRow:
+    def question(statements: Sequence[Statement]) -> object:
+        found = finding_on(statements, empty_terms)
+        return {"validity": found.valid, "satisfiability": found.satisfiable}.get(task, found)
+
+    statements = read_statements(sentences_of(row.cells), names=names, question=question)
     written = cell_text(row.cells.get("label"))
     label = read_label(written, task)
     agrees = finding_on(statements, empty_terms).agrees(label) if label else None
@@ -93,6 +119,8 @@ def check_row(row: TableRow, *, empty_terms: bool, task: str) -> CheckedRow:
     if agrees is False:
         found, said = finding_on(statements, empty_terms), " ".join(map(str, statements))
         notices.append(f"the file says {quoted(written)}, but the solver finds it {found}: {said}")
+    if not names and not empty_terms and (unsaid := unsaid_members(statements, question)):
+        notices.append(unsaid)
     if meant := cell_text(row.cells.get("distinctterms")):
         if meant != str(len(terms := terms_of(statements))):
             listed = ", ".join(map(quoted, terms[:20]))

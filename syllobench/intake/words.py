@@ -5,9 +5,10 @@ import re
 import unicodedata
 from pathlib import Path
 
-from ..english.plurals import plural_keys, spelling_key
+from ..english.plurals import plural_keys
 from ..english.terms import check_term, quoted
 from ..errors import UsageError
+from ..logic import term_key
 from .json_values import json_values
 from .table import Layout, column_key, read_table
 from .text import read_text
@@ -30,19 +31,19 @@ _log = logging.getLogger(__name__)
 
 
 def read_words(path: Path) -> list[str]:
-    """The words in the file's order, without repeats: no two of them could be taken for one term."""
+    """The words in the file's order, without repeats and without singulars of other words."""
     entries = _entries(path, read_text(path))
     if len(entries) > MAX_WORDS:
         raise UsageError(f"{path} is over the limit of {MAX_WORDS:,} words.")
     listed = [_word(f"{path}, {place}", entry) for place, entry in entries]
-    keys = set(map(spelling_key, listed))
+    keys = set(map(term_key, listed))
     words: dict[str, str] = {}
     repeats = []
     for word in listed:
-        if spelling_key(word) in words or keys.intersection(plural_keys(word)):
+        if term_key(word) in words or keys.intersection(plural_keys(word, common=True)):
             repeats.append(word)
         else:
-            words[spelling_key(word)] = word
+            words[term_key(word)] = word
     if repeats:
         _log.warning("%s: left out as repeats, or singulars of other words: %s", path, ", ".join(repeats))
     if len(words) < MIN_WORDS:
@@ -74,8 +75,8 @@ def _entries(path: Path, text: str) -> list[tuple[str, object]]:
     rows = list(read_table(path, text, _LAYOUT))
     if broken := next((row for row in rows if row.problem), None):
         raise UsageError(f"{path}, {broken.place}: {broken.problem}")
-    if rows and rows[-1].others and column_key(str(rows[-1].cells.get("word"))) in ("total", "sum"):
-        raise UsageError(f"{path}, {rows[-1].place}: it may be a row of totals. Remove it, or move it up.")
+    if rows and column_key(str(rows[-1].cells.get("word"))) == "total":
+        _log.warning("%s, %s: left out as a row of totals.", path, rows.pop().place)
     return [(row.place, row.cells.get("word")) for row in rows]
 
 

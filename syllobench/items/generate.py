@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
+from ..english.terms import quoted, spelled_as_complement
 from ..errors import UsageError
 from ..intake.bulk import no_collection
 from ..intake.words import read_words
@@ -46,6 +47,8 @@ class Maker:
         self._versions = [(name, belief) for name in spec.surfaces for belief in SURFACES[name].beliefs]
         problems = [problem for made in self._problems.values() for problem in made]
         compound = any(one.compound for problem in problems for one in problem.statements)
+        if compound and (word := next(filter(spelled_as_complement, self._nouns), None)):
+            raise UsageError(f"{spec.words}: in these items {quoted(word)} would be read as a complement.")
         rules = rules_for(self._task, spec.explain, spec.empty_terms, compound)
         rules = rules._replace(variant=self._task.variant(problems))
         self._plain = Briefing(self._task, rules, template_for(self._task, rules, spec.prompt))

@@ -1,14 +1,17 @@
 """An item made of statements that someone typed, or of an export."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from ..english.assumptions import Question
 from ..english.sentences import read_statements
+from ..english.terms import spelled_as_complement
 from ..errors import UsageError
-from ..logic import Statement
+from ..logic import Statement, terms_of
 from ..tasks import default_task, task_named
 from .item import Briefing, Item, StoredStatement
 from .rules import rules_for
@@ -22,9 +25,28 @@ def typed_item(
     empty_terms: bool = False,
     exact: bool = False,
 ) -> Item:
-    if not (statements := read_statements(sentences, exact=exact)):
+    question = question_of(task, empty_terms)
+    statements = read_statements(sentences, exact=exact, names=True, question=question)
+    if not exact and any(map(spelled_as_complement, terms_of(statements))):
+        # A complement that is never set against its term has members, as a name has, where that matters.
+        with suppress(UsageError):
+            complemented = read_statements(sentences, question=question)
+            statements = complemented if question(complemented) == question(statements) else statements
+    if not statements:
         raise UsageError('Give at least one statement, as in "All cats are animals".')
     return _item(statements, _briefing(task, explain, empty_terms, any(one.compound for one in statements)))
+
+
+def question_of(task: str, empty_terms: bool) -> Question:
+    return partial(_answer, task, empty_terms)
+
+
+def _answer(task: str, empty_terms: bool, statements: tuple[Statement, ...]) -> object:
+    try:
+        chosen, rules, *_ = _briefing(task, "", empty_terms, any(one.compound for one in statements))
+        return chosen.truth(chosen.typed(statements), rules).decisions
+    except UsageError:
+        return None
 
 
 def exported_item(row: Mapping[str, Any]) -> Item:

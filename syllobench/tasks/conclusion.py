@@ -53,7 +53,8 @@ class ConclusionAnswer(Answer):
         if found := possible.get(term_key(f"{bare}.")):
             return found
         try:  # Beside the premises, so that "every cat" is read as being about their "cats".
-            *premises, stated = read_statements([*map(str, problem.statements), written])
+            sentences = [*map(str, problem.statements), written]
+            *premises, stated = read_statements(sentences, names=True, question=lambda _: None)
         except UsageError:
             return None
         same = terms_of(premises) == terms_of(problem.statements)
