@@ -57,7 +57,7 @@ def _give_up(stream: TextIO) -> None:
 
 
 def emit_blocks(blocks: Sequence["Block"]) -> None:
-    from ..reporting.blocks import to_terminal
+    from ..reporting.terminal import to_terminal
 
     terminal = sys.stdout.isatty()
     width = min(110, shutil.get_terminal_size().columns) if terminal else 80

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..reporting.blocks import Block, Heading, show, to_terminal
+from ..reporting.blocks import Block, Heading, show
 from ..reporting.changes import comparison_blocks, comparison_record, conclusion, sensitivity
 from ..reporting.escaping import one_line
 from ..reporting.money import usage
-from ..reporting.notes import cautions, findings
+from ..reporting.notes import cautions, common_cautions, findings
+from ..reporting.terminal import to_terminal
 from ..scoring.comparison import Comparison
 from ..scoring.measures import score
 from ..scoring.scorecard import Scorecard
@@ -76,6 +77,7 @@ def worst(results: Sequence[CheckResult]) -> str:
 def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
     """A pass takes a few lines. Anything else is shown in full."""
     blocks: list[Block] = []
+    common = common_cautions([result.card for result in results if result.card])
     for result in results:
         blocks.append(Heading(f"{result.label}: {result.message}"))
         if not (card := result.card):
@@ -89,8 +91,8 @@ def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
             else:
                 blocks.append(sensitivity(result.detectable))
         # The message has said that the run stopped early, if it did.
-        blocks += [note for note in cautions(card, scores) if note != card.run.ended_early]
-    return blocks
+        blocks += [note for note in cautions(card, scores) if note not in (card.run.ended_early, *common)]
+    return [*blocks, "", *common] if common else blocks
 
 
 def _accuracies(result: CheckResult) -> str:

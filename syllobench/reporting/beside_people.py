@@ -42,7 +42,7 @@ def people_blocks(people: People, cards: Sequence[Scorecard]) -> list[Block]:
     )
     return [
         Heading(f"Beside {people.persons:,} people ({len(people.verdicts):,} answers, from {people.source})"),
-        Table(header, rows, wide=True),
+        Table(header, rows, wide=True, split=len(header) - 2),
         note if found else f"There is no run of --task {people.task.name} to set beside them.",
     ]
 

@@ -11,19 +11,19 @@ from .rows import spread
 def contrast_blocks(found: Sequence[Contrast], by: str) -> list[Block]:
     rows = [
         (
-            one.within,
+            one.within * (not before or before.within != one.within),
             f"{one.new} less {one.old}",
             one.change.accuracy,
             one.change.difference,
             f"{one.change.p_value:.2g}",
             f"{one.p_adjusted:.2g}{'*' * (one.p_adjusted <= LEVEL)}",
         )
-        for one in found
+        for before, one in zip([None, *found], found, strict=False)
     ]
-    header = ("within", f"{by}s", "accuracy", "points (95% interval)", "p", "adjusted p")
+    header = ("within", f"{by}s", "accuracy", "points (95% interval)", "p", "adjusted\np")
     return [
         Heading(f"Differences between {by}s"),
-        Table(header, rows, wide=True),
+        Table(header, rows, wide=True, names=2),
         f"Paired by problem. Each p is exact and two-sided, with the form as the unit, and is adjusted for all "
         f"{len(rows)} tests by Holm's method; * marks {LEVEL} or less. The intervals are not adjusted.",
     ]

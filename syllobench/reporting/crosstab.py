@@ -2,13 +2,25 @@
 
 from collections.abc import Sequence
 
-from ..scoring.measures import score
+from ..scoring.measures import Scores, score
 from ..scoring.scorecard import Scorecard
-from .blocks import Table
+from .blocks import Cell, Table
 from .conditions import condition_names, model_names
 from .report import OF_A_RUN, cells
 
-COUNTS = ("right\nexpl.", "right\nunexpl.", "wrong\nexpl.", "wrong\nunexpl.", "unreadable", "missing")
+_COUNTS = ("right\nexpl.", "right\nunexpl.", "wrong\nexpl.", "wrong\nunexpl.", "unreadable", "missing")
+
+
+def count_cells(scores: Scores, explained: bool) -> dict[str, int]:
+    """By heading. Where no explanation was asked for, none is said to be lacking."""
+    counts = list(scores.counts.values())
+    if explained:
+        return dict(zip(_COUNTS, counts, strict=True))
+    return {
+        "right": sum(counts[:2]),
+        "wrong": sum(counts[2:4]),
+        **dict(zip(_COUNTS[4:], counts[4:], strict=True)),
+    }
 
 
 def crosstab(cards: Sequence[Scorecard], by: Sequence[str]) -> Table:
@@ -35,10 +47,22 @@ def crosstab(cards: Sequence[Scorecard], by: Sequence[str]) -> Table:
     frame = frame.sort_values(columns, key=lambda column: pd.Series(pd.factorize(column)[0]), kind="stable")
     labels = frame[columns]
     repeated = (labels == labels.shift()).cummin(axis=1)
+    explained = any(card.manifest.rules.explained for card in cards)
+    shares = [_share_cells(scores, explained) for scores in frame["_scores"]]
+    counts = [count_cells(scores, explained) for scores in frame["_scores"]]
     rows = [
-        (*named, scores.simple, scores.explained, *scores.counts.values())
-        for named, scores in zip(labels.mask(repeated, "").to_numpy().tolist(), frame["_scores"], strict=True)
+        (*named, *share.values(), *count.values())
+        for named, share, count in zip(
+            labels.mask(repeated, "").to_numpy().tolist(), shares, counts, strict=True
+        )
     ]
-    header = (*columns, "simple", "explained", *COUNTS)
+    header = (*columns, *shares[0], *counts[0])
     kept = len(header) - (not any(card.missing for card in cards))
-    return Table(header[:kept], [row[:kept] for row in rows], wide=True)
+    split = len(columns) + len(shares[0])
+    return Table(header[:kept], [row[:kept] for row in rows], wide=True, names=len(columns), split=split)
+
+
+def _share_cells(scores: Scores, explained: bool) -> dict[str, Cell]:
+    if not explained:
+        return {"simple": scores.simple}
+    return {"simple": scores.simple, "explained": scores.explained, "gap": scores.gap and scores.gap.value}

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from ..options import require_choice
 from . import escaping, published
 from .beside_people import likeness_fields, people_row
-from .blocks import to_markdown, to_terminal
+from .blocks import to_markdown
 from .latex import to_latex
 from .layout import layout
 from .report import Report
 from .rows import Row, rows
+from .terminal import to_terminal
 
 
 def records(report: Report) -> list[Row]:

@@ -1,7 +1,7 @@
 """Lays a report out as blocks, for the formats that people read."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..items.item import Item
@@ -11,7 +11,7 @@ from ..scoring.scorecard import Scorecard
 from . import published
 from .blocks import Block, Cell, Heading, Table
 from .conditions import run_names
-from .crosstab import COUNTS
+from .crosstab import count_cells
 from .horizon_views import headline, horizon_blocks, rung_table
 from .money import usage
 from .notes import cautions, findings, legend
@@ -35,8 +35,8 @@ def layout(report: Report) -> list[Block]:
         for card in apart:
             blocks += _one_run(card, report)
     blocks += sections(report)
-    for card, name in run_names([card for card in report.cards if card not in apart]).items():
-        blocks += _in_brief(card, name, score(card.verdicts))
+    if names := run_names([card for card in report.cards if card not in apart]):
+        blocks += ["", *_in_brief(names, [score(card.verdicts) for card in names])]
     if report.cards and not report.items and report.key not in TALLIES:
         tabled = bool(apart) and (bool(report.by) or not all(card.manifest.grows_to for card in apart))
         blocks += ["", legend(report.cards, tabled=tabled)]
@@ -92,14 +92,20 @@ def _leaderboard(board: Sequence[Standing]) -> Iterator[Block]:
         f"{rank}. {name}" if rank else f"-  {name}" for (rank, _), name in zip(board, names, strict=True)
     ]
     yield from _tables("rank, model", list(zip(labels, scores, strict=True)), board[0].card.verdicts)
-    for (_, card), name, overall in zip(board, names, scores, strict=True):
-        yield from _in_brief(card, name, overall)
+    yield from _in_brief({card: name for (_, card), name in zip(board, names, strict=True)}, scores)
 
 
-def _in_brief(card: Scorecard, name: str, overall: Scores) -> Iterator[str]:
-    if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card.spending)])]:
-        yield f"{name}: {' '.join(notes)}"
-    yield from cautions(card, overall)
+def _in_brief(names: Mapping[Scorecard, str], scores: Sequence[Scores]) -> Iterator[str]:
+    """Each note is said once, with the runs that it is about unless that is all of them."""
+    about: dict[str, list[Scorecard]] = defaultdict(list)
+    for (card, name), overall in zip(names.items(), scores, strict=True):
+        if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card.spending)])]:
+            yield f"{name}: {' '.join(notes)}"
+        for note in cautions(card, overall):
+            about[note].append(card)
+    for note, cards in about.items():
+        named = len(cards) == len(names) or all(card.name in note for card in cards)
+        yield note if named else f"{'; '.join(names[card] for card in cards)}: {note}"
 
 
 def _wrappable(name: str) -> str:
@@ -109,7 +115,8 @@ def _wrappable(name: str) -> str:
 
 def _tables(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Iterator[Table]:
     yield _columns(_accuracies(label, rows, verdicts), verdicts[0].item)
-    yield Table((f"items, by\n{label}", *COUNTS), [(name, *scores.counts.values()) for name, scores in rows])
+    counts = [(name, count_cells(scores, verdicts[0].item.rules.explained)) for name, scores in rows]
+    yield Table((f"items, by\n{label}", *counts[0][1]), [(name, *cells.values()) for name, cells in counts])
 
 
 def _accuracies(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Table:

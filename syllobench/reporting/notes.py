@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..scoring.judge import UNREADABLE
+from ..scoring.judge import UNREADABLE, Verdict
 from ..scoring.measures import (
     Scores,
     after_feedback,
@@ -34,8 +34,10 @@ def legend(cards: Sequence[Scorecard], *, tabled: bool) -> str:
             hard := " or ".join(dict.fromkeys(task.hard_means for task in explained if task.hard_means))
         ):
             words.append(f"Hard: explained, on the items that {hard}.")
+        words.append(
+            "The counts sort items by whether the decision is right and the explanation holds (expl.)."
+        )
     words.append(
-        "The counts sort items by whether the decision is right and the explanation holds (expl.). "
         "Unreadable: no decision could be read, which is wrong. Missing: no reply, which is not scored."
     )
     if tabled:
@@ -48,12 +50,9 @@ def legend(cards: Sequence[Scorecard], *, tabled: bool) -> str:
 
 def cautions(card: Scorecard, scores: Scores) -> list[str]:
     """What qualifies the scores."""
-    notes = card.manifest.task.remarks([verdict.problem for verdict in card.verdicts])
-    notes += horizon_cautions(card)
+    notes = [*_of_the_items(card), *horizon_cautions(card)]
     if reason := card.run.ended_early:
         notes.append(reason)
-    if card.manifest.spec.limit == card.manifest.items:
-        notes += _beyond_the_sample(card)
     if card.missing and not card.manifest.grows_to:
         simple, explained = (" to ".join(map(show, scores.bounds(name))) for name in ("simple", "explained"))
         notes.append(
@@ -81,9 +80,28 @@ def cautions(card: Scorecard, scores: Scores) -> list[str]:
     return notes
 
 
+def common_cautions(cards: Sequence[Scorecard]) -> list[str]:
+    """What is true of each of several runs' items alike, and so is said once."""
+    if len(cards) < 2:
+        return []
+    first, *others = map(_of_the_items, cards)
+    return [note for note in first if all(note in notes for notes in others)]
+
+
+def _of_the_items(card: Scorecard) -> list[str]:
+    notes = card.manifest.task.remarks([verdict.problem for verdict in card.verdicts])
+    spec = card.manifest.spec
+    return [*notes, *_beyond_the_sample(card)] if spec.limit == len(_asked_once(card)) else notes
+
+
+def _asked_once(card: Scorecard) -> Sequence[Verdict]:
+    """Further samples of an item add nothing to what the items can show."""
+    return card.verdicts[: len(card.verdicts) // card.manifest.spec.samples]
+
+
 def _beyond_the_sample(card: Scorecard) -> Iterator[str]:
     """What --limit has left a run unable to show."""
-    verdicts = card.verdicts
+    verdicts = _asked_once(card)
     remedy = "Raise --limit" + ("." if card.manifest.spec.stratify else ", or add --stratify.")
     answers = Counter(verdict.truth.group for verdict in verdicts)
     rarest, count = answers.most_common()[-1]

@@ -38,7 +38,9 @@ def _pass_at(k: int, groups: Sequence[Sequence[Verdict]]) -> Estimate | None:
     for group in groups:
         failed = sum(not verdict.solved for verdict in group)
         chances[group[0].problem.cluster].append(1 - comb(failed, k) / comb(len(group), k))
-    return proportion([Cluster(sum(some), len(some)) for some in chances.values()])  # type: ignore[arg-type]
+    # With k = 1 each reply is an observation, as in the accuracy that this equals.
+    each = len(groups[0]) if groups and k == 1 else 1
+    return proportion([Cluster(each * sum(some), each * len(some)) for some in chances.values()])  # type: ignore[arg-type]
 
 
 def _majority_is_right(group: Sequence[Verdict]) -> bool:
