@@ -61,7 +61,9 @@ def compare(
     cards = load_whole(runs)
     by, found = contrasted(cards, by)
     doubts = [
-        f"{card.name} is incomplete: {card.missing} replies are missing." for card in cards if card.missing
+        f"{card.name} is incomplete: {card.missing} replies are missing."
+        for card in cards
+        if card.missing and not card.manifest.grows_to
     ]
     _print(format, [*contrast_blocks(found, by), *doubts], contrast_records(found, by))
     raise typer.Exit(EXIT_CODES["incomplete" if doubts else "pass"])

@@ -54,7 +54,9 @@ def report(
     ] = None,
     figure: Annotated[
         str | None,
-        typer.Option(metavar="KIND", help="gap, size, map, belief or humans. [default: what fits the runs]"),
+        typer.Option(
+            metavar="KIND", help="gap, size, horizon, map, belief or humans. [default: what fits the runs]"
+        ),
     ] = None,
     humans: Annotated[
         Path | None,

@@ -1,5 +1,6 @@
 """Runs that ask the same problems in different ways: what to call each way, and which to compare."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
@@ -10,6 +11,8 @@ from ..options import as_flags, require_choice
 from ..scoring.contrasts import Contrast, Side, contrasts
 from ..scoring.scorecard import Scorecard
 from .report import grouped
+
+_log = logging.getLogger(__name__)
 
 
 def studies(cards: Sequence[Scorecard]) -> list[list[Scorecard]]:
@@ -37,7 +40,8 @@ def condition_names(cards: Sequence[Scorecard], *, surfaces: bool = True) -> dic
 
 def _settings(card: Scorecard, surfaces: bool) -> list[str]:
     settings: list[str] = []
-    for word in card.manifest.spec.flags() + as_flags(card.manifest.sampling):
+    manifest = card.manifest
+    for word in manifest.item_flags + as_flags(manifest.sampling):
         if word.startswith("--"):
             settings.append(word)
         else:
@@ -125,14 +129,15 @@ def contrasted(cards: Sequence[Scorecard], by: str | None) -> tuple[str, list[Co
     """By the key that is given, or else the first that has anything to compare."""
     ways = {"condition": between_conditions, "model": between_models, "surface": between_surfaces}
     require_choice("--by", by or "model", ways)
-    if climbing := next((card for card in cards if card.manifest.grows_to), None):
-        raise UsageError(
-            f"{climbing.run.folder} is a horizon run. Compare those two at a time and without --by, "
-            "or list them all with: syllobench report"
-        )
+    climbing = [str(card.run.folder) for card in cards if card.manifest.grows_to]
+    left_out = (
+        f"A horizon run chooses its own problems, so this leaves out {', '.join(climbing)}. "
+        "Name two of them without --by to compare their horizons, or list them all with: syllobench report"
+    ) * bool(climbing)
     for key in [by] if by else ways:
         if found := ways[key](cards):
+            if left_out:
+                _log.warning(left_out)
             return key, found
-    raise UsageError(
-        f"Among these runs, no two {f'{by}s' if by else 'conditions, models or surfaces'} ask the same problems."
-    )
+    kinds = f"{by}s" if by else "conditions, models or surfaces"
+    raise UsageError(f"Among these runs, no two {kinds} ask the same problems. {left_out}".strip())

@@ -43,8 +43,14 @@ def crosstab(cards: Sequence[Scorecard], by: Sequence[str]) -> Table:
     columns = [name for name in OF_A_RUN[:-1] if name not in by and frame[name].nunique() > 1] + list(by)
     if frame.duplicated(columns).any():
         columns.append("run")
-    # Each column keeps the order in which its values first came.
-    frame = frame.sort_values(columns, key=lambda column: pd.Series(pd.factorize(column)[0]), kind="stable")
+    # Runs may ask different sizes, so numbers are sorted. Other values keep the order in which they first came.
+    frame = frame.sort_values(
+        columns,
+        key=lambda column: (
+            column.map(int) if column.str.isdecimal().all() else pd.Series(pd.factorize(column)[0])
+        ),
+        kind="stable",
+    )
     labels = frame[columns]
     repeated = (labels == labels.shift()).cummin(axis=1)
     explained = any(card.manifest.rules.explained for card in cards)

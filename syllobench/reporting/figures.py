@@ -1,14 +1,13 @@
 """Figures for a paper. A new one is one entry in FIGURES."""
 
+import logging
 from collections.abc import Callable, Sequence
 from io import BytesIO
 from itertools import cycle
-from math import ceil
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
 import matplotlib as mpl
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter
@@ -20,15 +19,12 @@ from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Estimate
 from ..tasks import Place
 from .beside_people import likenesses
-from .conditions import run_names
-from .escaping import one_line
+from .canvas import AMBER, BLUE, COLOURS, INK, panel_grid, row_axes, short, short_names
+from .horizon_figure import horizon_figure
 from .report import Report, cells, grouped
 
-MOST_PANELS, MOST_ROWS = 24, 120
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_INK, _BLUE, _AMBER = "#1d222a", "#0072b2", "#e69f00"
-_COLOURS = (_BLUE, "#d55e00", "#009e73", "#cc79a7", _AMBER, "#56b4e9", _INK)
-_WIDTH = 6.5
+_log = logging.getLogger(__name__)
+
 _STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -55,31 +51,6 @@ def saved(report: Report, kind: str, format: str) -> bytes:
     return file.getvalue()
 
 
-def _names(cards: Sequence[Scorecard]) -> dict[Scorecard, str]:
-    return {
-        card: _short(name) + " (incomplete)" * bool(card.missing) for card, name in run_names(cards).items()
-    }
-
-
-def _short(text: object) -> str:
-    line = one_line(str(text))
-    return line if len(line) <= 44 else f"{line[:41]}..."
-
-
-def _panels(count: int, columns: int, height: float, **sharing: Any) -> tuple[Figure, list[Axes]]:
-    if count > MOST_PANELS * columns:
-        raise UsageError(
-            f"That would be {count} panels, and a figure holds {MOST_PANELS * columns}. Name fewer runs."
-        )
-    columns = min(columns, count)
-    rows = ceil(count / columns)
-    figure = Figure((_WIDTH, height * rows + 0.5), layout="constrained")
-    panels = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
-    for spare in panels[count:]:
-        spare.remove()
-    return figure, panels[:count]
-
-
 def _reach(estimates: Sequence[Estimate]) -> list[list[float]]:
     return [
         [100 * max(0, one.value - one.low) for one in estimates],
@@ -88,26 +59,28 @@ def _reach(estimates: Sequence[Estimate]) -> list[list[float]]:
 
 
 def _gap(report: Report) -> Figure:
-    names = _names(report.cards)
+    cards = report.comparable
+    if climbing := ", ".join(card.name for card in report.cards if card not in cards):
+        why = f"The accuracy of a horizon run says nothing, so this leaves out {climbing}. Try --figure horizon."
+        if not cards:
+            raise UsageError(why)
+        _log.warning(why)
+    names = short_names(cards)
     by = report.by or (["surface"] if len(names) <= 4 else [])
     rows = [
-        ([names[card], *(_short(key) for key in keys.values() if len(parts) > 1)], score(verdicts))
+        ([names[card], *(short(key) for key in keys.values() if len(parts) > 1)], score(verdicts))
         for card in names
         if (parts := cells(card.verdicts, by))
         for keys, verdicts in parts
     ]
-    if len(rows) > MOST_ROWS:
-        raise UsageError(
-            f"That would be {len(rows)} rows, and the figure holds {MOST_ROWS}. Name fewer runs."
-        )
-    figure, (axes,) = _panels(1, 1, 0.32 * len(rows) + 0.7)
+    figure, axes = row_axes(len(rows))
     for y, (_, scores) in enumerate(rows):
         if scores.simple and scores.explained:
             ends = 100 * scores.explained.value, 100 * scores.simple.value
-            axes.hlines(y, *ends, color=_AMBER, alpha=0.45, linewidth=9)
+            axes.hlines(y, *ends, color=AMBER, alpha=0.45, linewidth=9)
         for one, side, colour, fill in (
-            (scores.simple, -1, _INK, "white"),
-            (scores.explained, 1, _BLUE, _BLUE),
+            (scores.simple, -1, INK, "white"),
+            (scores.explained, 1, BLUE, BLUE),
         ):
             if one:
                 style: Any = {"color": colour, "markerfacecolor": fill, "markersize": 5, "linewidth": 1}
@@ -118,9 +91,9 @@ def _gap(report: Report) -> Figure:
     axes.set_title(rows[0][0][0] if alone else "")
     axes.grid(axis="x", alpha=0.3)
     keys = [
-        Line2D([], [], color=_INK, marker="o", markerfacecolor="white", label="simple"),
-        Line2D([], [], color=_BLUE, marker="o", label="explained"),
-        Line2D([], [], color=_AMBER, alpha=0.45, linewidth=9, label="gap: right, for a wrong reason"),
+        Line2D([], [], color=INK, marker="o", markerfacecolor="white", label="simple"),
+        Line2D([], [], color=BLUE, marker="o", label="explained"),
+        Line2D([], [], color=AMBER, alpha=0.45, linewidth=9, label="gap: right, for a wrong reason"),
     ]
     explained = any(scores.explained for _, scores in rows)
     figure.legend(handles=keys if explained else keys[:1], loc="outside lower center", ncols=3)
@@ -132,10 +105,10 @@ def _size(report: Report) -> Figure:
     if len(set(scales.values())) != 1:
         raise UsageError("The figure of accuracy by size needs runs of one task whose problems have sizes.")
     tag, label = next(iter(scales.values()))
-    figure, panels = _panels(2, 2, 2.6 + 0.1 * len(scales), sharey=True)
+    figure, panels = panel_grid(2, 2, 2.6 + 0.1 * len(scales), sharey=True)
     sizes: set[int] = set()
     for (card, name), colour, marker in zip(
-        _names(list(scales)).items(), cycle(_COLOURS), cycle("osD^v"), strict=False
+        short_names(list(scales)).items(), cycle(COLOURS), cycle("osD^v"), strict=False
     ):
         scores = {int(size or 0): score(group) for size, group in grouped(card.verdicts, tag).items()}
         sizes.update(scores)
@@ -171,8 +144,8 @@ def _map(report: Report) -> Figure:
                 maps.setdefault((card, place.panel), {}).setdefault(place, []).append(verdict)
     if not maps:
         raise UsageError("These runs' problems have no map. It is for syllogisms of three terms.")
-    names = _names(list(dict.fromkeys(card for card, _ in maps)))
-    figure, panels = _panels(
+    names = short_names(list(dict.fromkeys(card for card, _ in maps)))
+    figure, panels = panel_grid(
         len(maps), 2 if len(maps) > len(names) else 1, 1.35 if len(maps) > len(names) else 2.1
     )
     order = sorted(maps, key=lambda key: (list(names).index(key[0]), key[1]))
@@ -202,9 +175,9 @@ def _belief(report: Report) -> Figure:
         raise UsageError(
             "The figure of belief needs a run on --surface meaningful, or a dataset with a belief tag."
         )
-    figure, panels = _panels(len(cards), 3, 2.5, sharey=True)
+    figure, panels = panel_grid(len(cards), 3, 2.5, sharey=True)
     bars: dict[str, Any] = {}
-    for axes, (card, name) in zip(panels, _names(cards).items(), strict=True):
+    for axes, (card, name) in zip(panels, short_names(cards).items(), strict=True):
         answers = grouped([verdict for verdict in card.verdicts if "belief" in verdict.item.tags], "answer")
         beliefs = [belief for belief in grouped(card.verdicts, "belief") if belief]
         width = 0.8 / len(beliefs)
@@ -212,11 +185,11 @@ def _belief(report: Report) -> Figure:
             for belief, group in grouped(verdicts, "belief").items():
                 place = beliefs.index(belief or "")
                 if one := score(group).simple:
-                    left, colour = x - 0.4 + width * (place + 0.5), (_BLUE, _AMBER, *_COLOURS[2:])[place % 7]
-                    bars[_short(belief)] = axes.bar(
+                    left, colour = x - 0.4 + width * (place + 0.5), (BLUE, AMBER, *COLOURS[2:])[place % 7]
+                    bars[short(belief)] = axes.bar(
                         left, 100 * one.value, width, yerr=_reach([one]), color=colour
                     )
-        axes.set_xticks(range(len(answers)), list(map(_short, answers)))
+        axes.set_xticks(range(len(answers)), list(map(short, answers)))
         axes.set(title=name, xlabel="the right answer", ylim=(0, 103))
     panels[0].set_ylabel("simple accuracy (%)")
     figure.legend(list(bars.values()), list(bars), loc="outside lower center", ncols=4)
@@ -228,30 +201,31 @@ def _humans(report: Report) -> Figure:
         raise UsageError(
             "The figure of people needs --humans FILE, and a run of the task that they were given."
         )
-    figure, panels = _panels(2 * len(found), 2, 2.9)
+    figure, panels = panel_grid(2 * len(found), 2, 2.9)
     for row, (name, (_, like)) in enumerate(found.items()):
         views = (
             ("right, by pair", like.accuracies, like.by_pair),
             ("each answer to each pair", like.shares, like.by_answer),
         )
         for axes, (what, points, correlation) in zip(panels[2 * row :], views, strict=False):
-            axes.plot([0, 100], [0, 100], color=_INK, linewidth=0.6, linestyle=":")
+            axes.plot([0, 100], [0, 100], color=INK, linewidth=0.6, linestyle=":")
             axes.scatter(
                 [100 * x for x, _ in points],
                 [100 * y for _, y in points],
                 14,
-                _BLUE,
+                BLUE,
                 alpha=0.45,
                 linewidths=0,
             )
             r = f"r = {correlation.value:.2f}" if correlation else "no correlation: one side never varies"
-            axes.set(title=f"{what}\n{r}", xlabel="people (%)", ylabel=f"{_short(name)} (%)", aspect="equal")
+            axes.set(title=f"{what}\n{r}", xlabel="people (%)", ylabel=f"{short(name)} (%)", aspect="equal")
     return figure
 
 
 FIGURES: dict[str, Callable[[Report], Figure]] = {
     "gap": _gap,
     "size": _size,
+    "horizon": horizon_figure,
     "map": _map,
     "belief": _belief,
     "humans": _humans,

@@ -62,7 +62,7 @@ FORMATS: dict[str, Callable[[Report], str]] = {
     "html": _html,
 }
 PICTURE_FORMATS = ("pdf", "svg", "png")
-FIGURE_KINDS = ("gap", "size", "map", "belief", "humans")
+FIGURE_KINDS = ("gap", "size", "horizon", "map", "belief", "humans")
 
 
 def figure_for(report: Report, wanted: str | None) -> str:
@@ -74,6 +74,7 @@ def figure_for(report: Report, wanted: str | None) -> str:
     sized = len(scales) == 1 and (scale := scales.pop()) and list(report.by) in ([], [scale.tag])
     suggested = {
         "humans": report.people,
+        "horizon": not report.comparable,
         "size": sized,
         "map": report.key == "form",
         "belief": "belief" in report.by,

@@ -41,7 +41,7 @@ def horizon_change_blocks(change: HorizonChange) -> Iterator[Block]:
         yield Heading("No regression: the horizon did not fall by more than chance can explain.")
     yield from (f"Old: {change.old.run.folder}", f"New: {change.new.run.folder}")
     yield from what_differs(change.old, change.new)
-    ratio = stated(change.ratio.bracket if change.ratio else _UNKNOWN)
+    ratio = stated(change.ratio.bracket if change.ratio else _UNKNOWN, digits=".2f")
     yield Table(("", "old", "new", "new / old"), [("horizon", old, new, ratio)])
     yield f"With 95% intervals. A change is real when it is at least {1 - FALSE_ALARMS:.0%} certain."
 

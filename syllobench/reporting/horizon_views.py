@@ -50,16 +50,16 @@ def is_complete(card: Scorecard) -> bool:
     return not card.missing and not card.agenda.grows()
 
 
-def stated(bracket: Bracket, unit: str = "") -> str:
-    value, low, high = bracket
+def stated(bracket: Bracket, unit: str = "", digits: str = "g") -> str:
+    value, low, high = (one and format(one, digits) for one in bracket)
     unit = unit and f" {unit}"
     if value:
-        return f"{value:g}{unit} ({low:g} to {high:g})"
-    return f"at least {low:g}{unit}" if low else f"at most {high:g}{unit}" if high else "unknown"
+        return f"{value}{unit} ({low} to {high})"
+    return f"at least {low}{unit}" if low else f"at most {high}{unit}" if high else "unknown"
 
 
-def headline(climb: Climb) -> str:
-    return f"Horizon: {stated(climb.horizon, climb.unit)}."
+def headline(card: Scorecard, climb: Climb) -> str:
+    return f"Horizon{' so far' * (not is_complete(card))}: {stated(climb.horizon, climb.unit)}."
 
 
 def horizon_cautions(card: Scorecard) -> Iterator[str]:
@@ -71,7 +71,8 @@ def horizon_cautions(card: Scorecard) -> Iterator[str]:
         sizes = _span(min(lost), max(lost))
         yield (
             f"{card.name} is incomplete: {card.missing} replies are missing, so its horizon leaves out "
-            f"{len(lost)} of {len(climb.rungs)} pairs, of {sizes} {climb.unit}."
+            f"{len(lost)} of {len(climb.rungs)} pairs, of {sizes} {climb.unit}. "
+            "Its interval allows for any outcome of theirs."
         )
 
 
@@ -106,6 +107,7 @@ def rung_table(climb: Climb) -> Table:
 class HorizonView(NamedTuple):
     """What the page shows of one run."""
 
+    complete: bool
     figure: str
     unit: str
     interval: str
@@ -118,18 +120,28 @@ def horizon_view(card: Scorecard) -> HorizonView | None:
         return None
     figure, _, interval = stated(climb.horizon).partition(" (")
     return HorizonView(
-        figure, climb.unit, interval.rstrip(")"), rung_table(climb), horizon_legend(climb.unit)
+        is_complete(card),
+        figure,
+        climb.unit,
+        interval.rstrip(")"),
+        rung_table(climb),
+        horizon_legend(climb.unit),
     )
+
+
+def highest_first(cards: Sequence[Scorecard]) -> list[tuple[Scorecard, Climb]]:
+    """The horizon runs among them."""
+    runs = [(card, climb) for card in cards if (climb := card.climb)]
+    return sorted(runs, key=lambda run: -next(filter(None, run[1].horizon), 0))
 
 
 def horizon_tables(cards: Sequence[Scorecard]) -> Iterator[tuple[str, Table]]:
     """Highest first, under the settings that they share."""
     alike: dict[object, list[tuple[Scorecard, Climb]]] = {}
-    for card in cards:
-        if climb := card.climb:
-            alike.setdefault(card.run.manifest.likeness, []).append((card, climb))
+    for card, climb in highest_first(cards):
+        # Whatever its --limit, a search measures the same thing.
+        alike.setdefault((card.run.manifest.digest, card.manifest.sampling), []).append((card, climb))
     for runs in alike.values():
-        runs.sort(key=lambda run: -next(filter(None, run[1].horizon), 0))
         names = [_title(card) for card, _ in runs]
         rows = [
             (

@@ -26,7 +26,9 @@ def layout(report: Report) -> list[Block]:
     blocks: list[Block] = []
     together = [card for study in compared(report) for card in study]
     apart = [] if report.crossed else [card for card in report.cards if card not in together]
-    if len(report.cards) > 1 and not (report.by or report.items):
+    if report.crossed:
+        blocks += horizon_blocks(report.cards)
+    elif len(report.cards) > 1 and not (report.by or report.items):
         blocks += horizon_blocks(apart)
         apart = [card for card in apart if not card.manifest.grows_to]
         for board in leaderboards(apart):
@@ -35,11 +37,13 @@ def layout(report: Report) -> list[Block]:
         for card in apart:
             blocks += _one_run(card, report)
     blocks += sections(report)
-    if names := run_names([card for card in report.cards if card not in apart]):
-        blocks += ["", *_in_brief(names, [score(card.verdicts) for card in names])]
+    rest = [card for card in report.cards if card not in apart]
+    for climbing in (True, False):
+        if names := run_names([card for card in rest if bool(card.manifest.grows_to) is climbing]):
+            blocks += ["", *_in_brief(names, [score(card.verdicts) for card in names])]
     if report.cards and not report.items and report.key not in TALLIES:
         tabled = bool(apart) and (bool(report.by) or not all(card.manifest.grows_to for card in apart))
-        blocks += ["", legend(report.cards, tabled=tabled)]
+        blocks += ["", legend(report, tabled=tabled)]
     if report.paper:
         blocks += [Heading(published.TITLE), PAPER_TABLE, published.NOTE]
     return blocks
@@ -64,15 +68,16 @@ def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
     elif report.key == "decision":
         yield decision_table(verdicts)
     elif not report.by and (climb := card.climb):
-        yield from (Heading(headline(climb)), rung_table(climb))
+        yield from (Heading(headline(card, climb)), rung_table(climb))
         yield from filter(None, [usage(card.spending)])
     else:
         by = report.key or "surface"
         groups = {str(key or "-"): score(group) for key, group in grouped(verdicts, by).items()}
-        yield from _tables(by, [*groups.items(), *([("all", overall)] if len(groups) > 1 else [])], verdicts)
+        total = [("all", overall)] if len(groups) > 1 and not manifest.grows_to else []
+        yield from _tables(by, [*groups.items(), *total], verdicts)
         if not report.by:
             yield from _breakdowns(card, brief=report.brief)
-        yield from [headline(climb)] if (climb := card.climb) else findings(card, overall)
+        yield from [headline(card, climb)] if (climb := card.climb) else findings(card, overall)
         yield from filter(None, [usage(card.spending)])
     yield from cautions(card, overall)
 

@@ -17,15 +17,17 @@ from ..scoring.samples import sampled
 from ..scoring.scorecard import Scorecard
 from .blocks import show
 from .horizon_views import horizon_cautions, horizon_legend
+from .report import Report
 
 _CLEAR_RESEMBLANCE = 0.3
 _FEW_ITEMS, _FEW_PAIRS = 5, 30
 
 
-def legend(cards: Sequence[Scorecard], *, tabled: bool) -> str:
+def legend(report: Report, *, tabled: bool) -> str:
     """Explains every heading. `tabled`: there are tables of single runs, with their baselines."""
+    cards = report.cards
     words = [horizon_legend(climb.unit) for climb in filter(None, [card.climb for card in cards])][:1]
-    if not tabled and all(card.manifest.grows_to for card in cards):
+    if not tabled and not report.comparable:
         return words[0]
     words.append("Percent, with 95% intervals. Simple: the decision is right.")
     if explained := [card.manifest.task for card in cards if card.manifest.rules.explained]:
@@ -139,6 +141,8 @@ def _why_unreadable(card: Scorecard) -> str:
 
 def findings(card: Scorecard, scores: Scores, *, brief: bool = False) -> list[str]:
     """Scores that have no column. `brief` keeps only those that the run was set up to measure."""
+    if card.manifest.grows_to:  # Each would be pooled over sizes that follow the answers.
+        return []
     verdicts, notes = card.verdicts, []
     if not brief:
         more = {

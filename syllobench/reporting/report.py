@@ -57,6 +57,15 @@ class Report:
         return self.by[0] if self.by and not self.crossed else None
 
     @property
+    def comparable(self) -> list[Scorecard]:
+        """The runs whose accuracies may stand side by side. A horizon run's may only size by size."""
+        return [
+            card
+            for card in self.cards
+            if not card.manifest.grows_to or ((scale := card.manifest.task.scale) and scale.tag in self.by)
+        ]
+
+    @property
     def crossed(self) -> bool:
         """Whether all the runs go into one table."""
         return len(self.by) == 2 or bool(set(self.by) & set(OF_A_RUN[:-1]))

@@ -19,8 +19,8 @@ def compared(report: Report) -> list[list[Scorecard]]:
 
 def sections(report: Report) -> list[Block]:
     blocks: list[Block] = []
-    if report.crossed:
-        blocks += [Heading(f"Scores by {' and '.join(report.by)}"), crosstab(report.cards, report.by)]
+    if report.crossed and (cards := report.comparable):
+        blocks += [Heading(f"Scores by {' and '.join(report.by)}"), crosstab(cards, report.by)]
     several = compared(report)
     for study in several:
         blocks += [

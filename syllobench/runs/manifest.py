@@ -87,13 +87,17 @@ class Manifest:
         return self.digest, self.sampling, self.grows_to
 
     @property
+    def item_flags(self) -> list[str]:
+        if not self.grows_to:
+            return self.spec.flags()
+        # It chooses its sizes, so the task's own options say nothing.
+        plain = ItemSpec(task=self.spec.task, options=self.spec.options)
+        return ["--task", self.spec.task, *as_flags(self.spec, plain)]
+
+    @property
     def settings(self) -> str:
         """The options that differ from the defaults, as they would be typed."""
-        chosen = self.spec.flags()
-        if self.grows_to:  # It chooses its sizes, so the task's own options say nothing.
-            plain = ItemSpec(task=self.spec.task, options=self.spec.options)
-            chosen = ["--task", self.spec.task, *as_flags(self.spec, plain)]
-        return " ".join(chosen + as_flags(self.sampling, Sampling()))
+        return " ".join(self.item_flags + as_flags(self.sampling, Sampling()))
 
     def differences(self, other: "Manifest") -> list[str]:
         """What would make one run's replies unfit to stand among the other's, whoever gave them."""

@@ -39,10 +39,11 @@ class Writer:
                 write_atomically(folder / ITEMS, map(item_line, items))
                 (folder / REPLIES).touch()
                 # Written last: a folder that has it is whole.
-                write_atomically(
-                    folder / MANIFEST, [MANIFEST_FORMAT.dump_json(manifest, indent=2).decode(), "\n"]
-                )
+                _store(folder, manifest)
             self.run = Run(folder)
+            if raised := _with_higher_limit(self.run.manifest, manifest):
+                _store(folder, raised)
+                self.run = Run(folder)
             if differences := mismatch(self.run.manifest, manifest):
                 raise UsageError(
                     f"{folder} holds a run with other settings ({', '.join(differences)}). Choose another --out."
@@ -104,6 +105,18 @@ class Writer:
             with self._log, suppress(OSError):
                 os.fsync(self._log.fileno())
         self._lock.release()
+
+
+def _store(folder: Path, manifest: Manifest) -> None:
+    write_atomically(folder / MANIFEST, [MANIFEST_FORMAT.dump_json(manifest, indent=2).decode(), "\n"])
+
+
+def _with_higher_limit(stored: Manifest, wanted: Manifest) -> Manifest | None:
+    """A horizon run goes on from the replies that are paid for, if nothing else has changed."""
+    if not (stored.grows_to and wanted.grows_to and stored.grows_to < wanted.grows_to):
+        return None
+    raised = replace(stored, grows_to=wanted.grows_to)
+    return None if mismatch(raised, wanted) else raised
 
 
 def mismatch(stored: Manifest, wanted: Manifest) -> list[str]:

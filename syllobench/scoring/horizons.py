@@ -1,11 +1,12 @@
 """A run's horizon: the size at which the model solves a whole family of problems half the time."""
 
 from collections.abc import Sequence
+from math import ceil, floor
 from typing import NamedTuple
 
 from .judge import Verdict
 from .staircase import next_sizes, wave
-from .threshold import Bracket, Threshold, Trial
+from .threshold import TAIL, Bracket, Threshold, Trial
 
 
 class Rung(NamedTuple):
@@ -42,7 +43,18 @@ class Climb:
 
     @property
     def horizon(self) -> Bracket:
-        return threshold.estimate() if (threshold := self.threshold) else Bracket(None, None, None)
+        """Long replies go missing most, and length goes with the outcome. So the interval allows for either."""
+        if not (threshold := self.threshold):
+            return Bracket(None, None, None)
+        value, low, high = threshold.estimate()
+        if lost := [rung.size for rung in self.rungs if rung.passed is None]:
+            failing, passing = (
+                Threshold([*self.trials, *(Trial(size, passed) for size in lost)], self._sizes)
+                for passed in (False, True)
+            )
+            low = low and min(low, floor(failing.quantile(TAIL)))
+            high = high and max(high, ceil(passing.quantile(1 - TAIL)))
+        return Bracket(value, low, high)
 
     def next_sizes(self) -> list[int]:
         """Empty after a wave that brought nothing, since the same sizes would be chosen again."""

@@ -1,7 +1,9 @@
 import json
 import re
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -146,6 +148,69 @@ def test_reports_give_the_horizon_and_rank_no_accuracy(cli):
         text = cli("report", "--format", format).out.replace("\\", "")
         assert 0 < text.index(stated[0]) < text.index(stated[1])
     assert cli("show", ids_in(strong)[-1], strong.folder).code == 0
+
+
+@pytest.fixture
+def mixed(cli):
+    """Two horizon runs with different limits, and two ordinary runs."""
+    for size, limit in ((9, 16), (14, 24)):
+        syllobench.horizon(up_to(size), name=f"m{size}", limit=limit)
+    cli("run", "--model", "builtin/solver", "--model", "builtin/copy", "--limit", 8)
+
+
+def test_accuracy_over_sizes_that_the_search_chose_is_set_beside_no_other(cli, mixed):
+    for by in ((), ("--by", "model")):
+        out = cli("report", *by).out
+        assert out.count("Horizons:") == 1 and "twins explained:" not in out
+        assert [len(re.findall(rf"^{name} ", out, re.M)) for name in ("m9", "m14")] == [1, 1]
+    labels = [one.get_text() for one in syllobench.figure(kind="gap").axes[0].get_yticklabels()]
+    assert labels and all(label.startswith("builtin/") for label in labels)
+
+
+def test_size_by_size_horizon_runs_share_a_table(cli, mixed):
+    out = cli("report", *Path("reports").glob("m*"), "--by", "model,terms").out
+    sizes = [int(size) for size in re.findall(r"^(?:m\d+)? +(\d+) ", out.split("Scores by")[1], re.M)]
+    assert sizes.count(6) == 2 and sum(later < one for one, later in pairwise(sizes)) == 1
+
+
+def test_the_figure_of_horizon_runs_is_of_their_horizons():
+    runs = [syllobench.horizon(up_to(size), name=f"m{size}", limit=16) for size in (0, 14)]
+    (axes,) = syllobench.figure(*runs).axes
+    assert [one.get_text() for one in axes.get_yticklabels()] == ["m14", "m0"]
+    assert [one.lines[0].get_xdata()[0] for one in axes.containers] == [runs[1].horizon, 6]
+    with pytest.raises(syllobench.UsageError, match="--figure horizon"):
+        syllobench.figure(*runs, kind="gap")
+
+
+def test_comparing_a_folder_leaves_its_horizon_runs_out(cli, mixed):
+    result = cli("compare", "reports", "--format", "json")
+    assert result.code == 0 and "leaves out" in result.err and "m14" in result.err
+    assert {row[side] for row in result.json for side in ("old", "new")} == {"builtin/solver", "builtin/copy"}
+
+
+def test_a_higher_limit_goes_on_from_the_replies_that_are_paid_for(cli, model):
+    command = ("horizon", "--model", "m9", "--format", "json", "--out", "run", "--limit")
+    assert [cli(*command, limit).json[0]["items"] for limit in (10, 24)] == [10, 24]
+    assert len(model.bodies) == 24 and cli(*command, 16).code == 2
+    assert cli(*command, 32, "--seed", 1).code == 2 and cli(*command, 24).code == 0
+
+
+def test_the_interval_allows_for_replies_that_go_missing_because_they_are_long(cli, server):
+    """The model's horizon is 22, but the server cuts its proofs from 9 terms, and never its failures."""
+    luck = Random(0)
+
+    def behave(body):
+        prompt = prompt_of(body)
+        if luck.random() > (1 + (size_of(prompt) / 22) ** 3) ** -0.5:
+            return "No idea."
+        cut = size_of(prompt) > 8 and '"unsatisfiable"' in solution(prompt)
+        return chat("{", finish="length") if cut else solution(prompt)
+
+    server.behave = behave
+    result = cli("horizon", "--model", "m", "--limit", 64, "--concurrency", 1)
+    (row,) = cli("report", "--format", "json").json
+    assert result.code == 3 and "Horizon so far" in result.out
+    assert row["horizon"] < 18 and row["horizon_low"] <= 22 <= row["horizon_high"]
 
 
 def test_compare_compares_horizons(cli):

@@ -57,7 +57,8 @@ def _people_figure(report: Report) -> str | None:
     """As base64. Shown as an image, an SVG can neither run a script nor restyle the page."""
     if not report.people:
         return None
-    from ..figures import MOST_PANELS, saved
+    from ..canvas import MOST_PANELS
+    from ..figures import saved
 
     beside = sum(card.manifest.task is report.people.task for card in report.cards)
     return b64encode(saved(report, "humans", "svg")).decode() if 0 < 2 * beside <= MOST_PANELS else None
