@@ -1,5 +1,6 @@
 """The command line: a thin layer over the jobs. Heavy imports wait until a command needs them."""
 
+import gc
 import logging
 import sys
 import traceback
@@ -56,6 +57,8 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Items and verdicts live to the end, so the collector need not walk them again and again.
+    gc.set_threshold(50_000)
     logger, notices = logging.getLogger("syllobench"), Notices()
     logger.addHandler(notices)
     try:

@@ -44,9 +44,7 @@ class Watcher:
             notice(f"{whose}Retried {session.retries} requests after passing faults.")
 
     def _begin(self) -> None:
-        # The modules and items live to the end, so the collector need not walk them again and again.
-        gc.freeze()
-        gc.set_threshold(20_000)
+        gc.freeze()  # The modules and items live to the end.
         loop = asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             before = signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._interrupt))

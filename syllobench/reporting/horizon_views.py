@@ -1,14 +1,18 @@
 """Horizons, and the change between two, for people and for programs."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..scoring.horizons import Climb
 from ..scoring.scorecard import Scorecard
-from ..scoring.threshold import Bracket
 from .blocks import Block, Heading, Table
 from .money import usage_fields
+
+if TYPE_CHECKING:  # They bring NumPy, which other reports do not need.
+    from ..scoring.horizons import Climb
+    from ..scoring.threshold import Bracket
 
 _BANDS = 8
 

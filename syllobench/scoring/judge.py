@@ -80,7 +80,8 @@ def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
     if unreadable or decision is None:
         return Verdict(item, truth, "unreadable", unreadable, UNREADABLE[unreadable or "no_decision"])
 
-    right, wrong = decision in truth.decisions, f'The decision "{decision}" is wrong.'
+    right = decision in truth.decisions
+    wrong = "" if right else f'The decision "{decision}" is wrong.'
     if not rules.explained:
         fault, reason = (None, None) if right else ("wrong_decision", wrong)
         return Verdict(item, truth, _OUTCOMES[right, False], fault, reason, (Claim(decision),))

@@ -160,12 +160,19 @@ class Resemblance(NamedTuple):
 
 def resemblances(verdicts: Sequence[Verdict]) -> list[Resemblance]:
     """How a model's wrong decisions line up with each heuristic's, closest first."""
-    guesses = [(v, v.item.task.heuristics(v.item.problem)) for v in verdicts if v.claims]
-    read = [(verdict, guessed) for verdict, guessed in guesses if guessed]
-    count, wrong = len(read), sum(not verdict.decision_correct for verdict, _ in read)
+    read = [verdict for verdict in verdicts if verdict.claims]
+    misleading = {
+        form: {
+            name: guess not in one.truth.decisions
+            for name, guess in one.item.task.heuristics(one.problem).items()
+        }
+        for form, one in {verdict.item.form: verdict for verdict in read}.items()
+    }
+    marked = [(verdict, errs) for verdict in read if (errs := misleading[verdict.item.form])]
+    count, wrong = len(marked), sum(not verdict.decision_correct for verdict, _ in marked)
     found = []
-    for name in read[0][1] if read else ():
-        misled = [verdict for verdict, guessed in read if guessed[name] not in verdict.truth.decisions]
+    for name in marked[0][1] if marked else ():
+        misled = [verdict for verdict, errs in marked if errs[name]]
         shared = sum(not verdict.decision_correct for verdict in misled)
         scale = sqrt(wrong * (count - wrong) * len(misled) * (count - len(misled)))
         phi = (count * shared - wrong * len(misled)) / scale if scale else None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import UsageError
+from ..intake.bulk import no_collection
 from ..items.item import Item
 from ..items.prompts import feedback_prompt
 from ..runs.agenda import Agenda
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 
 class Scorecard:
+    @no_collection()
     def __init__(self, run: Run, items: Sequence[Item] | None = None) -> None:
         self.run = run
         self.name = run.name

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..evidence import Evidence, Flaw, Terms
 from .problem import Problem
@@ -40,15 +40,6 @@ class Answer(BaseModel):
         """The choice that a reply's lower-cased words stand for."""
         return _spellings(cls).get(written)
 
-    @field_validator("decision", mode="before")
-    @classmethod
-    def _as_worded(cls, written: object, info: ValidationInfo) -> object:
-        if not (isinstance(written, str) and isinstance(info.context, Problem)):
-            return written
-        if not (decision := cls.meaning(written.lower(), info.context)):
-            raise ValueError("it is none of the decisions")
-        return decision
-
     @classmethod
     @cache
     def evidence(cls) -> dict[str, Evidence[Any]]:
@@ -62,18 +53,18 @@ class Answer(BaseModel):
         if stated is None:
             flaw = Flaw("malformed", "The explanation is not valid JSON.")
             return Claim(decision, dict.fromkeys(cls.evidence(), flaw))
-        parts = {name: stated[name] for name in cls.evidence() if name in stated}
+        kinds = cls.evidence()
+        parts = {name: stated[name] for name in kinds if name in stated} | {"decision": decision}
         explanations: dict[str, Any] = {}
         try:
-            answer = cls.model_validate({**parts, "decision": decision}, context=problem)
+            answer = cls.model_validate(parts)
         except ValidationError as error:
             for fault in reversed(error.errors(include_url=False, include_input=False)):
                 name, *within = fault["loc"]
                 explanations[str(name)] = _malformed(str(name), within, fault["msg"])
-            whole = {name: part for name, part in parts.items() if name not in explanations}
-            answer = cls.model_validate({**whole, "decision": decision}, context=problem)
+            answer = cls.model_validate({name: parts[name] for name in parts.keys() - explanations.keys()})
         terms = Terms(problem.statements)
-        for name, kind in cls.evidence().items():
+        for name, kind in kinds.items():
             if (part := getattr(answer, name)) is not None:
                 explanations[name] = kind.read(part, terms) if part else ()
         return Claim(answer.decision, explanations)

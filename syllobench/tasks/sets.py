@@ -12,7 +12,9 @@ from ..evidence import CaseTrace, Diagram, Individuals, Trace
 from ..logic import (
     RELATIONS,
     Link,
+    Mood,
     Relation,
+    Side,
     Statement,
     World,
     check_diagram,
@@ -167,8 +169,20 @@ def copied_world(statements: Sequence[Statement]) -> World:
 
 def shape_of(statements: Sequence[Statement]) -> tuple[Statement, ...]:
     """With the terms numbered, so that every surface and repeat of a form shares one call to the solver."""
-    number = {term: str(place) for place, term in enumerate(terms_of(statements))}
-    return tuple([one.renamed(number) for one in statements])
+    number: dict[Side, int] = {}
+    key = [
+        (mood, number.setdefault(a, len(number)), number.setdefault(b, len(number)))
+        for mood, a, b in statements
+    ]
+    if set(map(type, number)) == {str}:
+        return _plain_shape(tuple(key))
+    names = {term: str(place) for place, term in enumerate(terms_of(statements))}
+    return tuple([one.renamed(names) for one in statements])
+
+
+@lru_cache(maxsize=4096)
+def _plain_shape(numbered: tuple[tuple[Mood, int, int], ...]) -> tuple[Statement, ...]:
+    return tuple([Statement(mood, str(a), str(b)) for mood, a, b in numbered])
 
 
 @cache

@@ -97,7 +97,8 @@ def _wordings(statements: Sequence[Statement], glossary: Glossary) -> tuple[str,
 
 def _items(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
     manifest, pool = card.manifest, _Pool()
-    items = [_item(*one, pool) for one in zip(card.verdicts, glossaries, strict=True)]
+    correct: dict[tuple[object, ...], Json] = {}
+    items = [_item(*one, pool, correct) for one in zip(card.verdicts, glossaries, strict=True)]
     groups = Counter(item["group"] for item in items)
     return {
         "outcomes": outcome_names(manifest.rules),
@@ -112,9 +113,12 @@ def _items(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
     }
 
 
-def _item(verdict: Verdict, glossary: Glossary, pool: _Pool) -> Json:
+def _item(verdict: Verdict, glossary: Glossary, pool: _Pool, correct: dict[tuple[object, ...], Json]) -> Json:
     item, problem = verdict.item, verdict.problem
-    decision, explanations = correct_answer(item)
+    statements = _wordings(item.statements, glossary)
+    shape = item.form if glossary.complete else item.id, statements
+    if shape not in correct:
+        correct[shape] = _correct(_anonymous(item) if glossary.complete else item, pool)
     return {
         "id": printable(item.id),
         "form": printable(item.form),
@@ -123,12 +127,26 @@ def _item(verdict: Verdict, glossary: Glossary, pool: _Pool) -> Json:
         "surface": printable(item.surface),
         "tags": {printable(name): printable(str(value)) for name, value in item.tags.items()},
         "terms": glossary.names,
-        "statements": _wordings(item.statements, glossary),
+        "statements": statements,
         "ownWords": bool(problem.text),
         "text": glossary.marked(item.text),
         "group": printable(verdict.truth.group),
+        **correct[shape],
+    }
+
+
+def _anonymous(item: Item) -> Item:
+    """With terms that no other word contains, so that its marked texts serve every item of its shape."""
+    names = {term: f"Zq{number}qZ" for number, term in enumerate(terms_of(item.statements))}
+    statements = tuple([one.renamed(names) for one in item.statements])
+    return item._replace(problem=item.problem._replace(statements=statements))
+
+
+def _correct(item: Item, pool: _Pool) -> Json:
+    glossary, (decision, explanations) = Glossary(terms_of(item.statements)), correct_answer(item)
+    return {
         "answer": glossary.marked(decision),
-        "correct": [pool.add(shown, item, glossary) for shown in explanations],
+        "correct": [pool.add(one, item, glossary) for one in explanations],
     }
 
 

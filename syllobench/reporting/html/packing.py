@@ -22,7 +22,8 @@ class Glossary:
         self.numbers = {term: number for number, term in enumerate(terms)}
         self.names = [printable(term) for term in terms]
         # Texts about many terms do not repeat, with marks or without.
-        marks = zip(self.names if len(terms) <= len(_MARKS) else (), _MARKS, strict=False)
+        self.complete = len(terms) <= len(_MARKS)
+        marks = zip(self.names if self.complete else (), _MARKS, strict=False)
         self._marks = sorted([one for one in marks if one[0]], key=lambda one: -len(one[0]))
 
     def marked(self, text: str | None) -> str | None:
