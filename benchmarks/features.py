@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -43,8 +44,24 @@ def write_inputs(folder, repeats):
             print(",".join(map(str, item.statements)).lower().replace("are not ", "aren't "), file=file)
 
 
+def write_published(folder, repeats):
+    """The dataset with labels, and as many answers by people."""
+    random, rows = Random(SEED), (folder / "dataset.csv").read_text().splitlines()
+    labelled = [f"{rows[0]},label", *(f"{row},{random.choice(['valid', 'invalid'])}" for row in rows[1:])]
+    (folder / "labelled.csv").write_text("\n".join(labelled))
+    words = {"A": "All", "E": "No", "I": "Some", "O": "Some not"}
+    with (folder / "people.csv").open("w") as file:
+        print("id,task,response", file=file)
+        for item in syllobench.make_items(
+            seed=SEED, task="conclusion", surface="words", repeats=16 * repeats
+        ):
+            task = "/".join(f"{words[mood]};{a};{b}" for mood, a, b in item.statements)
+            print(f"{item.repeat},{task},NVC", file=file)
+
+
 def at_size(folder, repeats):
     write_inputs(folder, repeats)
+    write_published(folder, repeats)
     options, settings = f"--seed {SEED} --repeats {repeats}", {"seed": SEED, "repeats": repeats}
     yield "items", command(folder, f"items {options}")
     yield "items --dataset", command(folder, "items --dataset dataset.csv")
@@ -62,10 +79,15 @@ def at_size(folder, repeats):
         yield f"report --format {format}", command(folder, f"report mixed --format {format}")
     yield "report --by form", command(folder, "report mixed --by form")
     yield "report --items --format json", command(folder, "report mixed --items --format json")
+    yield "report --by model,surface", command(folder, "report mixed --by model,surface")
+    yield "report --output gap.pdf", command(folder, "report mixed --output gap.pdf")
     yield "show", command(folder, "show AAI-1.words.0 mixed")
     command(folder, f"run --model builtin/copy {options} --out copy", 1)
     yield "compare", command(folder, "compare mixed copy")
     yield "check builtin/copy", command(folder, f"check --model builtin/copy {options}")
+    yield "check --stop-early", command(folder, f"check --model builtin/copy {options} --stop-early")
+    yield "check --dataset", command(folder, "check --model builtin/copy --dataset dataset.csv")
+    yield from studies(folder, repeats)
     with endpoint(0) as server:
         run = f"run --model m --base-url {server.url} {options} --out resumed"
         command(folder, run, 1)
@@ -79,12 +101,45 @@ def at_size(folder, repeats):
     yield "Python: report", call(syllobench.report, folder / "mixed")
     yield "Python: compare", call(syllobench.compare, folder / "mixed", folder / "copy")
     yield "Python: check", call(syllobench.check, "builtin/copy", out=folder / "checks", **settings)
+    yield "Python: figure", call(syllobench.figure, folder / "mixed")
+    yield "Python: contrasts", call(syllobench.contrasts, folder / "mixed")
+    yield "Python: run_study", call(syllobench.run_study, folder / "study.toml", out=folder / "study")
+
+
+def studies(folder, repeats):
+    """Each has as many items as the others, but for the sorites."""
+    solver, seed = "run --model builtin/solver", f"--seed {SEED}"
+    yield "items --answers", command(folder, f"items --answers {seed} --repeats {repeats}")
+    yield "run --shots 4", command(folder, f"{solver} {seed} --repeats {repeats} --shots 4 --out shots", 1)
+    yield "run --samples", command(folder, f"{solver} {seed} --surface words --samples {4 * repeats}")
+    yield "run --like", command(folder, "run --like mixed --model builtin/solver")
+    yield "compare --by surface", command(folder, "compare mixed --by surface")
+    yield (
+        "run --as-written",
+        command(folder, "run --model builtin/random --dataset labelled.csv --as-written"),
+    )
+    yield (
+        "run --task conclusion",
+        command(folder, f"{solver} {seed} --task conclusion --repeats {4 * repeats} --out pairs", 1),
+    )
+    yield "report --humans", command(folder, "report pairs --humans people.csv")
+    yield (
+        "run --task sorites, 64 or 640 of 24 terms",
+        command(folder, f"{solver} {seed} --task sorites --terms 24 --pairs {32 * repeats}"),
+    )
+    models = "".join(f'[[models]]\nmodel = "builtin/{name}"\n' for name in ("copy", "random"))
+    study = (
+        f'surface = "words"\nrepeats = {repeats}\n{models}[conditions.plain]\n[conditions.shots]\nshots = 2\n'
+    )
+    (folder / "study.toml").write_text(study)
+    yield "run --config, four runs", command(folder, f"run --config study.toml {seed}")
 
 
 def once(folder):
     yield "--help", command(folder, "--help", 9)
     statements = ["All cats are pets", "No pets are wild", "Some cats are wild"]
     yield "verify", median(timed([SYLLOBENCH, "verify", *statements], folder).seconds for _ in range(9))
+    yield "horizon builtin/direct", command(folder, f"horizon --model builtin/direct --seed {SEED}")
     for number in range(100):
         shutil.copytree(folder / "mixed", folder / "many" / f"run-{number}")
     yield "report of 100 runs", command(folder, "report many", 1)
@@ -103,7 +158,8 @@ def once(folder):
 
 
 def main():
-    import pandas  # noqa: F401  (its import is not what the Python rows measure)
+    for name in ("pandas", "syllobench.api.asking", "syllobench.api.stored", "syllobench.reporting.figures"):
+        import_module(name)  # Importing is not what the Python rows measure.
 
     with TemporaryDirectory() as usual, TemporaryDirectory() as large:
         print(f"{'seconds':44} {'1,024':>7} {'10,240':>7}")

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from ..draw import Draw
 from ..errors import UsageError
 from ..items.item import Item
-from ..logic import Link, Statement
+from ..logic import Link, Statement, terms_of
 from ..options import require_choice
 from ..tasks import TASKS, Claim, SetTask
+from ..tasks.sets import shape_of
 from .protocol import Question, Reply, RunControl
 
 _SPHERE = "builtin/sphere"
@@ -61,13 +63,19 @@ def euler_net(checkpoint: Path) -> Builtin:
 
 
 def _sphere(item: Item) -> Claim:
-    from ..spheres import place
-
     def decide(statements: Sequence[Statement]) -> tuple[bool, Sequence[Link]]:
-        diagram = place(statements, Draw(_SPHERE, item.id).below(2**32))
-        return diagram is not None, diagram or ()
+        diagram, terms = _placed(shape_of(statements)), terms_of(statements)
+        return diagram is not None, [Link(terms[int(a)], terms[int(b)], how) for a, b, how in diagram or ()]
 
     return _drawn(item, decide)
+
+
+@lru_cache(maxsize=4096)
+def _placed(shape: tuple[Statement, ...]) -> tuple[Link, ...] | None:
+    """Circles take no notice of names, so every surface and repeat of a form shares one search."""
+    from ..spheres import place
+
+    return place(shape, Draw(_SPHERE, *shape).below(2**32))
 
 
 def _drawn(item: Item, decide: Callable[[Sequence[Statement]], tuple[bool, Sequence[Link]]]) -> Claim:
