@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import UsageError
 from ..options import require_choice
 from .output import emit, emit_blocks
 
@@ -40,6 +41,7 @@ def compare(
     from ..reporting.conditions import contrasted
     from ..reporting.contrast_tables import contrast_blocks, contrast_records
     from ..reporting.horizon_changes import horizon_change_blocks, horizon_change_record
+    from ..runs.store import find_runs
     from ..scoring.comparison import compare as compare_runs
     from ..scoring.horizon_change import compare_horizons
     from ..scoring.loading import load_whole
@@ -47,6 +49,10 @@ def compare(
 
     require_choice("--format", format, ("table", "json", "markdown", "latex"))
     if len(runs) == 2 and not by:
+        if folder := next((path for path in runs if find_runs([path]) != [path]), None):
+            raise UsageError(
+                f"{folder} is a folder of runs. Name two runs, or add --by condition, model or surface."
+            )
         old, new = map(Scorecard.load, runs)
         if change := compare_horizons(old, new):
             _print(format, list(horizon_change_blocks(change)), horizon_change_record(change))

@@ -12,6 +12,10 @@ _OF_AGREEMENT = {"congruent", "congruence", "congruency"}
 _BELIEF_TAGS = {"content", "contenttype", "belieftype", *_OF_THE_CONCLUSION, *_OF_AGREEMENT}
 
 
+def belief_tag(tags: Mapping[str, object]) -> str | None:
+    return next((name for name in tags if column_key(name) in _BELIEF_TAGS), None)
+
+
 def belief_helps(tags: Mapping[str, object], upheld: bool | None) -> bool | None:
     """Whether belief points to the right answer. `upheld` is whether logic upholds the conclusion."""
     for name, tag in tags.items():

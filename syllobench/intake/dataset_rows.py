@@ -33,7 +33,7 @@ _TAKEN_NAMES = {
     ),
     *("repeat", "sample", "logic", "tags", "known", "family", "own_text", "answer", "hard", "run", "model"),
     *("name", "condition", "endpoint", "created", "settings", "items", "complete", "missing", "unreadable"),
-    *("outcome", "decision", "fault", "reason", "heuristic", "cost"),
+    *("outcome", "decision", "fault", "reason", "heuristic", "cost", "remarks", "leaderboard", "count"),
 }
 
 _log = logging.getLogger(__name__)
@@ -121,7 +121,8 @@ def _tags(rows: Sequence[TableRow]) -> list[dict[str, str]]:
         if isinstance(value, list | dict) or len(str(value)) > MAX_TAG_CHARACTERS
     }
     names = {name for row in rows for name in row.others if name.isprintable()} - notes
-    tag_of = {name: f"file-{name}" if name in _TAKEN_NAMES else name for name in names}
+    # --by reads a comma as parting two keys.
+    tag_of = {name: f"file-{name}" if name in _TAKEN_NAMES else name.replace(",", "") for name in names}
     return [
         {
             tag_of[name]: text.encode(errors="replace").decode()

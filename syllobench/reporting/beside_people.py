@@ -32,7 +32,12 @@ def people_blocks(people: People, cards: Sequence[Scorecard]) -> list[Block]:
 
     rows = [("people", *accuracies(people.verdicts), None, None)]
     rows += [
-        (name, *accuracies(card.verdicts), _shown(like.by_pair), _shown(like.by_answer))
+        (
+            name + " (incomplete)" * bool(card.missing),
+            *accuracies(card.verdicts),
+            _shown(like.by_pair),
+            _shown(like.by_answer),
+        )
         for name, (card, like) in found.items()
     ]
     header = ("who", "all", *map(str, groups), "r by pair", "r by answer")

@@ -27,12 +27,14 @@ def studies(cards: Sequence[Scorecard]) -> list[list[Scorecard]]:
 
 
 def condition_names(cards: Sequence[Scorecard], *, surfaces: bool = True) -> dict[Scorecard, str]:
-    """Its name in the study's file or else, as they would be typed, the settings that set it apart."""
+    """Its name in the study's file or else, as they would be typed, the settings that set it apart in its task."""
     settings = {card: _settings(card, surfaces) for card in cards}
-    common = set.intersection(*map(set, settings.values()))
+    common: dict[str, set[str]] = {}
+    for card, own in settings.items():
+        common.setdefault(card.manifest.spec.task, set(own)).intersection_update(own)
     return {
         card: card.manifest.condition
-        or " ".join(one for one in settings[card] if one not in common)
+        or " ".join(one for one in settings[card] if one not in common[card.manifest.spec.task])
         or "default"
         for card in cards
     }
@@ -69,7 +71,11 @@ def run_names(cards: Sequence[Scorecard]) -> dict[Scorecard, str]:
         return {}
     models, conditions = model_names(cards), condition_names(cards)
     several = len(set(conditions.values())) > 1
-    names = {card: models[card] + f", {conditions[card]}" * several for card in cards}
+    tasks = len({card.manifest.spec.task for card in cards}) > 1
+    names = {
+        card: models[card] + f", {card.manifest.spec.task}" * tasks + f", {conditions[card]}" * several
+        for card in cards
+    }
     counts = Counter(names.values())
     return {card: name if counts[name] == 1 else card.name for card, name in names.items()}
 

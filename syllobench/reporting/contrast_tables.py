@@ -13,6 +13,7 @@ def contrast_blocks(found: Sequence[Contrast], by: str) -> list[Block]:
         (
             one.within * (not before or before.within != one.within),
             f"{one.new} less {one.old}",
+            one.paired,
             one.change.accuracy,
             one.change.difference,
             f"{one.change.p_value:.2g}",
@@ -20,12 +21,13 @@ def contrast_blocks(found: Sequence[Contrast], by: str) -> list[Block]:
         )
         for before, one in zip([None, *found], found, strict=False)
     ]
-    header = ("within", f"{by}s", "accuracy", "points (95% interval)", "p", "adjusted\np")
+    header = ("within", f"{by}s", "items", "accuracy", "points\n(95% interval)", "p", "adjusted\np")
     return [
         Heading(f"Differences between {by}s"),
         Table(header, rows, wide=True, names=2),
-        f"Paired by problem. Each p is exact and two-sided, with the form as the unit, and is adjusted for all "
-        f"{len(rows)} tests by Holm's method; * marks {LEVEL} or less. The intervals are not adjusted.",
+        f"Paired by problem. Each p is exact and two-sided, with the form as the unit, and is adjusted for the "
+        f"table's {len(rows)} test{'s' * (len(rows) > 1)} by Holm's method; * marks {LEVEL} or less. "
+        "The intervals are not adjusted.",
     ]
 
 

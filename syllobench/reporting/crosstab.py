@@ -51,7 +51,10 @@ def crosstab(cards: Sequence[Scorecard], by: Sequence[str]) -> Table:
         ),
         kind="stable",
     )
-    labels = frame[columns]
+    labels = frame[columns].copy()
+    if (starred := frame["_scores"].map(lambda scores: scores.counts["missing"] > 0)).any():
+        labels.loc[starred, columns[-1]] += "*"
+        columns[-1] += " (*incomplete)"
     repeated = (labels == labels.shift()).cummin(axis=1)
     explained = any(card.manifest.rules.explained for card in cards)
     shares = [_share_cells(scores, explained) for scores in frame["_scores"]]
@@ -63,7 +66,7 @@ def crosstab(cards: Sequence[Scorecard], by: Sequence[str]) -> Table:
         )
     ]
     header = (*columns, *shares[0], *counts[0])
-    kept = len(header) - (not any(card.missing for card in cards))
+    kept = len(header) - (not starred.any())
     split = len(columns) + len(shares[0])
     return Table(header[:kept], [row[:kept] for row in rows], wide=True, names=len(columns), split=split)
 

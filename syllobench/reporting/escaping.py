@@ -4,6 +4,8 @@ import re
 
 # Control characters, marks that reorder text, and what UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# pdfLaTeX's default font has the Latin alphabets, but for these letters.
+_NOT_IN_LATEX = re.compile("[^\x00-\u017e]|[«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]")
 _MARKDOWN = {"&": "&amp;", "<": "&lt;", ">": "&gt;", **{mark: f"\\{mark}" for mark in "\\`*_[]|~$#@"}}
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -32,8 +34,8 @@ def markdown(text: str) -> str:
 
 
 def latex(text: str) -> str:
-    """Beyond the Latin alphabets pdfLaTeX stops with an error, so those characters are spelled out."""
-    spelled = re.sub("[^\x00-\u017f]", lambda match: ascii(match[0])[1:-1], one_line(text))
+    """pdfLaTeX stops at a character that its font lacks, so those are spelled out."""
+    spelled = _NOT_IN_LATEX.sub(lambda match: ascii(match[0])[1:-1], one_line(text))
     return "".join([_LATEX.get(character, character) for character in spelled]).replace("--", "-{}-")
 
 

@@ -1,7 +1,7 @@
 """Figures for a paper. A new one is one entry in FIGURES."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from io import BytesIO
 from itertools import cycle
 from typing import Any
@@ -10,16 +10,18 @@ from warnings import catch_warnings, filterwarnings
 import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import NullFormatter
 
 from ..errors import UsageError
+from ..intake.beliefs import belief_tag
+from ..items.surfaces import OWN
 from ..scoring.judge import Verdict
 from ..scoring.measures import score
 from ..scoring.scorecard import Scorecard
-from ..scoring.statistics import Estimate
 from ..tasks import Place
 from .beside_people import likenesses
-from .canvas import AMBER, BLUE, COLOURS, INK, panel_grid, row_axes, short, short_names
+from .canvas import AMBER, BLUE, COLOURS, INK, error_bars, panel_grid, row_axes, short, short_names, wrapped
 from .horizon_figure import horizon_figure
 from .report import Report, cells, grouped
 
@@ -51,13 +53,6 @@ def saved(report: Report, kind: str, format: str) -> bytes:
     return file.getvalue()
 
 
-def _reach(estimates: Sequence[Estimate]) -> list[list[float]]:
-    return [
-        [100 * max(0, one.value - one.low) for one in estimates],
-        [100 * max(0, one.high - one.value) for one in estimates],
-    ]
-
-
 def _gap(report: Report) -> Figure:
     cards = report.comparable
     if climbing := ", ".join(card.name for card in report.cards if card not in cards):
@@ -68,12 +63,14 @@ def _gap(report: Report) -> Figure:
     names = short_names(cards)
     by = report.by or (["surface"] if len(names) <= 4 else [])
     rows = [
-        ([names[card], *(short(key) for key in keys.values() if len(parts) > 1)], score(verdicts))
+        ([names[card], *(short(key, 44) for key in keys.values() if len(parts) > 1)], score(verdicts))
         for card in names
         if (parts := cells(card.verdicts, by))
         for keys, verdicts in parts
     ]
-    figure, axes = row_axes(len(rows))
+    alone = len(names) == 1 and len(rows) > 1
+    labels = [wrapped(", ".join(label[alone:])) for label, _ in rows]
+    figure, axes = row_axes(len(rows), max(2, *(label.count("\n") + 1 for label in labels)))
     for y, (_, scores) in enumerate(rows):
         if scores.simple and scores.explained:
             ends = 100 * scores.explained.value, 100 * scores.simple.value
@@ -84,9 +81,8 @@ def _gap(report: Report) -> Figure:
         ):
             if one:
                 style: Any = {"color": colour, "markerfacecolor": fill, "markersize": 5, "linewidth": 1}
-                axes.errorbar(100 * one.value, y + 0.1 * side, xerr=_reach([one]), fmt="o", **style)
-    alone = len(names) == 1 and len(rows) > 1
-    axes.set_yticks(range(len(rows)), [", ".join(label[alone:]) for label, _ in rows])
+                axes.errorbar(100 * one.value, y + 0.1 * side, xerr=error_bars([one]), fmt="o", **style)
+    axes.set_yticks(range(len(rows)), labels)
     axes.set(xlim=(-2, 102), ylim=(len(rows) - 0.5, -0.5), xlabel="accuracy (%), with 95% intervals")
     axes.set_title(rows[0][0][0] if alone else "")
     axes.grid(axis="x", alpha=0.3)
@@ -105,16 +101,17 @@ def _size(report: Report) -> Figure:
     if len(set(scales.values())) != 1:
         raise UsageError("The figure of accuracy by size needs runs of one task whose problems have sizes.")
     tag, label = next(iter(scales.values()))
-    figure, panels = panel_grid(2, 2, 2.6 + 0.1 * len(scales), sharey=True)
+    measures = ["simple", "explained"][: 1 + any(card.manifest.rules.explained for card in scales)]
+    figure, panels = panel_grid(len(measures), 2, 2.6 + 0.15 * len(scales), sharey=True)
     sizes: set[int] = set()
     for (card, name), colour, marker in zip(
         short_names(list(scales)).items(), cycle(COLOURS), cycle("osD^v"), strict=False
     ):
         scores = {int(size or 0): score(group) for size, group in grouped(card.verdicts, tag).items()}
         sizes.update(scores)
-        for axes, measure in zip(panels, ("simple", "explained"), strict=True):
+        for axes, measure in zip(panels, measures, strict=True):
             points = {size: one for size, both in scores.items() if (one := getattr(both, measure))}
-            shares, reach = [100 * one.value for one in points.values()], _reach(list(points.values()))
+            shares, reach = [100 * one.value for one in points.values()], error_bars(list(points.values()))
             style: Any = {
                 "color": colour,
                 "marker": marker,
@@ -122,7 +119,8 @@ def _size(report: Report) -> Figure:
                 "linewidth": 1.2,
                 "elinewidth": 0.7,
             }
-            axes.errorbar(list(points), shares, reach, label=name if measure == "simple" else None, **style)
+            key = name if measure == "simple" else None
+            axes.errorbar(list(points), shares, reach, label=key, capsize=2, **style)
             axes.set(title=f"{measure} accuracy (%)", xlabel=label, xscale="log", ylim=(-3, 103))
     ticks = [max(sizes)]
     for size in sorted(sizes, reverse=True):
@@ -148,21 +146,23 @@ def _map(report: Report) -> Figure:
     figure, panels = panel_grid(
         len(maps), 2 if len(maps) > len(names) else 1, 1.35 if len(maps) > len(names) else 2.1
     )
+    explained = all(card.manifest.rules.explained for card in names)
     order = sorted(maps, key=lambda key: (list(names).index(key[0]), key[1]))
     for axes, (card, panel) in zip(panels, order, strict=True):
         places = maps[card, panel]
         rows, columns = sorted({place.row for place in places}), sorted({place.column for place in places})
         shares = [[float("nan")] * len(columns) for _ in rows]
         for place, verdicts in places.items():
-            if solved := [verdict.solved for verdict in verdicts if verdict.answered]:
+            # One scale of colours must mean one thing, so runs with no explanations set it for all.
+            if solved := [v.explained if explained else v.decision_correct for v in verdicts if v.answered]:
                 shares[rows.index(place.row)][columns.index(place.column)] = 100 * sum(solved) / len(solved)
         image = axes.imshow(shares, cmap="cividis", vmin=0, vmax=100)
         axes.set_xticks(range(len(columns)), columns, fontsize=6)
         axes.set_yticks(range(len(rows)), rows, fontsize=6)
-        axes.set_title(f"{names[card]}: {panel}".strip(": "), fontsize=7)
+        axes.set_title(wrapped(f"{names[card]}: {panel}".strip(": "), 56), fontsize=7)
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
-    asked = "explained" if all(card.manifest.rules.explained for card in names) else "right"
+    asked = "explained" if explained else "right decisions"
     figure.colorbar(
         image, ax=panels, location="bottom", shrink=0.5, aspect=40, label=f"{asked} (%); white: not answered"
     )
@@ -170,30 +170,38 @@ def _map(report: Report) -> Figure:
 
 
 def _belief(report: Report) -> Figure:
-    cards = [card for card in report.cards if any("belief" in verdict.item.tags for verdict in card.verdicts)]
-    if not cards:
+    bars_of = {card: bars for card in report.cards if (bars := _by_belief(card))}
+    if not bars_of:
         raise UsageError(
             "The figure of belief needs a run on --surface meaningful, or a dataset with a belief tag."
         )
-    figure, panels = panel_grid(len(cards), 3, 2.5, sharey=True)
-    bars: dict[str, Any] = {}
-    for axes, (card, name) in zip(panels, short_names(cards).items(), strict=True):
-        answers = grouped([verdict for verdict in card.verdicts if "belief" in verdict.item.tags], "answer")
-        beliefs = [belief for belief in grouped(card.verdicts, "belief") if belief]
-        width = 0.8 / len(beliefs)
-        for x, verdicts in enumerate(answers.values()):
-            for belief, group in grouped(verdicts, "belief").items():
-                place = beliefs.index(belief or "")
-                if one := score(group).simple:
-                    left, colour = x - 0.4 + width * (place + 0.5), (BLUE, AMBER, *COLOURS[2:])[place % 7]
-                    bars[short(belief)] = axes.bar(
-                        left, 100 * one.value, width, yerr=_reach([one]), color=colour
-                    )
-        axes.set_xticks(range(len(answers)), list(map(short, answers)))
-        axes.set(title=name, xlabel="the right answer", ylim=(0, 103))
+    figure, panels = panel_grid(len(bars_of), 3, 2.7, sharey=True)
+    beliefs = sorted({belief for bars in bars_of.values() for _, belief in bars})
+    colours = dict(zip(beliefs, cycle((BLUE, AMBER, *COLOURS[2:4], *COLOURS[5:])), strict=False))
+    for axes, (card, name) in zip(panels, short_names(list(bars_of)).items(), strict=True):
+        answers, shown = (sorted(set(keys)) for keys in zip(*bars_of[card], strict=True))
+        width = 0.8 / len(shown)
+        for (answer, belief), group in sorted(bars_of[card].items()):
+            if one := score(group).simple:
+                left = answers.index(answer) - 0.4 + width * (shown.index(belief) + 0.5)
+                axes.bar(left, 100 * one.value, width, yerr=error_bars([one]), color=colours[belief])
+        axes.set_xticks(range(len(answers)), answers, fontsize=9 if len(panels) < 3 else 7)
+        axes.set(title=wrapped(name, 84 // min(3, len(panels))), xlabel="the right answer", ylim=(0, 103))
     panels[0].set_ylabel("simple accuracy (%)")
-    figure.legend(list(bars.values()), list(bars), loc="outside lower center", ncols=4)
+    keys = [Patch(color=colour, label=belief) for belief, colour in colours.items()]
+    figure.legend(handles=keys, loc="outside lower center", ncols=3)
     return figure
+
+
+def _by_belief(card: Scorecard) -> dict[tuple[str, str], list[Verdict]]:
+    """By the right answer and by belief. A dataset's tag says nothing of its rows under other terms."""
+    bars: dict[tuple[str, str], list[Verdict]] = {}
+    for verdict in card.verdicts:
+        tags = verdict.item.tags
+        if (tag := belief_tag(tags)) and (verdict.item.surface == OWN or not card.manifest.spec.dataset):
+            belief = short(tags[tag] if tag == "belief" else f"{tag}: {tags[tag]}", 32)
+            bars.setdefault((verdict.truth.group, belief), []).append(verdict)
+    return bars
 
 
 def _humans(report: Report) -> Figure:
@@ -202,7 +210,8 @@ def _humans(report: Report) -> Figure:
             "The figure of people needs --humans FILE, and a run of the task that they were given."
         )
     figure, panels = panel_grid(2 * len(found), 2, 2.9)
-    for row, (name, (_, like)) in enumerate(found.items()):
+    names = short_names([card for card, _ in found.values()])
+    for row, (card, like) in enumerate(found.values()):
         views = (
             ("right, by pair", like.accuracies, like.by_pair),
             ("each answer to each pair", like.shares, like.by_answer),
@@ -218,7 +227,8 @@ def _humans(report: Report) -> Figure:
                 linewidths=0,
             )
             r = f"r = {correlation.value:.2f}" if correlation else "no correlation: one side never varies"
-            axes.set(title=f"{what}\n{r}", xlabel="people (%)", ylabel=f"{short(name)} (%)", aspect="equal")
+            axes.set(title=f"{what}\n{r}", xlabel="people (%)", aspect="equal")
+        panels[2 * row].set_ylabel(wrapped(f"{names[card]} (%)", 36))
     return figure
 
 

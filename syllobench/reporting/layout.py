@@ -64,7 +64,8 @@ def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
     elif report.key == "fault":
         yield fault_table(verdicts)
     elif report.key == "heuristic":
-        yield heuristic_table(resemblances(verdicts))
+        found = resemblances(verdicts)
+        yield heuristic_table(found) if found else "No heuristic answers these items."
     elif report.key == "decision":
         yield decision_table(verdicts)
     elif not report.by and (climb := card.climb):
@@ -109,8 +110,10 @@ def _in_brief(names: Mapping[Scorecard, str], scores: Sequence[Scores]) -> Itera
         for note in cautions(card, overall):
             about[note].append(card)
     for note, cards in about.items():
-        named = len(cards) == len(names) or all(card.name in note for card in cards)
-        yield note if named else f"{'; '.join(names[card] for card in cards)}: {note}"
+        named = len(cards) == len(names) or note.removeprefix("Most replies of ").startswith(
+            f"{cards[0].name} "
+        )
+        yield note if named else f"{note} (Of {'; '.join(names[card] for card in cards)}.)"
 
 
 def _wrappable(name: str) -> str:

@@ -114,7 +114,7 @@ def _beyond_the_sample(card: Scorecard) -> Iterator[str]:
     twins = {(one.item.form, one.item.repeat, one.item.tags.get("belief")) for one in verdicts}
     versions = Counter((form, repeat) for form, repeat, belief in twins if belief)
     whole = sum(count > 1 for count in versions.values())
-    if whole < min(len(versions), _FEW_PAIRS):
+    if not card.manifest.spec.dataset and whole < min(len(versions), _FEW_PAIRS):
         yield (
             f"This sample has only {whole} whole pairs of believable and unbelievable items, "
             f"so it cannot show a content effect. {remedy}"

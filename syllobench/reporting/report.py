@@ -1,5 +1,6 @@
 """What a report is of: runs, how they are cut into rows, and which can be ranked together."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -99,7 +100,13 @@ def grouped(verdicts: Sequence[Verdict], by: str) -> dict[Key, list[Verdict]]:
             groups[verdict.item.tags.get(by, own and own(verdict.problem))].append(verdict)
     if by == "surface":
         return groups
-    return dict(sorted(groups.items(), key=lambda one: (one[0] is None, isinstance(one[0], str), one[0])))
+    return dict(sorted(groups.items(), key=lambda one: _in_order(one[0])))
+
+
+def _in_order(key: Key) -> tuple[bool, list[str | int]]:
+    """A file's tags are text, and 2 still comes before 10."""
+    pieces = re.split(r"([0-9]{1,18})", str(key))
+    return key is None, [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
 class Standing(NamedTuple):

@@ -26,7 +26,7 @@ def sections(report: Report) -> list[Block]:
         blocks += [
             Heading(f"{study[0].manifest.spec.task}: scores by model and condition"),
             crosstab(study, ("model", "condition")),
-            _without_reasoning(study[0]),
+            _without_reasoning(max(study, key=lambda card: card.manifest.rules.explained)),
         ]
     if found := between_conditions([card for study in several for card in study]):
         blocks += contrast_blocks(found, "condition")

@@ -47,7 +47,11 @@ def test_conditions_share_one_table_and_are_compared(cli, study):
     said = cli("report").said
     assert said.count("simple explained") == 1
     assert re.search(r"a default 100.0 \S+ 92.2 .* --shots 2 100.0 \S+ 96.9 .* b default", said)
-    assert re.search(r"a --shots 2 less default explained 4.7 \(.*?\) 0.00049 0.002\*", said)
+    assert re.search(
+        r"a --shots 2 less default 256 simple 0.0 \(.*?\) 1 1 "
+        r"--shots 2 less default 256 explained 4.7 \(.*?\) 0.00049 0.002\*",
+        said,
+    )
 
 
 def test_many_comparisons_are_two_sided_and_corrected(cli, study):
@@ -117,13 +121,13 @@ def test_model_by_surface_is_one_table_even_from_a_run_for_each(cli, imported):
     for model, surface in product("ab", ("words", "random")):
         imported(f"reports/{model}-{surface}", spoiling(25, "random"), "--surface", surface, model=model)
     table = cli("report", "--by", "model", "--by", "surface", "--format", "markdown").out
-    cells = [line.split("|")[1:6] for line in table.splitlines() if line.startswith("| ")]
+    cells = [line.split("|")[1:7] for line in table.splitlines() if line.startswith("| ")]
     assert [[cell.split("(")[0].strip() for cell in row] for row in cells] == [
-        ["model", "surface", "simple", "explained", "right expl."],
-        ["a", "random", "100.0", "90.2", "231"],
-        ["", "words", "100.0", "100.0", "256"],
-        ["b", "random", "100.0", "90.2", "231"],
-        ["", "words", "100.0", "100.0", "256"],
+        ["model", "surface", "simple", "explained", "gap", "right expl."],
+        ["a", "random", "100.0", "90.2", "9.8", "231"],
+        ["", "words", "100.0", "100.0", "0.0", "256"],
+        ["b", "random", "100.0", "90.2", "9.8", "231"],
+        ["", "words", "100.0", "100.0", "0.0", "256"],
     ]
 
 
@@ -181,7 +185,7 @@ def test_figures_draw_the_scores(cli):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_has_captions_and_labels_and_compiles(cli, imported, study):
-    imported("odd", spoiling(1), *WORDS, model="50% of_a {model} 日本")
+    imported("odd", spoiling(1), *WORDS, model="50% of_a {model} 日本 «ðą»")
     for runs in (["reports"], ["odd", "--by", "form"], ["reports", "odd", "--by", "model,surface"]):
         tables = cli("report", *runs, "--format", "latex").out
         labels = re.findall(r"\\label\{(.*?)\}", tables)
