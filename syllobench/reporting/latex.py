@@ -10,7 +10,7 @@ _ROWS_A_PAGE = 45
 # LaTeX stops when some fifty floats are waiting for a place.
 _FLOATS_AT_ONCE = 16
 # In characters: the most for a line of a table, and for a column of words that is not wrapped.
-_WIDEST, _LONGEST_LINE = 125, 45
+_WIDEST, _LONGEST_LINE = 135, 45
 
 
 def to_latex(blocks: Sequence[Block]) -> str:
@@ -25,12 +25,16 @@ def to_latex(blocks: Sequence[Block]) -> str:
             for start in range(0, len(block.rows) or 1, size):
                 floats += 1
                 part = block._replace(rows=_page(block, start, size))
-                label = f"tab:{re.sub('[^a-z0-9]+', '-', heading.lower())[:40].strip('-')}-{floats}"
+                label = f"tab:{_slug(heading)}:{_slug(block.header[0])}-{floats}"
                 lines += _float(part, caption + ", continued" * bool(start), label)
                 lines += [r"\clearpage"] * (floats % _FLOATS_AT_ONCE == 0)
         elif block:
             lines.append(rf"\noindent{{\footnotesize {escaping.latex(block)}\par}}")
     return "\n".join(lines) + "\n"
+
+
+def _slug(text: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", text.lower())[:40].strip("-")
 
 
 def _fitted(block: Block) -> Sequence[Block]:
