@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..logic import Fact, Statement, Step, World, diagram_of
 from ..logic.meaning import fact_wording, grounds_for, listed, witness_wording, witnesses
 from ..logic.relations import members_of
+from ..logic.statements import facts_of
 
 
 def narrate_world(claims: Sequence[Statement], world: World, *, drawn: bool) -> Iterator[str]:
@@ -16,13 +17,27 @@ def narrate_world(claims: Sequence[Statement], world: World, *, drawn: bool) -> 
     yield "Then every statement is true:"
     members, everyone = defaultdict(set, members_of(world)), set(range(1, len(world) + 1))
     for number, statement in enumerate(claims, 1):
-        found, where = witnesses(statement, members, everyone), witness_wording(statement)
-        if not statement.compound and statement.mood in ("A", "O"):
-            where = f"in {statement.subject} but outside {statement.predicate}"
+        found, where = witnesses(statement, members, everyone), _where(statement)
         yield f"  {number}. {statement} {f'Individual {min(found)}' if found else 'Nobody'} is {where}."
     if drawn:
         yield "As circles:"
         yield from (f"  {link}" for link in diagram_of(world, dict.fromkeys(one.pair for one in claims)))
+
+
+def _where(statement: Statement) -> str:
+    """Where its witnesses are. Without "not", which is hard to follow after "Nobody"."""
+    options, beyond = facts_of(statement.predicate), statement.mood in ("A", "O")
+    if len(options) > 1 and not beyond:
+        return witness_wording(statement)
+    facts = dict.fromkeys(
+        [*facts_of(statement.subject), *((term, member != beyond) for term, member in options)]
+    )
+    places = []
+    for side, word in ((True, "in"), (False, "outside")):
+        if terms := [term for term, member in facts if member == side]:
+            how_many = "each of " if len(terms) > 2 else "both " * (len(terms) == 2)
+            places.append(f"{word} {how_many}{listed(terms)}")
+    return " but ".join(places)
 
 
 def narrate_trace(claims: Sequence[Statement], trace: Sequence[Step]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..items.item import Item
 from ..scoring.judge import Verdict
-from ..scoring.measures import Scores, baselines, resemblances, score, task_measures
+from ..scoring.measures import Scores, baselines, resemblances, score
 from ..scoring.scorecard import Scorecard
 from . import published
 from .blocks import Block, Cell, Heading, Table
@@ -17,7 +17,7 @@ from .money import usage
 from .notes import cautions, findings, legend
 from .report import TALLIES, Key, Report, Standing, grouped, leaderboards
 from .sections import compared, sections
-from .tables import PAPER_TABLE, decision_table, fault_table, heuristic_table
+from .tables import PAPER_TABLE, decision_table, fault_table, heuristic_table, measure_table
 
 _BAR = 30
 
@@ -153,12 +153,7 @@ def _breakdowns(card: Scorecard, *, brief: bool) -> Iterator[Table]:
     task, verdicts = card.manifest.task, card.verdicts
     if task.scale and len(sizes := grouped(verdicts, task.scale.tag)) > 1:
         yield _size_plot(task.scale.tag, sizes)
-        if labels := [one.label.lower() for one in task.measures(card.manifest.rules) if one.headline]:
-            shares = [
-                (size, *(share for one, share in task_measures(group) if one.headline))
-                for size, group in sizes.items()
-            ]
-            yield Table((task.scale.tag, *labels), shares)
+        yield from filter(None, [measure_table(task.scale.tag, sizes)])
     for by in task.breakdowns:
         if by != "decision":
             rows = [

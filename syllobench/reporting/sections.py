@@ -41,4 +41,4 @@ def _without_reasoning(card: Scorecard) -> str:
         + ("" if one.explained is None else f" and {show(one.explained)} explained")
         for one in baselines(card.verdicts)
     ]
-    return f"With no reasoning at all: {'; '.join(scores)}."
+    return f"Shortcuts score: {'; '.join(scores)}."

@@ -1,11 +1,12 @@
 """The tables that the text formats and the page both show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..scoring.judge import Verdict
-from ..scoring.measures import Resemblance, decision_counts, fault_counts
+from ..scoring.measures import Resemblance, decision_counts, fault_counts, task_measures
 from . import published
 from .blocks import Table
+from .report import Key
 
 PAPER_TABLE = Table(published.Figure._fields, published.FIGURES)
 
@@ -19,6 +20,16 @@ def heuristic_table(found: Sequence[Resemblance]) -> Table:
     header = ("heuristic", "model's\nerrors", "heuristic's\nerrors", "shared\nerrors", "correlation\n(phi)")
     rows = [(*one[:4], None if one.correlation is None else f"{one.correlation:.2f}") for one in found]
     return Table(header, rows)
+
+
+def measure_table(by: str, groups: Mapping[Key, Sequence[Verdict]]) -> Table | None:
+    """The task's own headline scores, if it has any."""
+    shares = {
+        key: {one.label.lower(): share for one, share in task_measures(group) if one.headline}
+        for key, group in groups.items()
+    }
+    labels = next(iter(shares.values()))
+    return Table((by, *labels), [(key, *row.values()) for key, row in shares.items()]) if labels else None
 
 
 def decision_table(verdicts: Sequence[Verdict]) -> Table:

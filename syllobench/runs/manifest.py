@@ -88,11 +88,12 @@ class Manifest:
 
     @property
     def item_flags(self) -> list[str]:
-        if not self.grows_to:
-            return self.spec.flags()
-        # It chooses its sizes, so the task's own options say nothing.
-        plain = ItemSpec(task=self.spec.task, options=self.spec.options)
-        return ["--task", self.spec.task, *as_flags(self.spec, plain)]
+        """Without what the task implies. A horizon run chooses its sizes, so its task's options say nothing."""
+        spec = self.spec
+        if spec.dataset or spec.task == ItemSpec.task:
+            return spec.flags()
+        own = [] if self.grows_to else as_flags(spec.own_options)
+        return ["--task", spec.task, *as_flags(spec, ItemSpec(task=spec.task, options=spec.options)), *own]
 
     @property
     def settings(self) -> str:

@@ -51,7 +51,7 @@ def test_verify_explains_a_case_analysis(cli):
 def test_verify_explains_a_world_with_complements(cli):
     said = cli("verify", "Some non-A are non-B", "No A are B or C", "--empty-terms").said
     assert "individual 1 is in none of the terms" in said
-    assert "Individual 1 is not in A and not in B." in said
+    assert "Individual 1 is outside both A and B." in said
     assert "Nobody is in A and either in B or in C." in said
 
 
@@ -108,3 +108,9 @@ def test_a_plain_task_takes_no_supposition(cli):
     Path("reply").write_text(json.dumps({"trace": trace, "decision": "unsatisfiable"}))
     assert "(malformed)" in cli("verify", "Some A are B", "No A are B", "--reply", "reply").out
     assert "right_explained" in cli("verify", "Some A are B", "No A are B or C", "--reply", "reply").out
+
+
+def test_a_world_is_told_without_double_negatives(cli):
+    said = cli("verify", "All A are B or C", "All non-A are B", "No A that are B are C", "No D are D'").said
+    for where in ("in A but outside both B and C", "outside both A and B", "in each of A, B and C"):
+        assert f"Nobody is {where}." in said

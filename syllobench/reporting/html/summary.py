@@ -13,7 +13,7 @@ from ..horizon_views import HorizonView, horizon_view
 from ..money import usage
 from ..notes import cautions, findings
 from ..report import TALLIES, Standing, grouped
-from ..tables import decision_table, fault_table, heuristic_table
+from ..tables import decision_table, fault_table, heuristic_table, measure_table
 from .axis import Tick, ticks
 from .names import label, settings_of, without_folders
 
@@ -65,6 +65,10 @@ def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:
         elif key != "surface":
             groups = {label(str(name or "-")): score(group) for name, group in grouped(verdicts, key).items()}
             tables[f"Scores by {key}"] = _scores(card, key, groups)
+    if len(sizes) > 1 and (own := measure_table(tag, grouped(verdicts, tag))):
+        tables[f"{task.name.capitalize()} scores by {tag}"] = own
+    if horizon:  # The others pool sizes that follow the answers.
+        tables = {title: one for title, one in tables.items() if title == "Outcomes" or one.header[0] == tag}
     return Panel(
         card=card,
         rank=rank,

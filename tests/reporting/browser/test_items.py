@@ -201,6 +201,7 @@ def test_search_finds_statements_names_and_replies(imported, visit):
     for sought, first, count in (
         ("no m are p. some s are m. some s are not p", "EIO-1", 1),
         ("bocardo", "OAO-3", 1),
+        ("OAO-3 (Bocardo)", "OAO-3", 1),
         ("aai-", "AAI-1", 4),
         ("\u732b SAYS 2-OEA", "AEO-2", 1),
     ):

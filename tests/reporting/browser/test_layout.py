@@ -38,6 +38,18 @@ def test_two_runs_are_on_the_first_screen_and_no_column_is_cut_off(imported, vis
     assert page.eval_on_selector_all(".scroll", "all => all.every(one => one.scrollWidth <= one.clientWidth)")
 
 
+def test_the_widest_scores_fit_on_a_desk_and_a_sorites_has_its_halves_by_size(run, visit):
+    run("--model", "builtin/solver", "--task", "sorites", "--terms", 6, "--terms", 8, "--pairs", 2)
+    page = visit(1280)
+    page.click("summary")
+    assert page.eval_on_selector_all(".scroll", "all => all.every(one => one.scrollWidth <= one.clientWidth)")
+    assert page.locator('.tables table:has-text("both twins explained") tbody th').all_inner_texts() == [
+        "6",
+        "8",
+    ]
+    assert page.text_content(".board h2 code") == "--task sorites --terms 6 --terms 8 --pairs 2"
+
+
 def test_a_table_too_wide_for_a_phone_says_that_it_scrolls(imported, visit):
     imported("reports/a", lambda _: "?", "--task", "conclusion", "--surface", "symbols")
     page = visit(390)

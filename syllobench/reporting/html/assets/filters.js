@@ -42,9 +42,9 @@ function choiceBox({ key, title, names, groups }) {
 const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
 
 function searchable(item) {
-  const { id, nickname, attempts, tags } = item;
+  const { id, attempts, tags } = item;
   const said = attempts.flatMap((one) => [one.text, one.reasoning, one.reason, one.fault, one.feedback]);
-  const texts = [id, nickname, questionOf(item), ...Object.values(tags), ...said.map((text) => spelled(item, text))];
+  const texts = [id, formName(item), questionOf(item), ...Object.values(tags), ...said.map((text) => spelled(item, text))];
   return folded(texts.join(" \0 "));
 }
 
