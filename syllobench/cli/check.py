@@ -83,7 +83,7 @@ class CheckCommand(Strict):
             from ..regression.salvage import deliver_failure
 
             lenient = ArgumentParser(add_help=False, allow_abbrev=False)
-            for flag in ("--config", *map(flag_of, fields(DeliveryOptions))):
+            for flag in ("--config", "--out", *map(flag_of, fields(DeliveryOptions))):
                 lenient.add_argument(flag, nargs="?")
             given = vars(lenient.parse_known_args(self._words)[0])
             result = deliver_failure(instead or error, given, given["config"] and Path(given["config"]))

@@ -58,11 +58,13 @@ class BaselinePointer:
     It is not keyed by the sampling, so a change in that is refused and never taken for a first check.
     """
 
-    def __init__(self, home: Path, manifest: Manifest) -> None:
+    def __init__(self, home: Path, manifest: Manifest, beside: Collection[str] = ()) -> None:
+        """`beside` has the keys of the command's other checks."""
         # A dataset's default repeats follow its length, and an edited dataset is no first check either.
         spec = replace(manifest.spec, repeats=1) if manifest.spec.dataset else manifest.spec
         stem = f"{slug(manifest.model)}-{_digest([manifest.model, spec.flags()])}"
         self._home, self._manifest, self._owner = home, manifest, _owner(manifest)
+        self._stem, self._beside = stem, beside
         self.key = f"{stem}-{_digest(self._owner)}"
         self._path = home / _FOLDER / f"{self.key}.json"
         self._unowned = home / _FOLDER / f"{stem}.json"
@@ -72,6 +74,7 @@ class BaselinePointer:
     def load(self) -> Scorecard | None:
         """None for a first check."""
         self._carry_over()
+        self._inherit()
         if not self._path.exists():
             self._refuse_rewording()
             return None
@@ -86,10 +89,15 @@ class BaselinePointer:
         self._carry_over()
         self._write(run, self._sampling)
 
-    def others(self, keys: Collection[str] = ()) -> list[Run]:
-        """The runs of the folder's baselines, newest first, but for this one and those with these keys."""
-        runs = [run for pointer, run in self._readable() if pointer.path.stem not in (self.key, *keys)]
+    def others(self) -> list[Run]:
+        """The runs of the folder's other baselines, newest first."""
+        runs = [run for pointer, run in self._readable() if pointer.path.stem != self.key]
         return sorted(runs, key=lambda run: run.manifest.created, reverse=True)
+
+    def unused(self) -> list[Run]:
+        """Those that no check of this command compares with, under any name."""
+        used = {one.run.resolve() for one in pointers(self._home) if one.path.stem in self._beside}
+        return [run for run in self.others() if run.folder.resolve() not in used]
 
     def _write(self, run: Path, sampling: str) -> None:
         # Relative, so that the folder of runs can be cached, moved or committed.
@@ -105,12 +113,29 @@ class BaselinePointer:
         except UsageError:
             self._unowned.replace(self._path)  # Loading it will say that it is damaged.
             return
+        if self._manifest.condition and pointer.sampling != self._sampling:
+            return  # It may be another condition's.
         with suppress(UsageError):
             theirs = Run(pointer.run).manifest
             if theirs.model == self._manifest.model and theirs.base_url != self._manifest.base_url:
                 return
         self._write(pointer.run, pointer.sampling)
         self._unowned.unlink(missing_ok=True)
+
+    def _inherit(self) -> None:
+        """A new name for the same model, endpoint, items and sampling is no first check."""
+        if self._path.exists():
+            return
+        alike = [
+            pointer
+            for pointer in pointers(self._home)
+            if pointer.path.stem.rpartition("-")[0] == self._stem
+            and pointer.path.stem not in self._beside
+            and (pointer.owner or [])[:2] == self._owner[:2]
+            and pointer.sampling == self._sampling
+        ]
+        if alike:
+            self._write(max(alike, key=lambda pointer: pointer.path.stat().st_mtime).run, self._sampling)
 
     def _refuse_rewording(self) -> None:
         """Other items are another job. The same items in other words are this job, changed."""

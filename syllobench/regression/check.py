@@ -3,22 +3,25 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..errors import UsageError
 from ..runs.budget import Budget
 from ..runs.store import MANIFEST, REPORTS
 from ..study.check_options import CheckOptions, DeliveryOptions
-from ..study.design import Study
-from ..study.plan import Plan, draft_plans, subject_for
+from ..study.design import Arm, Study
+from ..study.plan import Plan, draft_plans, subject_for, title_of
 from ..study.runner import Watch, by_endpoint
 from ..study.settings import Target
 from ..subjects.endpoint_options import EndpointOptions
 from .baseline import BaselinePointer
 from .delivery import deliver, require_deliverable
+from .fitness import named_run
+from .keeping import record_false_start
 from .result import CheckResult
 from .salvage import failure
-from .verdict import attributed, check_plan, named_run
+from .verdict import attributed, check_plan
 
 # With 256 items a five-point drop is caught only about a fifth of the time.
 ENOUGH_ITEMS = 1024
@@ -32,6 +35,7 @@ async def check_models(study: Study, watch: Watch = nullcontext) -> list[CheckRe
         results = await _check_each(study, home, watch)
     except UsageError as error:
         results = [failure("check", error)]
+        record_false_start(results[0], home)
     deliver(results, delivery, home)
     return results
 
@@ -42,7 +46,7 @@ async def _check_each(study: Study, home: Path, watch: Watch) -> list[CheckResul
             f"{home} is one run. For check, --out names the folder that holds its runs and baseline."
         )
     plans, budget = draft_plans(study, ENOUGH_ITEMS), Budget(study.shared.get(EndpointOptions).budget)
-    options = _own_baselines([arm.settings.get(CheckOptions) for arm in study.arms], plans)
+    options = _own_baselines(list(map(_options, study.arms, plans)), plans)
     keys = [BaselinePointer(home, plan.manifest).key for plan in plans]
     interrupted = False
 
@@ -54,15 +58,22 @@ async def _check_each(study: Study, home: Path, watch: Watch) -> list[CheckResul
                 plan.manifest.model, "incomplete", "No verdict. Interrupted.", interrupted=True
             )
             return attributed(result, plan.manifest)
-        try:
-            plan = plan._replace(subject=subject_for(study.arms[index]))
-        except UsageError as error:  # A key that is not set must not cost the other models their night.
-            return attributed(failure(plan.manifest.model, error), plan.manifest)
-        result = await check_plan(plan, options[index], home, budget=budget, watch=watch, beside=keys)
+        # The subject is made inside, so that a key which is not set costs no other model its night.
+        subject = partial(subject_for, study.arms[index])
+        result = await check_plan(
+            plan, subject, options[index], home, budget=budget, watch=watch, beside=keys
+        )
         interrupted |= result.interrupted
         return result
 
     return await by_endpoint(plans, check)
+
+
+def _options(arm: Arm, plan: Plan) -> CheckOptions:
+    """A model's floor on explanations does not reach into a condition that asks for none."""
+    options = arm.settings.get(CheckOptions)
+    exempt = arm.varied and "min_explained" not in arm.varied and not plan.manifest.rules.explained
+    return replace(options, min_explained=None) if exempt else options
 
 
 def _own_baselines(options: Sequence[CheckOptions], plans: Sequence[Plan]) -> list[CheckOptions]:
@@ -81,16 +92,17 @@ def meant_plan(baseline: Path, plans: Sequence[Plan]) -> Plan:
     if len(plans) == 1:
         return plans[0]
     theirs = named_run(baseline).manifest
-    alike = [plan for plan in plans if plan.manifest.model == theirs.model]
+    one_model = len({(plan.manifest.label, plan.manifest.base_url) for plan in plans}) == 1
+    alike = [plan for plan in plans if one_model or plan.manifest.model == theirs.model]
+    if len({plan.manifest.base_url for plan in alike}) > 1:
+        alike = [plan for plan in alike if plan.manifest.base_url == theirs.base_url]
     if len(alike) > 1:
-        alike = [
-            plan
-            for plan in alike
-            if plan.manifest.base_url == theirs.base_url and not theirs.differences(plan.manifest)
-        ]
+        alike = [plan for plan in alike if not theirs.differences(plan.manifest)]
+    if len(alike) > 1:
+        alike = [plan for plan in alike if title_of(plan.manifest) == title_of(theirs)]
     if len(alike) != 1:
         raise UsageError(
             f"--baseline {baseline} is a run of {theirs.model}, and it is unclear which of the {len(plans)} "
-            "models it is meant for. Check that one alone, with --model."
+            "checks it is meant for. Choose that one with --model, and with --condition in a study."
         )
     return alike[0]

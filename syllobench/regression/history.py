@@ -40,7 +40,7 @@ class Night:
     baseline: str | None = None
     message: str = ""
     job: str = ""
-    """The key of its baseline, which ties one model's checks together."""
+    """The key of its baseline, which ties one model's checks together. Empty if the command could not start."""
     made_run: bool = False
     """The run was begun by a check, and not by `run`."""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..runs.manifest import Manifest
 from ..runs.store import ENDED, ITEMS, MANIFEST, REPLIES
 from .baseline import pointers
-from .history import Night, append_night, read_nights
+from .history import HISTORY, Night, append_night, read_nights
 from .result import CheckResult
 
 _log = logging.getLogger(__name__)
@@ -30,9 +30,19 @@ def record(result: CheckResult, home: Path, job: str, planned: Manifest, keep: i
         return result
     if keep:
         _remove_old_passes(home, job, [*history, night], keep)
-    before = earlier[-1].status if earlier else None
+    before = next((one.status for one in reversed(history) if one.job in (job, "")), None)
     usual = ("pass", "baseline") if night.status == "pass" else (night.status,)
     return replace(result, news=night.status == "baseline" or before not in usual or night.version_changed)
+
+
+def record_false_start(result: CheckResult, home: Path) -> None:
+    """A command that fails before it has any model to check begins no history, since `home` may be the mistake."""
+    with suppress(OSError, ValueError):
+        if (home / HISTORY).is_file():
+            now = datetime.now(UTC)
+            append_night(
+                home, Night(time=now, model=result.model, status=result.status, message=result.message)
+            )
 
 
 def _night(result: CheckResult, home: Path, job: str, planned: Manifest, earlier: Sequence[Night]) -> Night:
@@ -50,7 +60,7 @@ def _night(result: CheckResult, home: Path, job: str, planned: Manifest, earlier
     if not (card := result.card):
         return night
     run, versions = card.run.folder.name, list(card.versions)
-    sittings = [one for one in earlier if one.run == run]
+    sittings = [] if result.began_run else [one for one in earlier if one.run == run]
     seen = next((one.model_versions for one in reversed(earlier) if one.model_versions), None)
     seen = seen or (list(result.comparison.old.versions) if result.comparison else None)
     cost, old = card.spending.cost, result.comparison and result.comparison.old.run.folder
@@ -59,7 +69,7 @@ def _night(result: CheckResult, home: Path, job: str, planned: Manifest, earlier
         simple_accuracy=result.accuracies.get("simple"),
         explained_accuracy=result.accuracies.get("explained"),
         model_versions=versions,
-        cost=cost and max(0.0, cost - sum(one.cost or 0 for one in sittings)),
+        cost=cost and max(0.0, round(cost - sum(one.cost or 0 for one in sittings), 9)),
         run=run,
         items=card.answered,
         stopped_early=bool(card.run.ended_early),

@@ -67,18 +67,23 @@ class CheckResult:
 
 
 def worst_first(results: Sequence[CheckResult]) -> list[CheckResult]:
-    return sorted(results, key=lambda result: list(EXIT_CODES).index(result.status))
+    """Among those that did not fail, news comes before what is as it was."""
+
+    def rank(result: CheckResult) -> tuple[bool, int]:
+        return not (EXIT_CODES[result.status] or result.news), list(EXIT_CODES).index(result.status)
+
+    return sorted(results, key=rank)
 
 
 def worst(results: Sequence[CheckResult]) -> str:
-    return worst_first(results)[0].status
+    return min((result.status for result in results), key=list(EXIT_CODES).index)
 
 
 def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
-    """A pass takes a few lines. Anything else is shown in full."""
+    """A pass takes a few lines. Anything else is shown in full, and first."""
     blocks: list[Block] = []
     common = common_cautions([result.card for result in results if result.card])
-    for result in results:
+    for result in worst_first(results):
         blocks.append(Heading(f"{result.label}: {result.message}"))
         if not (card := result.card):
             continue

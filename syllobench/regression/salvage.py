@@ -10,9 +10,11 @@ from typing import Any
 
 from ..errors import UsageError
 from ..intake.text import read_text
+from ..runs.store import REPORTS
 from ..study.check_options import DeliveryOptions
 from ..study.settings import Settings
 from .delivery import deliver
+from .keeping import record_false_start
 from .result import CheckResult
 
 
@@ -35,12 +37,16 @@ def deliver_failure(
     """To each destination that can still be made out, in the settings given or in their file."""
     usable: dict[str, Any] = {}
     names = {setting.name for setting in fields(DeliveryOptions)}
+    home = REPORTS
     for name, value in [*(_lines_of(config).items() if config else ()), *given.items()]:
+        if name == "out" and isinstance(value, str | Path):
+            home = Path(value)
         if name in names:
             with suppress(UsageError):
                 one = Settings({name: value}, (DeliveryOptions,)).get(DeliveryOptions)
                 usable |= {} if value is None else {name: getattr(one, name)}
     result = failure("check", error)
+    record_false_start(result, home)
     deliver([result], DeliveryOptions(**usable))
     return result
 
@@ -54,7 +60,7 @@ def _lines_of(config: Path) -> dict[str, Any]:
                 found = {
                     key.lower().replace("-", "_"): one for key, one in tomllib.loads(line).items()
                 } | found
-    for name in ("junit", "summary"):
+    for name in ("junit", "summary", "out"):
         if isinstance(found.get(name), str):
             found[name] = config.parent / Path(found[name]).expanduser()
     return found

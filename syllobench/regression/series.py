@@ -24,7 +24,7 @@ def series_of(nights: Sequence[Night]) -> list[Series]:
     jobs: dict[tuple[str, str], list[Night]] = {}
     for night in nights:
         jobs.setdefault((night.model, night.job), []).append(night)
-    return [
+    found = [
         Series(
             ", ".join(filter(None, [own[-1].name or own[-1].model, own[-1].condition])),
             " ".join(filter(None, [own[-1].endpoint, own[-1].settings])),
@@ -32,6 +32,7 @@ def series_of(nights: Sequence[Night]) -> list[Series]:
         )
         for own in jobs.values()
     ]
+    return sorted(found, key=lambda series: series.title)
 
 
 def cells(night: Night) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from math import sqrt
 
 from ..draw import Draw
 from ..items.item import Item
-from ..scoring.comparison import ACCURACIES, MARGIN, REJECTED_SHARE, changes_in
+from ..scoring.comparison import ACCURACIES, MARGIN, REJECTED_SHARE, Change, changes_in
 from ..scoring.judge import Verdict, unanswered
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Cluster, drop_ruled_out
@@ -74,10 +74,15 @@ class StopEarly:
             # A floor of 100% has no variance, and only the whole run can clear it.
             if floor == 1 or share < floor + _Z * sqrt(floor * (1 - floor) / len(answered)):
                 return False
-        return all(
-            min(change.p_drop, change.collapse.chance) > _SUSPICIOUS
-            for change in changes_in(pairs, self._shares)
-        )
+        asked = Counter(now.item.form for _, now in pairs)
+        return not any(_suspicious(change, asked) for change in changes_in(pairs, self._shares))
+
+
+def _suspicious(change: Change, asked: Counter[str]) -> bool:
+    """Where no item was fixed there is no sign of noise, so a form that broke whole may have collapsed."""
+    broken = Counter(now.item.form for now in change.broke)
+    whole = not change.fixed and any(count == asked[form] for form, count in broken.items())
+    return whole or min(change.p_drop, change.collapse.chance) <= _SUSPICIOUS
 
 
 def _form_by_form(items: Sequence[Item]) -> list[str]:

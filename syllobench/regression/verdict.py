@@ -1,6 +1,6 @@
 """Checks one model: runs it, compares it with its baseline, and records the verdict."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +12,15 @@ from ..errors import Busy, UsageError
 from ..reporting.changes import conclusion, version_change
 from ..runs.budget import Budget
 from ..runs.manifest import Manifest
-from ..runs.store import Run, find_runs
-from ..scoring.comparison import Comparison, compare, expected_sensitivity, obstacle, require_pairing
+from ..runs.store import Run
+from ..scoring.comparison import Comparison, compare, expected_sensitivity, obstacle
 from ..scoring.scorecard import Scorecard
 from ..study.check_options import CheckOptions
 from ..study.plan import Plan
 from ..study.runner import Watch, run_plans
+from ..subjects.protocol import Subject
 from .baseline import BaselinePointer
+from .fitness import mostly_unreadable, old_run, unfit
 from .keeping import record
 from .result import CheckResult, Floor
 from .salvage import failure
@@ -31,6 +33,7 @@ _NAMED_BASELINES = 3
 
 async def check_plan(
     plan: Plan,
+    subject: Callable[[], Subject],
     options: CheckOptions,
     home: Path,
     *,
@@ -39,14 +42,15 @@ async def check_plan(
     beside: Collection[str] = (),
 ) -> CheckResult:
     """Every way of ending is a result. `beside` has the baseline keys of the command's other plans."""
-    manifest, baseline = plan.manifest, BaselinePointer(home, plan.manifest)
+    manifest, baseline = plan.manifest, BaselinePointer(home, plan.manifest, beside)
     try:
         with baseline.lock:
             try:
-                old = _old_run(plan, options, baseline)
+                plan = plan._replace(subject=subject())
+                old = old_run(plan, options, baseline)
                 result = await _run(plan, options, old, home, budget, watch)
                 if result.card and result.status == "pass":
-                    result = _judge(result, result.card, old, options, baseline, beside)
+                    result = _judge(result, result.card, old, options, baseline)
             except Busy:
                 raise
             except (UsageError, OSError) as error:
@@ -95,7 +99,6 @@ def _judge(
     old: Scorecard | None,
     options: CheckOptions,
     baseline: BaselinePointer,
-    beside: Collection[str],
 ) -> CheckResult:
     floors = [Floor(name, card.accuracies[name], floor) for name, floor in options.floors.items()]
     broken = [str(floor) for floor in floors if floor.broken]
@@ -105,7 +108,7 @@ def _judge(
         status, said = comparison.status, [conclusion(comparison)]
         said = [*said, *broken] if status == "regression" else broken or said
         detectable = {change.accuracy: change.detectable for change in comparison.changes}
-    elif flaw := _unfit(card) or (not options.accept and _mostly_unreadable(card)):
+    elif flaw := unfit(card) or (not options.accept and mostly_unreadable(card)):
         status, said = (
             "incomplete",
             [*(broken or ["No verdict."]), flaw, "It is not recorded as the baseline."],
@@ -115,7 +118,7 @@ def _judge(
     else:
         baseline.move_to(card.run.folder)
         status, said = "baseline", [*broken, f"Recorded {card.run.folder} as the baseline."]
-        said += [] if old else _left_behind(card, baseline.others(beside))
+        said += [] if old else _left_behind(card, baseline.unused())
     status = "regression" if broken else status
     said += _version(comparison, status) if comparison else []
     return replace(
@@ -163,47 +166,3 @@ def _name(manifest: Manifest, baseline: BaselinePointer) -> str:
         address = urlsplit(manifest.base_url)
         name += f" at {address.netloc}{address.path.removesuffix('/v1')}"
     return name
-
-
-def _unfit(card: Scorecard) -> str | None:
-    """Why a run cannot be a baseline, even on request."""
-    if card.run.ended_early:
-        return f"{card.name} stopped early, so it lacks most of the items."
-    if reason := obstacle(card):
-        return reason
-    if not any(card.accuracies.values()):
-        return _mostly_unreadable(card) or f"{card.name} has no right answer, so nothing could fall."
-    return None
-
-
-def _mostly_unreadable(card: Scorecard) -> str | None:
-    count = sum(verdict.outcome == "unreadable" for verdict in card.verdicts)
-    if 2 * count <= card.answered:
-        return None
-    return f"{count} of the {card.answered} replies are unreadable; see: syllobench report {card.run.folder}."
-
-
-def _old_run(plan: Plan, options: CheckOptions, baseline: BaselinePointer) -> Scorecard | None:
-    """Whatever would keep the comparison from being made is found here, before anything is paid for."""
-    try:
-        old = Scorecard(named_run(options.baseline)) if options.baseline else baseline.load()
-        if old:
-            if reason := _unfit(old):
-                raise UsageError(f"{reason} It cannot be a baseline.")
-            old_ids = {verdict.item.id for verdict in old.verdicts}
-            require_pairing(old, old_ids, plan.manifest, {item.id for item in plan.items})
-    except UsageError as error:
-        if options.baseline:
-            raise
-        if options.accept:
-            return None
-        raise UsageError(f"The baseline cannot be used. {error} To record a new one, add --accept.") from None
-    if old and options.baseline:
-        baseline.move_to(old.run.folder)
-    return old
-
-
-def named_run(path: Path) -> Run:
-    if len(found := find_runs([path])) > 1:
-        raise UsageError(f"{path} holds {len(found)} runs. Give --baseline one of them.")
-    return Run(found[0])

@@ -25,6 +25,8 @@ class Arm(NamedTuple):
     settings: Settings
     name: str | None = None
     condition: str | None = None
+    varied: frozenset[str] = frozenset()
+    """The settings that its condition gives."""
 
     @property
     def title(self) -> str:
@@ -71,7 +73,7 @@ def compose(config: Config, given: Mapping[str, Any], groups: tuple[type, ...]) 
     cells = _cells(config, _models_in(typed), choice.conditions)
     layers = [Layers(config.top, model.given, condition.given, typed) for model, condition in cells]
     arms = [
-        Arm(model.given["models"][0], settings(own), model.name, condition.name)
+        Arm(model.given["models"][0], settings(own), model.name, condition.name, frozenset(condition.given))
         for (model, condition), own in zip(cells, layers, strict=True)
     ]
     study = Study(settings(Layers(config.top, {}, {}, typed)), arms, bool(config.models or config.conditions))

@@ -24,6 +24,8 @@ from .plan import Plan
 _log = logging.getLogger(__name__)
 
 IDLE_HOURS = 12
+_HELD = ".held"
+"""Marks a finished run whose command failed on another model, so that the mended command does not pay again."""
 
 
 def slug(model: str) -> str:
@@ -63,6 +65,10 @@ class _Found:
     @property
     def finished(self) -> bool:
         return not has_open_batch(self.run.folder) and self.card().agenda.finished
+
+    def held(self, idle_hours: float) -> bool:
+        mark = self.run.folder / _HELD
+        return mark.exists() and time.time() - mark.stat().st_mtime <= 3600 * idle_hours
 
     def resumable(self, idle_hours: float) -> bool:
         folder, plan = self.run.folder, self._plan
@@ -112,13 +118,27 @@ def open_runs(
         raise UsageError(f"Cannot write a run under {home}: {error.strerror}.") from None
 
 
+def hold(folder: Path, held: bool) -> None:
+    """A mark is never renewed, so a command that fails every day does not live on old replies."""
+    with suppress(OSError):
+        (folder / _HELD).touch(exist_ok=False) if held else (folder / _HELD).unlink()
+
+
 def _continued(stored: list[list[_Found]], plans: Sequence[Plan], idle_hours: float) -> list[_Found | None]:
     """While one run of a command is unfinished, the others are not paid for again."""
     unfinished = [next((one for one in runs if one.resumable(idle_hours)), None) for runs in stored]
-    finished = [[one for one in runs if one.finished] for runs in stored]
+    # A check that stopped early has only a part of the items.
+    finished = [[one for one in runs if one.finished and not one.run.ended_early] for runs in stored]
     if not plans[0].tabled:
         together = {one.run.manifest.created for one in unfinished if one}
-        finished = [[one for one in runs if one.run.manifest.created in together] for runs in finished]
+        finished = [
+            [
+                one
+                for one in runs
+                if one.run.manifest.created in together or (len(plans) > 1 and one.held(idle_hours))
+            ]
+            for runs in finished
+        ]
     elif all(finished) and not any(unfinished):
         return [None] * len(plans)
     return [one or next(iter(runs), None) for one, runs in zip(unfinished, finished, strict=True)]

@@ -10,6 +10,7 @@ from ..items.spec import ItemSpec
 from ..options import flag_of, settings_of
 from ..runs.store import Run
 from ..subjects.choose import is_remote
+from ..subjects.sampling import Sampling
 from .config import Config
 from .design import Study, compose
 from .settings import RUN_SETTINGS, Settings
@@ -30,6 +31,9 @@ def study_like(folder: Path, given: Mapping[str, Any]) -> Study:
             f"The replies of {folder} came from a file or a function. Say whom to ask with --model."
         )
     top = asdict(stored.sampling) | {"model": stored.model, "base_url": stored.base_url}
+    if "body" in typed:  # A hidden value is given again, and the other fields must not be lost for it.
+        fields = (*stored.sampling.body, *Settings({"body": typed["body"]}, (Sampling,)).get(Sampling).body)
+        typed["body"] = tuple({field.partition("=")[0]: field for field in fields}.values())
     study = compose(Config(Settings(top, RUN_SETTINGS).given), typed, RUN_SETTINGS)
     arms = [
         arm._replace(name=stored.name if arm.model == stored.model else None, condition=stored.condition)

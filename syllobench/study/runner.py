@@ -16,7 +16,7 @@ from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.protocol import Halt
 from .design import Study
-from .placement import IDLE_HOURS, Opened, open_runs
+from .placement import IDLE_HOURS, Opened, hold, open_runs
 from .plan import Plan, make_plans
 from .session import INTERRUPTED, Session
 from .settings import Target
@@ -85,6 +85,11 @@ async def run_plans(
         for run, (card, halt, _) in zip(runs, endings, strict=True):
             if halt and halt.misconfigured and _got_nothing(card) and not run.holds_place:
                 run.writer.discard()
+        if not out and len(plans) > 1 and not plans[0].tabled:
+            # A run with nothing in it ties its command's runs together only while its model's name stands.
+            failed = any(halt and not card.agenda.finished for card, halt, _ in endings)
+            for card, _, _ in endings:
+                hold(card.run.folder, failed and card.agenda.finished)
     return endings
 
 

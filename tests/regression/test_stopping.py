@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from syllobench import make_items
 from syllobench.logic import FORMS
 from tests.regression.checking import first, verdict
 from tests.server import error, prompt_of, solved, unexplained
@@ -58,3 +59,13 @@ def test_a_resumed_check_asks_for_what_failed_before_it_stops(cli, server):
     server.behave = lambda body: error(500) if len(server.bodies) in (1, 250) else None
     assert cli(*options, "--stop-early", "--retries", 0).code == 3
     assert verdict(cli, *options, "--stop-early")["status"] == "pass" and len(server.bodies) == 252
+
+
+def test_two_forms_that_collapse_in_a_steady_model_are_followed_to_the_end(cli, server, imported):
+    options = ("--task", "conclusion", "--surface", "random", "--repeats", 4)
+    items = make_items(task="conclusion", surface="random", repeats=4)
+    broken = {item.prompt for item in items if item.form in sorted({one.form for one in items})[:2]}
+    imported("old", lambda item: solved(prompt_of(item)), *options)
+    server.behave = lambda body: unexplained(prompt_of(body)) if prompt_of(body) in broken else None
+    found = verdict(cli, "check", "--model", "m", *options, "--baseline", "old", "--stop-early")
+    assert (found["status"], found["stopped_early"]) == ("regression", False)

@@ -66,3 +66,9 @@ def test_a_run_of_the_first_format(cli):
     assert cli("run", "--like", SAMPLE, "--out", "again").code == 0
     old, new = (json.loads((folder / "run.json").read_text()) for folder in (SAMPLE, Path("again")))
     assert (old["format"], old["digest"]) == (1, new["digest"])
+
+
+def test_giving_a_hidden_field_again_keeps_the_others(cli, server):
+    cli("run", "--model", "m", "--limit", 1, "--body", "user=me", "--body", "top_p=0.5", "--out", "first")
+    assert cli("run", "--like", "first", "--body", "user=me", "--out", "again").code == 0
+    assert server.bodies[1] == server.bodies[0]

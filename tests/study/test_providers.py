@@ -219,3 +219,12 @@ def test_a_run_that_never_got_its_turn_does_not_go_stale(cli, providers, monkeyp
     assert cli(*RUN, "--budget", 0).code == 3 and asked(providers) == [0, 0, 0]
     monkeypatch.setattr(time, "time", lambda now=time.time: now() + 2 * 86_400)
     assert cli(*RUN).code == 0 and len(list(Path("reports").glob("*/run.json"))) == 3
+
+
+def test_mending_one_models_name_does_not_pay_for_the_others_again(cli, server):
+    server.behave = lambda body: error(404, "No such model") if body["model"] == "typo" else None
+    paid = []
+    for second, code in (("typo", 2), ("typo", 2), ("b", 0), ("b", 0)):
+        assert cli("run", "--model", "a", "--model", second, "--limit", 2).code == code
+        paid.append(sum(body["model"] == "a" for body in server.bodies))
+    assert paid == [2, 2, 2, 4]
