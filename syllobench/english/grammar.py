@@ -56,6 +56,9 @@ def parse(text: str) -> Clause:
     if not singular and text[:8].lower().startswith(("one ", "not one ")):
         raise UsageError('it counts, and a statement says only "all", "no" or "some".')
     subject = _subject(left, singular)
+    if (before := text[: match.start("subject")]).lower().endswith((" single ", " last ")) and mood != "E":
+        head, *narrowing = subject
+        subject = (head._replace(stressed=f"{before.split()[-1]} {head.text}"), *narrowing)
     neither, predicate = _predicate(right, singular)
 
     if negated and len(predicate) > 1:

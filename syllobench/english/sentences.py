@@ -9,6 +9,7 @@ from ..logic import Side, Statement, side_of
 from .assumptions import Question
 from .grammar import QUANTIFIER, Clause, parse
 from .lookalikes import plainly_apart, refuse_lookalikes
+from .plurals import plural_keys, spelling_key
 from .terms import Mention, name_terms, quoted
 
 MAX_STATEMENTS = 1000
@@ -48,6 +49,8 @@ def read_statements(
     if len(sentences) > MAX_STATEMENTS:
         raise UsageError(f"There are {len(sentences):,} statements, and the limit is {MAX_STATEMENTS:,}.")
     clauses = [_clause(sentence) for sentence in sentences]
+    if any(subject[0].stressed for _, subject, _ in clauses):
+        clauses = _unstressed(clauses)
     if names and _names_will_do(clauses):
         # A complement is as easily confused as its term: "non-mortal" beside "mortal men".
         _statements(_changed(clauses, lambda one: Mention(one.text, one.singular)), exact, question)
@@ -57,12 +60,37 @@ def read_statements(
 
 def _statements(clauses: Sequence[Clause], exact: bool, question: Question | None) -> tuple[Statement, ...]:
     mentions = _mentions(clauses)
+    written = tuple([Statement(mood, _side(a), _side(b)) for mood, a, b in clauses])
     if exact or plainly_apart(mentions):
-        return tuple([Statement(mood, _side(a), _side(b)) for mood, a, b in clauses])
+        return written
     name = name_terms(mentions)
-    statements = tuple([Statement(mood, _side(a), _side(b)).renamed(name) for mood, a, b in clauses])
+    statements = tuple([one.renamed(name) for one in written])
+    # Two spellings in one statement may well be two terms: "No coops are co-ops".
+    twins = [(a[0].text, b[0].text) for _, a, b in clauses if name[a[0].text] == name[b[0].text]]
+    strict = name_terms(mentions, common=True) if twins else name
+    if doubt := next(((a, b) for a, b in twins if strict[a] != strict[b]), None):
+        apart = tuple([one.renamed(strict) for one in written])
+        if not question or question(apart) != question(statements):
+            raise UsageError(
+                f"{quoted(doubt[0])} and {quoted(doubt[1])} may be one term or two. "
+                "Spell one term one way, or rename one of the two."
+            )
+        name, statements = strict, apart
     refuse_lookalikes(statements, mentions, name, question)
     return statements
+
+
+def _unstressed(clauses: Sequence[Clause]) -> list[Clause]:
+    """Beside "single parents", "Every single parent" is about them."""
+    keys = {spelling_key(one.text) for one in _mentions(clauses)}
+
+    def meant(one: Mention) -> Mention:
+        elsewhere = one.stressed and keys.intersection(
+            [spelling_key(one.stressed), *plural_keys(one.stressed)]
+        )
+        return Mention(one.stressed, one.singular) if elsewhere and one.member and not one.whole else one
+
+    return _changed(clauses, meant)
 
 
 def _names_will_do(clauses: Sequence[Clause]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..errors import UsageError
+from ..logic import term_key
 from .plurals import is_symbol, plural_keys, spelling_key
 
 MAX_TERM_CHARACTERS = 100
@@ -43,6 +44,8 @@ class Mention(NamedTuple):
     """Whether it may be no complement at all: "non-red apples", "girls'"."""
     whole: str = ""
     """The spelling of a complement, if it would do as the name of a term: "non-smokers"."""
+    stressed: str = ""
+    """With the word that was taken for a part of its quantifier: "single parent" after "Every"."""
 
     def as_name(self) -> "Mention":
         return Mention(self.whole, self.singular) if self.whole else self
@@ -79,19 +82,23 @@ def check_term(term: str) -> None:
         raise UsageError(f"{quoted(term)} points at something, and a term names a kind of thing.")
 
 
-def name_terms(mentions: Sequence[Mention]) -> dict[str, str]:
-    """The name of the term behind each spelling: its first plural spelling, or else its first."""
+def name_terms(mentions: Sequence[Mention], *, common: bool = False) -> dict[str, str]:
+    """The name of the term behind each spelling: its first plural spelling, or else its first.
+
+    With `common`, a hyphen or a rare plural tells two terms apart.
+    """
+    key_of = term_key if common else spelling_key
     spelling: dict[str, str] = {}
-    keys = {mention.text: spelling_key(mention.text) for mention in mentions if not mention.singular}
+    keys = {mention.text: key_of(mention.text) for mention in mentions if not mention.singular}
     after_are = set(keys.values())
-    keys.update({mention.text: spelling_key(mention.text) for mention in mentions if mention.singular})
+    keys.update({mention.text: key_of(mention.text) for mention in mentions if mention.singular})
     for text, key in keys.items():
         spelling.setdefault(key, text)
 
     name = dict(spelling)
     singular_of: dict[str, str] = {}
     for key, text in spelling.items():
-        plurals = [plural for plural in plural_keys(text) if plural in spelling]
+        plurals = [plural for plural in plural_keys(text, common=common) if plural in spelling]
         for plural in plurals:
             other = singular_of.setdefault(plural, text)
             if other != text:

@@ -51,6 +51,7 @@ def test_verify_finds_them_valid(cli, row):
     ("sentences", "reason"),
     [
         ("All things are cats. Some pets are not cats.", "covers everything"),
+        ("All co-ops are firms. No coops are co-ops.", "one term or two"),
         ("Some cats are not things. All cats are pets.", "covers everything"),
         ("Some young otters are not otters. All otters are swimmers.", "look like one term"),
         ("All birds are generally flyers. Some birds are not flyers.", "look like one term"),
@@ -67,3 +68,16 @@ def test_verify_says_when_the_answer_rests_on_an_empty_complement(cli):
     assert 'add "Some non-m are non-m."' in cli(*argument).err
     result = cli(*argument[:3], "Some non-m are non-m.", *argument[3:])
     assert "Valid:" in result.out and not result.err
+
+
+@pytest.mark.parametrize(
+    ("sentences", "second"),
+    [
+        ("Some cooks are single parents. Every single parent is a worker.", "All single parents are worker."),
+        ("Some cooks are parents. Every single parent is a worker.", "All parents are worker."),
+        ("All co-ops are firms. Some coops are co-ops.", "Some coops are co-ops."),
+        ("All cattle are mammals. Every cow is cattle.", "All cow are cattle."),
+    ],
+)
+def test_the_other_statements_say_which_term_is_meant(cli, sentences, second):
+    assert cli("verify", sentences).out.splitlines()[1] == f"2. {second}"
