@@ -63,7 +63,7 @@ class BaselinePointer:
         # A dataset's default repeats follow its length, and an edited dataset is no first check either.
         spec = replace(manifest.spec, repeats=1) if manifest.spec.dataset else manifest.spec
         stem = f"{slug(manifest.model)}-{_digest([manifest.model, spec.flags()])}"
-        self._home, self._manifest, self._owner = home, manifest, _owner(manifest)
+        self.home, self._manifest, self._owner = home, manifest, _owner(manifest)
         self._stem, self._beside = stem, beside
         self.key = f"{stem}-{_digest(self._owner)}"
         self._path = home / _FOLDER / f"{self.key}.json"
@@ -96,12 +96,12 @@ class BaselinePointer:
 
     def unused(self) -> list[Run]:
         """Those that no check of this command compares with, under any name."""
-        used = {one.run.resolve() for one in pointers(self._home) if one.path.stem in self._beside}
+        used = {one.run.resolve() for one in pointers(self.home) if one.path.stem in self._beside}
         return [run for run in self.others() if run.folder.resolve() not in used]
 
     def _write(self, run: Path, sampling: str) -> None:
         # Relative, so that the folder of runs can be cached, moved or committed.
-        stored = {"run": os.path.relpath(run.resolve(), self._home.resolve()), "sampling": sampling}
+        stored = {"run": os.path.relpath(run.resolve(), self.home.resolve()), "sampling": sampling}
         write_atomically(self._path, [json.dumps(stored | {"owner": self._owner}), "\n"])
 
     def _carry_over(self) -> None:
@@ -128,7 +128,7 @@ class BaselinePointer:
             return
         alike = [
             pointer
-            for pointer in pointers(self._home)
+            for pointer in pointers(self.home)
             if pointer.path.stem.rpartition("-")[0] == self._stem
             and pointer.path.stem not in self._beside
             and (pointer.owner or [])[:2] == self._owner[:2]
@@ -150,7 +150,7 @@ class BaselinePointer:
                 )
 
     def _readable(self) -> Iterator[tuple[Pointer, Run]]:
-        for pointer in pointers(self._home):
+        for pointer in pointers(self.home):
             with suppress(UsageError):
                 yield pointer, Run(pointer.run)
 

@@ -1,7 +1,7 @@
 """The cron job: checks each model and condition of a command, and delivers the verdicts together."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -48,6 +48,7 @@ async def _check_each(study: Study, home: Path, watch: Watch) -> list[CheckResul
     plans, budget = draft_plans(study, ENOUGH_ITEMS), Budget(study.shared.get(EndpointOptions).budget)
     options = _own_baselines(list(map(_options, study.arms, plans)), plans)
     keys = [BaselinePointer(home, plan.manifest).key for plan in plans]
+    baselines = [BaselinePointer(home, plan.manifest, beside=keys) for plan in plans]
     interrupted = False
 
     async def check(index: int) -> CheckResult:
@@ -60,13 +61,16 @@ async def _check_each(study: Study, home: Path, watch: Watch) -> list[CheckResul
             return attributed(result, plan.manifest)
         # The subject is made inside, so that a key which is not set costs no other model its night.
         subject = partial(subject_for, study.arms[index])
-        result = await check_plan(
-            plan, subject, options[index], home, budget=budget, watch=watch, beside=keys
-        )
+        result = await check_plan(plan, subject, options[index], baselines[index], budget=budget, watch=watch)
         interrupted |= result.interrupted
         return result
 
-    return await by_endpoint(plans, check)
+    with ExitStack() as locks:
+        # All from start to end, or an overlapping job would pay for those that this one is not on.
+        for baseline in baselines:
+            with suppress(OSError):  # It comes up again in that check's turn, and is its result.
+                locks.enter_context(baseline.lock)
+        return await by_endpoint(plans, check)
 
 
 def _options(arm: Arm, plan: Plan) -> CheckOptions:

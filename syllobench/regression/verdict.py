@@ -1,6 +1,6 @@
 """Checks one model: runs it, compares it with its baseline, and records the verdict."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -35,14 +35,13 @@ async def check_plan(
     plan: Plan,
     subject: Callable[[], Subject],
     options: CheckOptions,
-    home: Path,
+    baseline: BaselinePointer,
     *,
     budget: Budget | None = None,
     watch: Watch = nullcontext,
-    beside: Collection[str] = (),
 ) -> CheckResult:
-    """Every way of ending is a result. `beside` has the baseline keys of the command's other plans."""
-    manifest, baseline = plan.manifest, BaselinePointer(home, plan.manifest, beside)
+    """Every way of ending is a result."""
+    manifest, home = plan.manifest, baseline.home
     try:
         with baseline.lock:
             try:

@@ -1,10 +1,12 @@
 """A nightly job whose file is edited as the weeks go by."""
 
+import asyncio
 import json
 from pathlib import Path
 
 import pytest
 
+import syllobench
 from tests.regression.checking import first
 from tests.server import Server, unexplained
 
@@ -108,3 +110,15 @@ def test_what_matters_comes_first(server, night):
     for hook, said in zip(server.hooks[1:], ("Recorded", "to n-2", "Regression"), strict=True):
         assert said in hook["text"].splitlines()[0]
     assert Path("summary.md").read_text().startswith("## n: Regression")
+
+
+def test_an_overlapping_job_leaves_every_condition_to_the_first(server, night):
+    overlapping = []
+
+    async def overlap(body):
+        if body.get("temperature") and len(server.bodies) == 1:
+            overlapping.extend(await asyncio.to_thread(syllobench.check_study, "job.toml"))
+
+    server.behave = overlap
+    assert night(MODEL + HOT) == ["baseline", "baseline"]
+    assert [record["status"] for record in overlapping] == ["busy", "busy"] and len(server.bodies) == 24
