@@ -67,12 +67,9 @@ class CheckResult:
 
 
 def worst_first(results: Sequence[CheckResult]) -> list[CheckResult]:
-    """Among those that did not fail, news comes before what is as it was."""
-
-    def rank(result: CheckResult) -> tuple[bool, int]:
-        return not (EXIT_CODES[result.status] or result.news), list(EXIT_CODES).index(result.status)
-
-    return sorted(results, key=rank)
+    """Failures, new baselines and passes. Within each, news comes before what is as it was."""
+    order = sorted(EXIT_CODES, key=lambda status: status == "pass")
+    return sorted(results, key=lambda result: (order.index(result.status), not result.news))
 
 
 def worst(results: Sequence[CheckResult]) -> str:

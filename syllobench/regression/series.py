@@ -27,7 +27,7 @@ def series_of(nights: Sequence[Night]) -> list[Series]:
     found = [
         Series(
             ", ".join(filter(None, [own[-1].name or own[-1].model, own[-1].condition])),
-            " ".join(filter(None, [own[-1].endpoint, own[-1].settings])),
+            " ".join(filter(None, [own[-1].name and own[-1].model, own[-1].endpoint, own[-1].settings])),
             own,
         )
         for own in jobs.values()

@@ -139,9 +139,11 @@ def _version(comparison: Comparison, status: str) -> list[str]:
 
 def _left_behind(card: Scorecard, others: list[Run]) -> list[str]:
     """A model that was swapped, moved or given other items starts afresh, and its user must hear of that."""
-    said = []
-    for run in others[:_NAMED_BASELINES]:
-        theirs, ours = run.manifest, card.manifest
+    said, ours = [], card.manifest
+    # In a study, the others are for its other conditions to mention.
+    pairing = [run for run in others if not run.manifest.differences(ours)]
+    for run in (pairing or others)[:_NAMED_BASELINES]:
+        theirs = run.manifest
         where = f" at {theirs.base_url}" if theirs.base_url and theirs.base_url != ours.base_url else ""
         differing = ", ".join(theirs.differences(ours))
         said.append(

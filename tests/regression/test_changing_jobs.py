@@ -122,3 +122,11 @@ def test_an_overlapping_job_leaves_every_condition_to_the_first(server, night):
     server.behave = overlap
     assert night(MODEL + HOT) == ["baseline", "baseline"]
     assert [record["status"] for record in overlapping] == ["busy", "busy"] and len(server.bodies) == 24
+
+
+def test_each_condition_of_a_swapped_model_names_its_own_old_baseline(cli, night):
+    conditions = "".join(f"[conditions.c{seed}]\nseed = {seed}\n" for seed in range(4))
+    night(f'model = "builtin/solver"\n{conditions}')
+    for record in cli(*CHECK, "--model", "builtin/copy", "--format", "json").json:
+        assert record["message"].count("is now unused") == 1
+        assert f"syllobench compare checks/builtin-solver-{record['condition']}-" in record["message"]
