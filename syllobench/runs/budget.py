@@ -11,6 +11,7 @@ from .spending import Spending
 # sigma of 1.5. They slow a run only as the money left comes near what is in flight.
 _MARGIN, _DOUBT = 4, 100
 _ENOUGH_TO_TELL = 8
+_OVERDUE = 1.5
 
 
 class Spender(Protocol):
@@ -45,10 +46,12 @@ class Budget:
             return Halt(f"Stopped at the budget, with ${spent:.4f} spent. Raise --budget to go on.")
 
         free = left - sum(map(_set_aside, self._spenders))
-        each = own.dearest if batch else _reckoning(own)
+        each = own.dearest if batch else _reckoning(spender)
         covered = int(free / each) if each else sys.maxsize * (free > 0)
         # A batch comes back whole, short replies and long, and each wave can take hours.
-        trusted = 1 + own.tries * (_ENOUGH_TO_TELL if batch or _is_even(own) else 1)
+        trusted = 1 + own.tries * (_ENOUGH_TO_TELL if batch else 1)
+        if own.dearest:  # Money that would cover the worst needs no easing in.
+            trusted = max(trusted, int(left / (_DOUBT * own.dearest)))
         return max(int(idle), min(covered, trusted - flight.open - flight.queued))
 
 
@@ -56,14 +59,23 @@ def _is_even(spending: Spending) -> bool:
     return spending.tries >= _ENOUGH_TO_TELL and spending.dearest <= 1.5 * spending.mean
 
 
-def _reckoning(spending: Spending) -> float:
+def _stragglers(spender: Spender) -> int:
+    """Requests that have outlasted every reply. Nothing yet shows what such a one costs."""
+    return spender.flight.older_than(_OVERDUE * spender.spending.slowest) if spender.spending.slowest else 0
+
+
+def _reckoning(spender: Spender) -> float:
     """For a request that is just starting."""
-    if _is_even(spending):
+    spending, stragglers = spender.spending, _stragglers(spender)
+    if _is_even(spending) and not stragglers:
         return spending.dearest
-    return max(spending.mean * (1 + _DOUBT / max(1, spending.tries)), _MARGIN * spending.weighted_mean)
+    # The stragglers come from the fewer requests that were sent some time ago.
+    odds = min(1, max(1, _MARGIN * stragglers) / max(1, spending.tries))
+    return max(spending.mean * (1 + _DOUBT * odds), _MARGIN * spending.weighted_mean)
 
 
 def _set_aside(spender: Spender) -> float:
     spending, flight = spender.spending, spender.flight
     running_up = _MARGIN * spending.per_second * flight.seconds
-    return flight.queued * spending.dearest + flight.open * _reckoning(spending) + running_up
+    overdue = _stragglers(spender) * _DOUBT * spending.mean
+    return flight.queued * spending.dearest + flight.open * _reckoning(spender) + max(running_up, overdue)

@@ -6,7 +6,7 @@ from ..subjects.protocol import Reply
 class Spending:
     def __init__(self) -> None:
         self.replies = self.unpriced = self.input_tokens = self.output_tokens = 0
-        self.spent = self.dearest = 0.0
+        self.spent = self.dearest = self.slowest = 0.0
         self.estimated = 0.0
         """Dollars for tries that may have been billed and did not say. It is no part of `spent`."""
         self.estimated_tries = 0
@@ -56,5 +56,6 @@ class Spending:
         self.output_tokens += reply.output_tokens or 0
         if dollars := reply.cost or reply.estimated_cost:
             self.dearest = max(self.dearest, dollars)
+            self.slowest = max(self.slowest, reply.latency or 0.0)
             self._squares += dollars**2
             self._seconds += reply.latency or 0.0

@@ -14,6 +14,8 @@ from typing import Any, Literal, NamedTuple
 from .protocol import Finish, Halt, Reply
 
 LONGEST_WAIT = 900
+# No server has a limit so low that a prompt and its reply come to fewer tokens.
+_PLACEHOLDER_USAGE = 256
 
 
 class Next(Enum):
@@ -82,7 +84,8 @@ TABLE = (
     BROKEN_REPLY := Cause("broken_reply", "server", Next.RETRY, billed=True, statuses={200}),
     MUST_STREAM := Cause("must_stream", "user", Next.REFUSE, statuses=_ANY,
         clue=r"non.?stream|only\b.{0,30}\bstream|(enable|requires?|must (use|set))\b.{0,20}\bstream"
-             r"|\bstream(ing)?\b.{0,30}\b(only|required|must be (set to )?.?true|must be enabled)"),
+             r"|\bstream(ing)?\b.{0,30}\b(only|required|must be (set to )?.?true|must be enabled)"
+             r"|\bstream.{0,2}[=:] ?true"),
     SERVER_ERROR := Cause("server_error", "server", Next.RETRY, statuses={409, 425, 500, *range(502, 1000)}),
     NOT_AGAIN := Cause("not_again", "server", Next.LEAVE),  # x-should-retry: false
     CLOSED := Cause("closed", "server", Next.STOP),  # A very long Retry-After, or a cancelled batch.
@@ -99,6 +102,8 @@ TABLE = (
         advice="Check that the key may use this model."),
     # The server does not say why, so it may be this prompt, one bad node, or the settings.
     REJECTED := Cause("rejected", "server", Next.REJECT, statuses={400, 413, 422}),
+    MOVED := Cause("moved", "user", Next.REFUSE, statuses=range(300, 400),
+        advice="Redirects are not followed, so that no key goes astray. Give the final address as --base-url."),
     UNUSABLE := Cause("unusable", "user", Next.REFUSE, statuses=_ANY),
 )
 # fmt: on
@@ -142,7 +147,7 @@ def classify(status: int, response: Any, headers: Mapping[str, str]) -> RequestF
     if isinstance(error, dict):
         error = error.get("error") or error
     if not isinstance(error, dict):
-        error = {"message": re.sub(r"<[^<>]*>", " ", str(error)[:4000])}
+        error = {"message": re.sub(r"<[^<>]*>", " ", str(error)[:4000]) or " "}
     if status == 200 and re.fullmatch(r"[45]\d\d", str(error.get("code"))):
         status = int(error["code"])  # OpenRouter has sent its 200 by the time a provider fails.
     words = " ".join(str(error.get("message") or error.get("detail") or error).split())[:400]
@@ -180,6 +185,8 @@ def cut_by_server(reply: Reply, cap: int | None) -> RequestFault | None:
         return None
     # Servers differ by a few tokens in what they count.
     if cap and (not used or used >= 0.95 * cap - 8):
+        return None
+    if cap and used and reply.input_tokens and reply.input_tokens + used < _PLACEHOLDER_USAGE:
         return None
     where = f" after {used:,} tokens," if used else ""
     return RequestFault(REPLY_CUT, f"The server cut the reply{where} at a limit of its own.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,24 +80,28 @@ class Flight:
     """What a run has sent and not yet heard back about. The subject keeps it, and the budget reads it."""
 
     def __init__(self) -> None:
-        self.open = 0
         self.queued = 0
         """In batches."""
-        self._starts = 0.0
+        self._starts: list[float] = []
+
+    @property
+    def open(self) -> int:
+        return len(self._starts)
 
     @property
     def seconds(self) -> float:
         """How long the open requests have been open, all together."""
-        return self.open * time.monotonic() - self._starts if self.open else 0.0
+        return self.open * time.monotonic() - sum(self._starts)
+
+    def older_than(self, seconds: float) -> int:
+        return bisect_left(self._starts, time.monotonic() - seconds)
 
     def begin(self) -> float:
-        self.open += 1
-        self._starts += (began := time.monotonic())
+        self._starts.append(began := time.monotonic())
         return began
 
     def end(self, began: float) -> None:
-        self.open -= 1
-        self._starts -= began
+        del self._starts[bisect_left(self._starts, began)]
 
 
 class RunControl(Protocol):

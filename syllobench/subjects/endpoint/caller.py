@@ -53,11 +53,12 @@ class Caller:
                 (fault := cut).mark(reply)
 
         self._meter.charge(reply, fault, request, seconds, stream.characters)
-        if "stream" not in request:
-            if stream.characters and reply.cost is None and reply.estimated_cost is None:
-                self._meter.estimate(reply, request)  # A stream gives its usage only when asked to.
-            if stream.characters or (fault and self._was_cut_for_silence(fault, seconds)):
-                self.wire.stream()
+        unasked, unpriced = "stream" not in request, reply.cost is None and reply.estimated_cost is None
+        # A stream gives its usage only when asked to, and last of all, so a break can take just that.
+        if stream.characters and unpriced and (unasked or (self._meter.usual_seconds and not stream.done)):
+            self._meter.estimate(reply, request)
+        if unasked and (stream.characters or (fault and self._was_cut_for_silence(fault, seconds))):
+            self.wire.stream()
         return reply, fault
 
     def _was_cut_for_silence(self, fault: RequestFault, seconds: float) -> bool:

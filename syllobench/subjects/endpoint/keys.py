@@ -55,6 +55,8 @@ def credentials_for(access: EndpointOptions) -> Credentials:
             )
     headers |= own
     secrets = [value.rpartition(" ")[2] for value in headers.values()]
+    # A header can hold several, as a cookie does, and a server may repeat the URL as it was sent.
+    secrets += re.findall(r"[^\s;,=\"&]{12,}", " ".join([*headers.values(), url.query]))
     secrets += [unquote(url.password or ""), *(value for _, value in parse_qsl(url.query))]
     return Credentials(headers, secrets, advice)
 

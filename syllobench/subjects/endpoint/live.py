@@ -57,7 +57,7 @@ class Live:
 
     async def _ask(self, place: int, question: Question) -> None:
         unlogged: Reply | None = None
-        began = 0.0
+        began, successes = 0.0, self._retries.successes
 
         async def attempt() -> None:
             nonlocal unlogged, began
@@ -81,7 +81,8 @@ class Live:
         try:
             await self._retries.persist(attempt)
         except RequestFault as fault:
-            if self._triage.is_general(place, question, fault, began) and not self._run.stopping.is_set():
+            general = self._triage.is_general(place, question, fault, began, successes)
+            if general and not self._run.stopping.is_set():
                 self._run.stopping.set()
                 self._run.stop(await self._retries.connection.explain(fault, self._caller.wire.model))
         except Stopping:

@@ -1,7 +1,7 @@
 """Prices each try, and reckons what a try used when it ended without saying."""
 
 from collections import deque
-from statistics import fmean
+from statistics import fmean, median
 
 from ..blame import AT_CAP, CAUSES, REPLY_CUT, TIMED_OUT, RequestFault
 from ..protocol import Reply
@@ -14,6 +14,7 @@ _CHARACTERS_A_TOKEN = 4
 _TOKENS_A_SECOND, _QUICKEST = 50, 0.4
 # No model writes a reply this quickly, so such a time says nothing about its speed.
 _INSTANT = 0.01
+_LONGEST_LAG = 0.25
 _LONGEST_REPLY = 128_000
 
 
@@ -24,6 +25,10 @@ class Meter:
         self._batch = batch
         self._recent: deque[tuple[int, int, float]] = deque(maxlen=256)
         """The input tokens, output tokens and seconds of whole replies."""
+        self._fastest = 0.0, 0.0
+        """The tokens a second, and the seconds, of the fastest reply."""
+        self._answered = 0
+        self._first_failed: dict[str, int] = {}
 
     @property
     def usual_seconds(self) -> float:
@@ -41,6 +46,9 @@ class Meter:
                 self.estimate(reply, request, written)
         elif written and not reply.cause:
             self._recent.append((reply.input_tokens or 0, written, seconds))
+            self._answered += 1
+            if seconds:
+                self._fastest = max(self._fastest, (written / seconds, seconds))
         if fault and (written is not None or reply.cost):
             fault.charged = True
             fault.costly = bool(self._recent) and self._was_long(reply, seconds)
@@ -65,16 +73,29 @@ class Meter:
             return self._cap
         quickest = min((seconds for _, _, seconds in self._recent), default=_QUICKEST)
         if reply.error and not characters and seconds < quickest / 2:
-            return None
-        if not self._recent:
-            by_time = seconds * _TOKENS_A_SECOND
-        elif quickest < _INSTANT:
+            if not self._keeps_failing(reply.id):
+                return None
             by_time = self._usual_tokens(1)
         else:
-            # Waiting makes a reply look slow, so the faster ones are nearer the model's speed.
-            speeds = sorted(written / took for _, written, took in self._recent)
-            by_time = seconds * speeds[len(speeds) * 9 // 10]
+            by_time = self._written_in(seconds) if self._recent else seconds * _TOKENS_A_SECOND
         return min(self._cap or _LONGEST_REPLY, round(max(by_time, characters / _CHARACTERS_A_TOKEN)))
+
+    def _keeps_failing(self, key: str) -> bool:
+        """Whether others were answered since this item first failed. If so it is no outage, however quick."""
+        return self._answered > self._first_failed.setdefault(key, self._answered)
+
+    def _written_in(self, seconds: float) -> float:
+        best, took_best = self._fastest
+        if took_best < _INSTANT:
+            return self._usual_tokens(1)
+        # A busy client adds a moment to every request, which the fastest reply shows up in the others.
+        lags = [min(_LONGEST_LAG, took - written / best) for _, written, took in self._recent]
+        speeds = sorted(
+            written / (took - lag) for (_, written, took), lag in zip(self._recent, lags, strict=True)
+        )
+        # Waiting in the server's queue makes a reply look slow, so the faster ones are nearer the model's speed.
+        speed = speeds[len(speeds) * 9 // 10]
+        return max((seconds - median(lags[-16:])) * speed, min(self._usual_tokens(1), seconds * speed))
 
     def _usual_tokens(self, side: int) -> float:
         return fmean(entry[side] for entry in self._recent)

@@ -1,4 +1,4 @@
-"""What the x-ratelimit headers say is left, and how long until the next request fits."""
+"""What the rate-limit headers say is left, and how long until the next request fits."""
 
 import re
 from collections.abc import Mapping
@@ -7,6 +7,12 @@ from typing import NamedTuple
 _NUMBER = r"\d{1,15}(?:\.\d{1,15})?"
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 _FIELDS = ("limit", "remaining", "reset")
+_SPELLINGS = (
+    "x-ratelimit-{field}-{unit}",
+    "anthropic-ratelimit-{unit}-{field}",
+    "x-ratelimit-{field}-{unit}-minute",  # Cerebras
+)
+_LONGEST_RESET = 7 * 86_400
 MINUTE = 60.0
 
 
@@ -30,12 +36,15 @@ class Quota(NamedTuple):
 
 def read_quota(headers: Mapping[str, str], unit: str) -> Quota | None:
     """The limit on "requests" or "tokens", if the headers give one that makes sense."""
-    if f"x-ratelimit-remaining-{unit}" not in headers:
+    spelling = next((one for one in _SPELLINGS if one.format(field="remaining", unit=unit) in headers), None)
+    if not spelling:
         return None
-    size, left, reset = (headers.get(f"x-ratelimit-{name}-{unit}", "") for name in _FIELDS)
+    size, left, reset = (headers.get(spelling.format(field=name, unit=unit), "") for name in _FIELDS)
     if not (re.fullmatch(_NUMBER, size) and re.fullmatch(_NUMBER, left) and float(size)):
         return None
     # The reset, such as "1m6.5s", is the time until the bucket is full. Some limits are by the day.
     seconds = sum(float(n) * _SECONDS[name] for n, name in re.findall(rf"({_NUMBER})(ms|[smh]?)", reset))
+    if ":" in reset or seconds > _LONGEST_RESET:  # A date or a timestamp, by a clock that may not be ours.
+        seconds = 0
     used = float(size) - float(left)
     return Quota(float(size), float(left), used / seconds if used > 0 and seconds else float(size) / MINUTE)

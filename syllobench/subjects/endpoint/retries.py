@@ -39,6 +39,8 @@ class Retries:
         self.connection = connection
         self.run = run
         self.successes = 0
+        self.failing: set[object] = set()
+        """The requests that have failed since the last success."""
         self._failures = 0
         self._failing_since = self._noticed = 0.0
 
@@ -57,6 +59,7 @@ class Retries:
                     result = await attempt()
         self.successes += 1
         self._failures = 0
+        self.failing.clear()
         return result
 
     @property
@@ -66,7 +69,8 @@ class Retries:
             self._failures > self.most and time.monotonic() > self._failing_since + _MEAN_BACKOFF * self.most
         )
 
-    def failed(self) -> None:
+    def failed(self, request: object) -> None:
+        self.failing.add(request)
         if not self._failures:
             self._failing_since = time.monotonic()
         self._failures += 1
@@ -92,7 +96,7 @@ class _Tries:
         if not (isinstance(fault, RequestFault) and fault.cause.then is Next.RETRY):
             return False
         shared, throttled = self._shared, fault.cause is blame.THROTTLED
-        shared.failed()
+        shared.failed(self)
         # A refusal comes quickly, so only a request that outlasts a whole try of ours shows service.
         serving = shared.successes > self._successes_then or shared.connection.busy_since(self._last_end)
         self._last_end, self._successes_then = time.monotonic(), shared.successes

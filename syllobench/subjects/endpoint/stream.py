@@ -31,6 +31,7 @@ class Stream:
         self._items: list[Any] = []
         self._finish: str | None = None
         self._last, self._repeats = "", 0
+        self._usage_last = False
 
     def feed(self, chunk: bytes) -> None:
         self._line += chunk
@@ -43,7 +44,11 @@ class Stream:
 
     @property
     def whole(self) -> bool:
-        return not self._damaged and bool(self._finish or self._body.get("error") or "output" in self._body)
+        # Some servers give no finish reason. A gateway may add [DONE] to a broken stream, but not the usage.
+        closed = self.done and self._usage_last and "content" in self._texts
+        return not self._damaged and bool(
+            self._finish or closed or self._body.get("error") or "output" in self._body
+        )
 
     def body(self) -> dict[str, Any]:
         """Once the stream has ended. Raises the fault if it did not say that the reply was whole."""
@@ -80,18 +85,26 @@ class Stream:
         kind = event.get("type") or ""
         if kind in _RESPONSES_ENDS:
             response = {"status": kind.removeprefix("response."), **event["response"]}
-            self._body = response | {"output": response.get("output") or self._items}
+            self._body = response | {"output": response.get("output") or self._items or self._loose_text()}
             self.done = True
         elif kind == "response.output_item.done":
             self._items.append(event["item"])
         elif kind.endswith(".delta"):
             self._count(event.get("delta") or "")
+            if kind == "response.output_text.delta":
+                self._texts["output_text"].append(event["delta"])
         elif kind == "error":
             self._body["error"] = event.get("error") or event
         else:
             self._take_chat_chunk(event)
 
+    def _loose_text(self) -> list[dict[str, Any]]:
+        """For a server whose last event does not repeat the output."""
+        text = "".join(self._texts["output_text"])
+        return [{"type": "message", "content": [{"text": text}]}] if text else []
+
     def _take_chat_chunk(self, chunk: dict[str, Any]) -> None:
+        self._usage_last = bool(chunk.get("usage"))
         for name in ("model", "provider", "service_tier", "system_fingerprint", "usage", "error"):
             if value := chunk.get(name) or (chunk.get("x_groq") or {}).get(name):
                 self._body[name] = value
@@ -108,6 +121,7 @@ class Stream:
 
     def _count(self, text: str) -> None:
         self.characters += len(text)
+        self._usage_last = False
         self._repeats = self._repeats + 1 if text.strip() == self._last else 0
         self._last = text.strip()
 

@@ -10,6 +10,7 @@ from .retries import Retries
 REJECTED_IN_A_ROW = 10
 _FAILED_IN_A_ROW = 4
 _CUT_FROM_THE_START = 32
+_ABOUT_NO_ITEM = (blame.THROTTLED, blame.UNREACHABLE)
 
 
 class Triage:
@@ -20,13 +21,17 @@ class Triage:
         self._streak_start = inf
         self._failed = self._successes_then = 0
 
-    def is_general(self, place: int, question: Question, fault: RequestFault, began: float) -> bool:
+    def is_general(
+        self, place: int, question: Question, fault: RequestFault, began: float, successes_before: int
+    ) -> bool:
         """For the fault that ended a question, at `place` in the order of sending. Its last try `began` then."""
         cause, successes = fault.cause, self._retries.successes
         if cause.then is Next.REJECT:
             about_prompt = cause in (blame.FILTERED, blame.TOO_LONG) and successes
             return not about_prompt and self._is_streak(place, question, fault)
-        self._failed = self._failed + 1 if successes == self._successes_then else 1
+        # Items that always fail linger, fill every slot and end together, which is no outage.
+        telling = successes == successes_before or cause in _ABOUT_NO_ITEM
+        self._failed = telling + (self._failed if successes == self._successes_then else 0)
         self._successes_then = successes
         if cause is blame.REPLY_CUT:
             return not successes and self._failed >= _CUT_FROM_THE_START
@@ -34,8 +39,11 @@ class Triage:
         stray = cause in (blame.NOT_FOUND, blame.NO_MODEL) and successes
         if cause.then in (Next.STOP, Next.REFUSE) and not stray:
             return True
+        # Refusals slow the pace to a few tries a minute, so the others' last tries are not waited for.
+        shut = cause is blame.THROTTLED and self._retries.down
+        failed = len(self._retries.failing) if shut else self._failed
         # Failures come back sooner than replies, so an older request may yet show that the server is well.
-        return self._failed >= _FAILED_IN_A_ROW and not self._retries.connection.busy_since(began)
+        return failed >= _FAILED_IN_A_ROW and not self._retries.connection.busy_since(began)
 
     def _is_streak(self, place: int, question: Question, fault: RequestFault) -> bool:
         """Rejections come back sooner than replies, so they are counted in order of sending."""
