@@ -1,8 +1,11 @@
-"""Writing that survives a crash."""
+"""Writing that survives a crash, and room to keep many files open."""
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+
+_OPEN_FILES = 10_240  # The most that macOS grants.
 
 
 def write_atomically(path: Path, pieces: Iterable[str]) -> None:
@@ -16,3 +19,14 @@ def write_atomically(path: Path, pieces: Iterable[str]) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def allow_many_open_files() -> None:
+    """A process gets 256 open files on macOS and often 1,024 on Linux, unless it asks for more."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -5,7 +5,7 @@ import gc
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
 from ..study.plan import title_of
 from ..study.session import INTERRUPTED, Session
@@ -23,7 +23,6 @@ class Watcher:
         self._ended: list[Session] = []
         self._interrupted = False
         self._shared = ExitStack()
-        _allow_many_connections()  # Now, since each run of a study holds two files open from the start.
 
     @contextmanager
     def __call__(self, session: Session) -> Iterator[None]:
@@ -62,12 +61,3 @@ class Watcher:
             session.stopping.set()
             asyncio.get_running_loop().call_later(0 if self._interrupted else _GRACE_SECONDS, session.abandon)
         self._interrupted = True
-
-
-def _allow_many_connections() -> None:
-    """macOS allows 256 open files unless a process asks for more."""
-    with suppress(ImportError, ValueError, OSError):
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))

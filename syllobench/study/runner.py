@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ..errors import UsageError
+from ..files import allow_many_open_files
 from ..runs.budget import Budget
 from ..runs.store import REPORTS
 from ..scoring.scorecard import Scorecard
@@ -69,6 +70,7 @@ async def run_plans(
     idle_hours: float = IDLE_HOURS,
 ) -> list[Ending]:
     """Runs or resumes `out`, or else folders under `home`. The budget is for all the runs together."""
+    allow_many_open_files()  # Each run holds two from the start, and then one for each request in flight.
     with ExitStack() as stack:
         runs = open_runs(stack, plans, out, home, idle_hours)
         shared = budget if isinstance(budget, Budget) else Budget(budget)

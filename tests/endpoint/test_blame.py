@@ -6,7 +6,6 @@ import pytest
 from aiohttp import web
 
 from syllobench.subjects import blame
-from syllobench.subjects.endpoint import retries
 from tests.server import chat, error, prompt_of, solved, unexplained
 
 RUN = ("run", "--model", "m", "--limit", 8)
@@ -108,6 +107,68 @@ def test_the_context_that_ollama_lists_is_believed(cli, server_class, read, writ
     assert row(cli)["missing"] == missing
 
 
+@pytest.mark.parametrize(("read", "missing"), [(3800, 2), (3000, 0)])
+def test_examples_that_ollama_may_have_dropped_are_not_scored(cli, server_class, read, missing):
+    ollama = server_class()
+    listing = {"models": [{"name": "m", "context_length": 4096}]}
+
+    async def loaded(_):
+        return web.json_response(listing)
+
+    ollama.app.router.add_get("/api/ps", loaded)
+    ollama.behave = lambda body: chat(solved(prompt_of(body)), usage=used(read, 50))
+    with ollama:
+        cli("run", "--model", "m", "--shots", 5, "--limit", 2, "--base-url", ollama.url)
+    assert row(cli)["missing"] == missing
+
+
+@pytest.mark.parametrize("read", [1, 100, 1200, 2000])
+def test_a_placeholder_count_is_no_cut(cli, server, read):
+    server.behave = lambda body: chat(solved(prompt_of(body)), usage=used(read, 10))
+    assert cli(*RUN, "--shots", 8).code == 0 and row(cli)["right_explained"] == 8
+
+
+def test_placeholders_that_fall_between_rounds_are_no_cut(cli, server):
+    server.behave = lambda body: chat("Hm.", usage=used(150 // len(body["messages"]), 9))
+    assert cli(*RUN, "--feedback", 1).code == 0
+
+
+def test_a_placeholder_count_does_not_excuse_a_reply_at_the_cap(cli, server):
+    server.behave = lambda body: chat("I th", finish="length", usage=used(10, 5))
+    assert cli(*RUN, "--max-tokens", 500).code == 0 and row(cli)["unreadable"] == 8
+
+
+@pytest.mark.parametrize(("context", "characters_a_token"), [(700, 4), (2048, 1.5)])
+def test_a_count_that_stops_at_a_ceiling_is_a_cut(cli, server, context, characters_a_token):
+    def behave(body):
+        read = int(len(prompt_of(body)) / characters_a_token)
+        return chat("Sure!" if read > context else "decision: valid", usage=used(min(read, context), 3))
+
+    server.behave = behave
+    lengths = ("--length", 3, "--length", 4, "--length", 100, "--surface", "random", "--limit", 24)
+    result = cli("run", "--model", "m", "--task", "chain", *lengths, "--distractors", 2, "--concurrency", 1)
+    assert result.code == 3 and f"read only {context:,} tokens" in result.said
+
+
+@pytest.mark.parametrize("status", [500, 504, 524])
+def test_items_that_always_fail_are_no_outage_and_slow_nothing(cli, server, short_waits, status):
+    """They fill every slot, and use up their tries together."""
+
+    async def behave(body):
+        if list(server.asked).index(prompt_of(body)) in range(8, 24, 2):
+            return error(status)
+        return await asyncio.sleep(0.02)
+
+    server.behave = behave
+    assert cli("run", "--model", "m", "--limit", 40, "--concurrency", 4, "--retries", 4).code == 3
+    assert row(cli)["missing"] == 8
+
+
+def test_a_redirect_is_explained(cli, server):
+    server.behave = lambda body: web.Response(status=307, headers={"Location": "/v2"})
+    assert "HTTP 307. Redirects are not followed" in cli(*RUN).said
+
+
 def test_a_dropped_earlier_turn_is_not_scored(cli, server):
     server.behave = lambda body: chat(
         unexplained(prompt_of(body)), usage=used(600 if len(body["messages"]) == 1 else 90, 9)
@@ -140,16 +201,13 @@ def test_providers_count_as_versions(cli, server):
 
 @pytest.mark.parametrize("status", [429, 503, 500])
 @pytest.mark.parametrize("concurrency", [1, 32])
-def test_an_outage_ends_the_run(cli, server, monkeypatch, status, concurrency):
+def test_an_outage_ends_the_run(cli, server, short_waits, status, concurrency):
     async def behave(body):
         if len(server.bodies) > 20:
             await asyncio.sleep(0.01)
             return error(status)
         return None
 
-    wait = retries.pause
-    monkeypatch.setattr(retries, "pause", lambda run, seconds: wait(run, min(seconds, 0.04)))
-    monkeypatch.setattr(retries, "_MEAN_BACKOFF", 0.04)
     server.behave = behave
     assert cli("run", "--model", "m", "--limit", 400, "--concurrency", concurrency).code == 3
     assert row(cli)["right_explained"] == 20 and len(server.bodies) <= 20 + 16 * (concurrency + 1)

@@ -72,13 +72,20 @@ def test_long_tries_that_fail_are_counted_and_capped(cli, server, monkeypatch, e
     assert sum(billed) == pytest.approx(0.5, rel=margin)
 
 
-def spent_on_a_virtual_clock(seed, clock, budget):
-    """Log-normal lengths with a median of 300 tokens, each taking its time, and 256 allowed at once."""
+@pytest.fixture
+def clock(monkeypatch):
+    virtual = SimpleNamespace(now=0.0, monotonic=lambda: virtual.now)
+    monkeypatch.setattr(protocol, "time", virtual)
+    return virtual
+
+
+def spent_on_a_virtual_clock(seed, clock, budget, length=lambda random: 300 * random.lognormvariate(0, 1.5)):
+    """Each reply takes its time, and 256 are allowed at once."""
     random, run, flying = Random(seed), SimpleNamespace(spending=Spending(), flight=protocol.Flight()), []
     budget.join(run)
     while not isinstance(allowed := budget.allowance(run), protocol.Halt):
         if allowed and len(flying) < 256:
-            tokens = 300 * random.lognormvariate(0, 1.5)
+            tokens = length(random)
             heapq.heappush(flying, (clock.now + tokens / 50, run.flight.begin(), tokens))
             continue
         clock.now, began, tokens = heapq.heappop(flying)
@@ -87,12 +94,28 @@ def spent_on_a_virtual_clock(seed, clock, budget):
     return run.spending.spent
 
 
-def test_a_budget_holds_when_lengths_vary_widely(monkeypatch):
+def test_a_budget_holds_when_lengths_vary_widely(clock):
     """One reply can cost a tenth of the budget, so even asking one at a time misses one run in ten."""
-    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
-    monkeypatch.setattr(protocol, "time", clock)
     spent = [spent_on_a_virtual_clock(seed, clock, Budget(1)) for seed in range(100)]
     assert sum(0.9 <= dollars <= 1.1 for dollars in spent) >= 85 and min(spent) >= 0.95
+
+
+@pytest.mark.parametrize("share", [0.02, 0.05])
+def test_a_budget_holds_when_a_few_replies_are_very_long(clock, share):
+    """Until the first of them comes back, every reply seen is alike."""
+
+    def length(random):
+        return 20_000 if random.random() < share else 500
+
+    spent = [spent_on_a_virtual_clock(seed, clock, Budget(5), length) for seed in range(10)]
+    assert spent == pytest.approx([5] * 10, rel=0.1)
+
+
+def test_a_generous_budget_opens_up_after_one_reply():
+    run = SimpleNamespace(spending=Spending(), flight=protocol.Flight())
+    (budget := Budget(100)).join(run)
+    run.spending.add(protocol.Reply(id="", cost=EACH, latency=1))
+    assert budget.allowance(run) > 256
 
 
 def test_runs_at_the_same_time_share_one_budget(cli, server):

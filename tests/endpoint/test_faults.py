@@ -174,7 +174,7 @@ def test_rejections_that_begin_midway_leave_the_run_open(cli, server, concurrenc
     assert [row["right_explained"] for row in cli("report", "--format", "json").json] == [256]
 
 
-def test_a_faulty_server_and_five_kills_change_no_score(cli, server, spawn):
+def test_a_faulty_server_and_five_kills_change_no_score(cli, server, spawn, short_waits):
     def answer(body):
         prompt = prompt_of(body)
         return Random(prompt).choice([solved(prompt), solved(prompt), unexplained(prompt), "No idea."])
@@ -211,7 +211,7 @@ def test_a_faulty_server_and_five_kills_change_no_score(cli, server, spawn):
             time.sleep(0.005)
         process.kill()
         process.wait()
-    assert spawn(*command).wait() == 0
+    assert cli(*command).code == 0
 
     def items(run):
         return [

@@ -161,3 +161,9 @@ def test_a_run_that_stored_a_value_in_the_clear_still_resumes(cli, server):
 
 def test_a_placeholder_is_never_sent(cli, server):
     assert cli(*RUN, "--body", 'api_key="[hidden]"').code == 2 and not server.bodies
+
+
+def test_each_part_of_an_echoed_header_is_hidden(cli, server):
+    server.behave = lambda body: error(401, f"Bad cookie {server.headers[-1]['Cookie']}")
+    result = cli(*RUN, "--header", "Cookie: session=mine-1234567890; theme=dark")
+    assert "Bad cookie" in result.said and "mine" not in kept(result)

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
+import syllobench
+from syllobench.subjects.endpoint.quota import read_quota
 from tests.server import chat, error, prompt_of, solved
 
 KEY = "sk-test-0123456789abcdefghij"
@@ -236,3 +238,28 @@ def test_a_reply_that_reaches_the_cap_is_cut_off_whatever_its_status(cli, server
     server.behave = lambda body: responses(message("Decision: satisfiable"))
     cli("run", "--model", "m", "--api", "responses", "--max-tokens", 7, "--limit", 1)
     assert outcomes(cli) == {("unreadable", "cut_off")}
+
+
+@pytest.mark.parametrize(
+    ("spelling", "reset"),
+    [
+        ("anthropic-ratelimit-tokens-{}", "2027-01-02T15:00:30Z"),
+        ("x-ratelimit-{}-tokens-minute", "30"),
+        ("x-ratelimit-{}-tokens", "1798902030"),
+    ],
+)
+def test_other_spellings_of_a_quota_are_read(spelling, reset):
+    fields = {"limit": "6000", "remaining": "3000", "reset": reset}
+    headers = {spelling.format(name): value for name, value in fields.items()}
+    assert read_quota(headers, "tokens") == (6000, 3000, 100)
+
+
+def test_the_api_makes_room_for_its_connections(server):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        syllobench.run("m", limit=1)
+        assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 512
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)

@@ -67,6 +67,25 @@ def test_a_stream_that_breaks_off_is_never_a_short_reply(cli, server, api, end):
     assert row(cli)["missing"] == 8 and row(cli)["run_estimated_extra_cost"] > 0
 
 
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_a_stream_with_a_terse_ending_is_whole(cli, server, api):
+    def behave(body):
+        *events, before_last, last = events_for(body)
+        if api == "chat":  # No finish reason.
+            return sse([*events, last])
+        last["response"]["output"] = []
+        return sse([*events, before_last, last])
+
+    server.behave = behave
+    assert cli(*RUN, "--api", api, "--stream").code == 0 and row(cli)["right_explained"] == 8
+
+
+def test_a_stream_that_loses_only_its_usage_is_scored_and_estimated(cli, server):
+    server.behave = lambda body: sse(events_for(body)[: -1 if len(server.bodies) == 8 else None], "")
+    assert cli(*RUN, "--stream", "--concurrency", 1).code == 0
+    assert row(cli)["run_cost"] == pytest.approx(7 * 0.00225) and row(cli)["run_estimated_extra_cost"] > 0
+
+
 def test_a_gateway_that_streams_unasked_is_paid_once_an_item(cli, server):
     server.behave = lambda body: sse(events_for(body))
     assert cli(*RUN, "--budget", 1).code == 0
@@ -79,6 +98,7 @@ def test_a_gateway_that_streams_unasked_is_paid_once_an_item(cli, server):
         "This model only support stream mode, please enable the stream parameter to access the model.",
         "parameter.enable_thinking must be set to false for non-streaming calls",
         "Stream must be set to true",
+        "Requests with max_tokens > 4096 must have stream=true",
     ],
 )
 def test_a_model_that_only_streams_is_streamed(cli, server, complaint):

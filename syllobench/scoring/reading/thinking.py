@@ -16,7 +16,7 @@ _MARKERS = [  # What opens a block, and what closes it.
     (r"<\|start_thinking\|>", r"<\|end_thinking\|>"),  # Cohere
     (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),  # OpenThinker
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
-    (r"<\|think\|>", r"<\|content\|>"),  # Solar
+    (r"<\|think\|>", r"<\|content\|>|<\|/think\|>"),  # Solar
 ]
 # Models also write these as headings, which nothing closes, so each opens a block only if its partner is there.
 _HEADINGS = {

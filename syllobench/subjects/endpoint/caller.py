@@ -28,6 +28,7 @@ class Caller:
         self.pacer = pacer
         self._meter = Meter(prices, wire.cap)
         self._context = ContextWatch(wire.model, prices.host_is_listed)
+        self._given_up: set[str] = set()
 
     async def call(self, question: Question, connection: Connection) -> tuple[Reply, RequestFault | None]:
         request, stream = self.wire.request(question), Stream()
@@ -42,7 +43,7 @@ class Caller:
         reply, fault = self.wire.outcome(question, response)
         reply.latency = round(seconds, 3)
 
-        if fault and fault.cause.overload:
+        if fault and self._shows_load(reply.id, fault, seconds):
             self.pacer.overloaded(ticket, fault.headers)
         elif fault and fault.cause is not blame.REPLY_CUT:
             self.pacer.failed(ticket)
@@ -62,7 +63,15 @@ class Caller:
         return reply, fault
 
     def _was_cut_for_silence(self, fault: RequestFault, seconds: float) -> bool:
-        cut = fault.cause in (blame.GATEWAY_TIMEOUT, blame.DROPPED)
-        return cut and (
-            fault.said.startswith("HTTP 524") or seconds > max(_SHORTEST_SILENCE, self._meter.usual_seconds)
+        slow = seconds > max(_SHORTEST_SILENCE, self._meter.usual_seconds)
+        return fault.cause is blame.TOO_SILENT or (
+            slow and fault.cause in (blame.GATEWAY_TIMEOUT, blame.DROPPED)
         )
+
+    def _shows_load(self, key: str, fault: RequestFault, seconds: float) -> bool:
+        """A gateway that keeps giving up on one item at once says something about that item."""
+        if fault.cause in (blame.GATEWAY_TIMEOUT, blame.TOO_SILENT):
+            again = key in self._given_up
+            self._given_up.add(key)
+            return not again or seconds > max(_SHORTEST_SILENCE, self._meter.usual_seconds)
+        return fault.cause.overload

@@ -3,7 +3,7 @@
 from collections import deque
 from statistics import fmean, median
 
-from ..blame import AT_CAP, CAUSES, REPLY_CUT, TIMED_OUT, RequestFault
+from ..blame import AT_CAP, CAUSES, GATEWAY_TIMEOUT, REPLY_CUT, TIMED_OUT, TOO_SILENT, RequestFault
 from ..protocol import Reply
 from .prices import Prices
 from .responses import Json
@@ -73,16 +73,17 @@ class Meter:
             return self._cap
         quickest = min((seconds for _, _, seconds in self._recent), default=_QUICKEST)
         if reply.error and not characters and seconds < quickest / 2:
-            if not self._keeps_failing(reply.id):
+            if not self._reached_the_model(reply):
                 return None
-            by_time = self._usual_tokens(1)
+            by_time = self._usual_tokens(1) if self._recent else 0
         else:
             by_time = self._written_in(seconds) if self._recent else seconds * _TOKENS_A_SECOND
         return min(self._cap or _LONGEST_REPLY, round(max(by_time, characters / _CHARACTERS_A_TOKEN)))
 
-    def _keeps_failing(self, key: str) -> bool:
-        """Whether others were answered since this item first failed. If so it is no outage, however quick."""
-        return self._answered > self._first_failed.setdefault(key, self._answered)
+    def _reached_the_model(self, reply: Reply) -> bool:
+        """For a quick failure. A 524 says so, and so does an item that keeps breaking while others are answered."""
+        again = self._answered > self._first_failed.setdefault(reply.id, self._answered)
+        return reply.cause == TOO_SILENT.name or (again and reply.cause != GATEWAY_TIMEOUT.name)
 
     def _written_in(self, seconds: float) -> float:
         best, took_best = self._fastest

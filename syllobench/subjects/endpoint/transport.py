@@ -18,7 +18,6 @@ _SDK_HEADERS = {b"content-type", b"content-length"}
 _OUR_HEADERS = {"Accept-Encoding": "gzip", "User-Agent": f"syllobench/{__version__}"}
 # A NAT forgets a connection that is silent while the model thinks. macOS calls the first TCP_KEEPALIVE.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
-_OPEN_FILES = 10_240  # Enough for a study's endpoints at once, and the most that macOS grants.
 
 
 def proxy_for(url: str) -> str | None:
@@ -45,20 +44,8 @@ def kept_alive(address: tuple[Any, ...]) -> socket.socket:
     return made
 
 
-def _allow_many_connections() -> None:
-    """A process gets 256 open files on macOS and often 1,024 on Linux, unless it asks for more."""
-    with suppress(ImportError, ValueError, OSError):
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
-        if 0 <= soft < wanted:
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-
 class Transport(httpx2.AsyncBaseTransport):
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
-        _allow_many_connections()
         self._headers = {**_OUR_HEADERS, **headers}
         tls = httpx2.create_ssl_context() if urlsplit(url).scheme == "https" else True
         self._session = aiohttp.ClientSession(
