@@ -46,7 +46,7 @@ class Budget:
             return Halt(f"Stopped at the budget, with ${spent:.4f} spent. Raise --budget to go on.")
 
         free = left - sum(map(_set_aside, self._spenders))
-        each = own.dearest if batch else _reckoning(spender)
+        each = _in_batch(own) if batch else _reckoning(spender)
         covered = int(free / each) if each else sys.maxsize * (free > 0)
         # A batch comes back whole, short replies and long, and each wave can take hours.
         trusted = 1 + own.tries * (_ENOUGH_TO_TELL if batch else 1)
@@ -57,6 +57,11 @@ class Budget:
 
 def _is_even(spending: Spending) -> bool:
     return spending.tries >= _ENOUGH_TO_TELL and spending.dearest <= 1.5 * spending.mean
+
+
+def _in_batch(spending: Spending) -> float:
+    """Long and short replies even out over a wave, and taking each for the dearest would make dozens of waves."""
+    return min(spending.dearest, spending.mean * (2 + _DOUBT / max(1, spending.tries)))
 
 
 def _stragglers(spender: Spender) -> int:
@@ -78,4 +83,4 @@ def _set_aside(spender: Spender) -> float:
     spending, flight = spender.spending, spender.flight
     running_up = _MARGIN * spending.per_second * flight.seconds
     overdue = _stragglers(spender) * _DOUBT * spending.mean
-    return flight.queued * spending.dearest + flight.open * _reckoning(spender) + max(running_up, overdue)
+    return flight.queued * _in_batch(spending) + flight.open * _reckoning(spender) + max(running_up, overdue)

@@ -129,7 +129,8 @@ def _why_incomplete(session: Session) -> Halt | None:
     card, halt, last = session.card, session.halt, session.card.agenda.usual_failure()
     if card.agenda.finished:
         remedy = "Naming the run with --out asks for them again."
-        return Halt(f"The server rejects some prompts. {remedy}") if card.missing else None
+        said = f"{last.error} " if last and last.error else ""
+        return Halt(f"The server rejects some prompts. {said}{remedy}") if card.missing else None
     if last and last.error and not halt:
         all_rejected = last.rejected and last.cause != FILTERED.name and not card.answered
         halt = Halt(f"{'Every' if not card.answered else 'A'} request failed: {last.error}", all_rejected)

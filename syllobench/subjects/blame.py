@@ -69,11 +69,12 @@ TABLE = (
     CAP_IGNORED := Cause("cap_ignored", "server", Next.REFUSE, billed=True),
     FILTERED := Cause("filtered", "server", Next.REJECT, statuses=_CLIENT,
         clue=r"content.(filter|policy|management)|moderat|flagged|invalid_prompt|data_inspection_failed"
+             r"|^451|content exists risk|safety (reason|system|check)"
              r"|^ended: (safety|recitation|sensitive|prohibited|blocklist|spii|guardrail)"),
     # LM Studio's requests share one context, so a prompt that fits alone can fail beside others.
     CROWDED := Cause("crowded", "server", Next.RETRY, overload=True, statuses=_ANY,
         clue=r"context size has been exceeded", advice=f"{_CONTEXT}, or lower --concurrency."),
-    THROTTLED := Cause("throttled", "server", Next.RETRY, overload=True, statuses={402, 429, 503, 529}),
+    THROTTLED := Cause("throttled", "server", Next.RETRY, overload=True, statuses={402, 429, 498, 503, 529}),
     TOO_LONG := Cause("too_long", "server", Next.REJECT, statuses={*_CLIENT, 500},
         clue=r"context.(length|size|window)|prompt is too long", advice=f"{_CONTEXT}."),
     GATEWAY_TIMEOUT := Cause("gateway_timeout", "server", Next.RETRY, billed=True, overload=True,
@@ -87,7 +88,7 @@ TABLE = (
         clue=r"non.?stream|only\b.{0,30}\bstream|(enable|requires?|must (use|set))\b.{0,20}\bstream"
              r"|\bstream(ing)?\b.{0,30}\b(only|required|must be (set to )?.?true|must be enabled)"
              r"|\bstream.{0,2}[=:] ?true"),
-    SERVER_ERROR := Cause("server_error", "server", Next.RETRY, statuses={409, 425, 500, *range(502, 1000)}),
+    SERVER_ERROR := Cause("server_error", "server", Next.RETRY, statuses={409, 424, 425, 500, *range(502, 1000)}),
     NOT_AGAIN := Cause("not_again", "server", Next.LEAVE),  # x-should-retry: false
     CLOSED := Cause("closed", "server", Next.STOP),  # A very long Retry-After, or a cancelled batch.
     NO_MODEL := Cause("no_model", "user", Next.REFUSE, statuses=_CLIENT,
@@ -109,6 +110,8 @@ TABLE = (
 )
 # fmt: on
 CAUSES = {cause.name: cause for cause in TABLE}
+STRAY = (NOT_FOUND, NO_MODEL, UNUSABLE)
+"""Once the model has answered, these may be one bad node behind a gateway."""
 
 
 class RequestFault(Exception):

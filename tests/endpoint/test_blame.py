@@ -20,6 +20,12 @@ def used(read, written, **more):
     return {"prompt_tokens": read, "completion_tokens": written, **more}
 
 
+def routed(finish, native):
+    body = chat("I th", finish=finish)
+    body["choices"][0]["native_finish_reason"] = native
+    return body
+
+
 @pytest.mark.parametrize(
     ("response", "outcome"),
     [
@@ -34,6 +40,12 @@ def used(read, written, **more):
         (lambda: {"status": "failed", "error": {"code": "invalid_prompt", "message": "No"}}, "missing"),
         (lambda: chat("I th", finish="content_filter"), "missing"),
         (lambda: chat("I th", finish="length"), "missing"),
+        (lambda: error(451, "Blocked"), "missing"),
+        (lambda: error(405), "missing"),
+        (lambda: {"choices": [], "promptFeedback": {"blockReason": "SAFETY"}}, "missing"),
+        (lambda: routed("stop", "MAX_TOKENS"), "missing"),
+        (lambda: routed("error", "PROHIBITED_CONTENT"), "missing"),
+        (lambda: routed("stop", "end_turn"), "unreadable"),
     ],
 )
 def test_what_a_retry_cannot_mend_is_asked_once(cli, server, response, outcome):
@@ -162,6 +174,18 @@ def test_items_that_always_fail_are_no_outage_and_slow_nothing(cli, server, shor
     server.behave = behave
     assert cli("run", "--model", "m", "--limit", 40, "--concurrency", 4, "--retries", 4).code == 3
     assert row(cli)["missing"] == 8
+
+
+def test_a_filter_is_named(cli, server):
+    server.behave = lambda body: chat("", finish="content_filter") if len(server.bodies) == 8 else None
+    assert "The provider's filter removed the reply" in cli(*RUN).said
+
+
+def test_an_incomplete_response_at_the_cap_needs_no_reason(cli, server):
+    usage = {"input_tokens": 600, "output_tokens": 100}
+    server.behave = lambda body: {"status": "incomplete", "output": [], "usage": usage}
+    assert cli(*RUN, "--api", "responses", "--max-tokens", 100).code == 0
+    assert row(cli)["unreadable"] == len(server.bodies) == 8
 
 
 def test_a_redirect_is_explained(cli, server):

@@ -118,6 +118,14 @@ def test_a_generous_budget_opens_up_after_one_reply():
     assert budget.allowance(run) > 256
 
 
+def test_a_batch_is_not_sized_as_if_every_reply_were_the_longest():
+    run = SimpleNamespace(spending=Spending(), flight=protocol.Flight())
+    (budget := Budget(10)).join(run)
+    for dollars in [0.003] * 99 + [0.2]:
+        run.spending.add(protocol.Reply(id="", cost=dollars))
+    assert 500 < budget.allowance(run, batch=True) < 9.5 / run.spending.mean / 2
+
+
 def test_runs_at_the_same_time_share_one_budget(cli, server):
     with Server() as other:
         table = '[[models]]\nmodel = "{}"\nbase-url = "{}"\n'

@@ -167,7 +167,7 @@ class Batches:
         general = []
         for key, (reply, fault) in failures.items():
             self._tries[key] += 1
-            stray = fault.cause in (blame.NOT_FOUND, blame.NO_MODEL)
+            stray = fault.cause in blame.STRAY
             if fault.cause.then is Next.RETRY and self._tries[key] < _TRIES - fault.charged:
                 self._run.retries += 1
                 self._waiting.append(key)

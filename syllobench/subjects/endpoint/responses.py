@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..blame import BROKEN_REPLY, REPEATED, RequestFault, classify, finish_of
+from ..blame import BROKEN_REPLY, FILTERED, REPEATED, RequestFault, classify, finish_of
 from ..protocol import Reply
 from .stream import split_content, text_of
 
@@ -11,6 +11,8 @@ _TICKS_A_DOLLAR = 1e10
 
 
 def read_chat(body: Json, reply: Reply) -> None:
+    if _at(body, "promptFeedback", "blockReason") or _at(body, "prompt_feedback", "block_reason"):
+        raise RequestFault(FILTERED, "The provider's filter blocked the prompt.")
     choice = body["choices"][0]
     if choice.get("error"):
         raise classify(200, choice, {})
@@ -26,9 +28,12 @@ def read_chat(body: Json, reply: Reply) -> None:
     reply.text = text_of(message.get("refusal") or content)
     if not (ending or reply.text):
         raise RequestFault(REPEATED, "")
+    # OpenRouter can call a provider's cut or filter "stop" or "error", and gives the provider's own word too.
+    if ending in ("stop", "error") and (native := _name(choice, "native_finish_reason")):
+        reply.finish = finish_of(native)
     if message.get("refusal"):
         reply.finish = "refusal"
-    elif ending and ending != "stop":
+    elif ending and ending != "stop" and reply.finish == "stop":
         reply.finish = finish_of(ending)
     if reply.finish == "stop" and choice.get("message") is None:
         raise RequestFault(BROKEN_REPLY, "HTTP 200 with no reply in it.")
@@ -48,6 +53,8 @@ def read_responses(body: Json, reply: Reply) -> None:
         reply.finish = "refusal"
     elif reason:
         reply.finish = finish_of(reason)
+    elif status == "incomplete" and reply.output_tokens:
+        reply.finish = "length"  # The only reason that some servers have, so they do not give it.
     if reply.finish == "stop" and not (status == "completed" and body["output"]):
         raise RequestFault(BROKEN_REPLY, f"The server broke off its reply (status: {status}, {reason}).")
 
@@ -104,7 +111,7 @@ def _at(value: Any, *path: str) -> Any:
 
 def _count(value: Any, *path: str) -> int | None:
     value = _at(value, *path)
-    return value if type(value) is int and 0 <= value < 2**53 else None
+    return int(value) if type(value) in (int, float) and 0 <= value < 2**53 else None
 
 
 def _name(body: Json, key: str) -> str | None:

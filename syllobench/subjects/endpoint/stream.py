@@ -30,6 +30,7 @@ class Stream:
         self._texts: defaultdict[str, list[str]] = defaultdict(list)
         self._items: list[Any] = []
         self._finish: str | None = None
+        self._native: str | None = None
         self._last, self._repeats = "", 0
         self._usage_last = False
 
@@ -60,7 +61,8 @@ class Stream:
         if "output" in self._body:
             return self._body
         message = {name: "".join(pieces) for name, pieces in self._texts.items()}
-        return self._body | {"choices": [{"message": message, "finish_reason": self._finish}]}
+        choice = {"message": message, "finish_reason": self._finish, "native_finish_reason": self._native}
+        return self._body | {"choices": [choice]}
 
     def _take_line(self, line: bytes) -> None:
         field, _, value = line.partition(b":")
@@ -110,6 +112,7 @@ class Stream:
                 self._body[name] = value
         for choice in (chunk.get("choices") or [])[:1]:
             self._finish = choice.get("finish_reason") or self._finish
+            self._native = choice.get("native_finish_reason") or self._native
             self._body |= {name: choice[name] for name in ("error", "usage") if choice.get(name)}
             delta = choice.get("delta") or {}
             for name in _CHAT_TEXTS:

@@ -35,8 +35,7 @@ class Triage:
         self._successes_then = successes
         if cause is blame.REPLY_CUT:
             return not successes and self._failed >= _CUT_FROM_THE_START
-        # Once the model has answered, a 404 may be one bad node behind a gateway.
-        stray = cause in (blame.NOT_FOUND, blame.NO_MODEL) and successes
+        stray = cause in blame.STRAY and successes
         if cause.then in (Next.STOP, Next.REFUSE) and not stray:
             return True
         # Refusals slow the pace to a few tries a minute, so the others' last tries are not waited for.
