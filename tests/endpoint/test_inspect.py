@@ -1,5 +1,7 @@
+import json
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
@@ -8,8 +10,9 @@ import pytest
 from tests.server import chat, error, prompt_of, unexplained
 
 
+# Importing Inspect takes seconds, so only its own process does.
+@pytest.mark.skipif(not find_spec("inspect_ai"), reason="the inspect extra is not installed")
 def test_inspect_blames_as_the_command_line_does(cli, server, monkeypatch):
-    logs = pytest.importorskip("inspect_ai.log", reason="the inspect extra is not installed")
     short = {"prompt_tokens": 1000, "completion_tokens": 9, "total_tokens": 1009}
     answers = [
         lambda prompt: None,
@@ -30,12 +33,13 @@ def test_inspect_blames_as_the_command_line_does(cli, server, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(Path.cwd()))
     arguments = (
         "eval syllobench/syllogisms --model openai-api/local/m -T limit=45 --max-tokens 100 --display none"
+        " --log-format json"
     )
     subprocess.run([Path(sys.executable).with_name("inspect"), *arguments.split()], check=True)
-    log = logs.read_eval_log(*Path("logs").iterdir())
-    theirs = {sample.id: sample.scores["verifier"].metadata["outcome"] for sample in log.samples}
+    log = json.loads(next(Path("logs").glob("*.json")).read_text())
+    theirs = {sample["id"]: sample["scores"]["verifier"]["metadata"]["outcome"] for sample in log["samples"]}
     assert theirs == {row["id"]: row["outcome"] for row in ours}
     assert {"missing", "unreadable", "right_explained"} <= set(theirs.values())
     scored = [outcome for outcome in theirs.values() if outcome != "missing"]
-    means = {score.name: score.metrics["mean"].value for score in log.results.scores}
+    means = {score["name"]: score["metrics"]["mean"]["value"] for score in log["results"]["scores"]}
     assert means["explained_accuracy"] == pytest.approx(scored.count("right_explained") / len(scored))
