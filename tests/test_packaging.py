@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import grimp
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -36,3 +37,12 @@ def test_imports_flow_one_way():
     command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    graph = grimp.build_graph("syllobench", cache_dir=None)
+    imports = [
+        (one, other) for one in graph.modules for other in graph.find_modules_directly_imported_by(one)
+    ]
+    assert len(imports) > 500
+    assert [(one, other) for one, other in imports if graph.chain_exists(other, one)] == []

@@ -21,7 +21,7 @@ from .arguments import sentences_of
 from .bulk import no_collection
 from .columns import layout_for
 from .dataset_rows import ReadRow, cell_text, read_rows, table_rows
-from .stated_labels import finding_on, read_label
+from .stated_labels import Asked, finding_on, read_label
 from .table import TableRow
 
 _OR_AS_WRITTEN = "--as-written asks any row in its own words, and scores it by the file's label."
@@ -45,11 +45,11 @@ class CheckedRow(NamedTuple):
 
 @no_collection()
 def read_dataset(
-    path: Path, columns: Sequence[str], *, empty_terms: bool, skip: bool, task: str = "validity"
+    path: Path, columns: Sequence[str], *, empty_terms: bool, skip: bool, asked: Asked = "valid"
 ) -> list[DatasetRow]:
-    """`task` says what a label of yes or no means. No label is kept: answers come from the solver."""
+    """`asked` says what a label of yes or no means. No label is kept: answers come from the solver."""
     rows = table_rows(path, layout_for(columns))
-    check = partial(check_row, empty_terms=empty_terms, task=task)
+    check = partial(check_row, empty_terms=empty_terms, asked=asked)
     plain = _all_plain(rows, check)
     read = read_rows(
         path,
@@ -101,14 +101,14 @@ def _report(path: Path, read: list[ReadRow[CheckedRow]], total: int, empty_terms
     )
 
 
-def check_row(row: TableRow, *, empty_terms: bool, task: str, names: bool = True) -> CheckedRow:
+def check_row(row: TableRow, *, empty_terms: bool, asked: Asked, names: bool = True) -> CheckedRow:
     def question(statements: Sequence[Statement]) -> object:
         found = finding_on(statements, empty_terms)
-        return {"validity": found.valid, "satisfiability": found.satisfiable}.get(task, found)
+        return found.valid if asked == "valid" else found.satisfiable
 
     statements = read_statements(sentences_of(row.cells), names=names, question=question)
     written = cell_text(row.cells.get("label"))
-    label = read_label(written, task)
+    label = read_label(written, asked)
     agrees = finding_on(statements, empty_terms).agrees(label) if label else None
 
     notices = []
@@ -129,7 +129,7 @@ def check_row(row: TableRow, *, empty_terms: bool, task: str, names: bool = True
         # Joining two terms keeps an argument valid and a set unsatisfiable. Any other answer may be the
         # work of a split term, and then a label that agrees is no evidence.
         found = finding_on(statements, empty_terms)
-        settled = not found.satisfiable or (found.valid and task == "validity")
+        settled = not found.satisfiable or (found.valid and asked == "valid")
         _check_lone_terms(lone, len(terms_of(statements)), settled and agrees is not False)
         notices.append(f"{only_once(lone)} Each is taken as a term of its own.")
     return CheckedRow(statements, label, agrees, notices)

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..logic import Mood, Statement, decide
 from .table import column_key
 
 _MAX_STATEMENTS_IN_A_SHAPE = 6
+Asked = Literal["valid", "satisfiable"]
+"""What a model is asked of each row."""
+
 _YES = ("true", "yes", "1", "1.0")
 _NO = ("false", "no", "0", "0.0")
 _SPELLINGS = {
@@ -68,10 +71,10 @@ def _solved(statements: Sequence[Statement], empty_terms: bool) -> Finding:
 
 
 @lru_cache(maxsize=256)
-def read_label(text: str, task: str) -> str | None:
-    """One of the five labels, or None if it is none of them. A bare yes or no answers the task's question."""
+def read_label(text: str, asked: Asked) -> str | None:
+    """One of the five labels, or None if it is none of them. A bare yes or no answers what is asked."""
     bare = text.lower().rstrip(".")
     if bare in _YES + _NO:
-        yes, no = ("valid", "invalid") if task == "validity" else ("satisfiable", "unsatisfiable")
+        yes, no = ("valid", "invalid") if asked == "valid" else ("satisfiable", "unsatisfiable")
         return yes if bare in _YES else no
     return _MEANING.get(column_key(text))

@@ -135,7 +135,7 @@ def _text(cells: dict[str, Any]) -> str:
 def _solved(row: TableRow, three_way: bool, empty_terms: bool) -> str | None:
     try:
         unlabelled = row._replace(cells=row.cells | {"label": None})
-        statements = check_row(unlabelled, empty_terms=empty_terms, task="validity").statements
+        statements = check_row(unlabelled, empty_terms=empty_terms, asked="valid").statements
     except UsageError:
         return None
     return finding_on(statements, empty_terms).label(three_way)

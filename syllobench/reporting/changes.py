@@ -71,7 +71,7 @@ def sensitivity(drops: Mapping[str, float | None]) -> str:
     sizes = [
         f"{show(drop)} points of {name} accuracy"
         if drop
-        else f"none in {name} accuracy (too few items right)"
+        else f"none in {name} accuracy (too few items, or too few right)"
         for name, drop in drops.items()
     ]
     return f"Smallest drop that would be caught {POWER:.0%} of the time: {', '.join(sizes)}."

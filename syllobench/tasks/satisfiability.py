@@ -14,6 +14,7 @@ class SatisfiabilityAnswer(SetAnswer):
 
 class Satisfiability(SyllogismTask):
     name = "satisfiability"
+    asked = "satisfiable"
     Answer = SatisfiabilityAnswer
 
     def upholds(self, problem: Problem, truth: Truth) -> bool:

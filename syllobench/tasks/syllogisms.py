@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from ..logic import FORMS, terms_of
 from .problem import Marked, Problem, Recipe, Rules, Tag
@@ -11,6 +11,8 @@ from .task import Measure, Place
 
 
 class SyllogismTask(SetTask):
+    asked: ClassVar[Literal["valid", "satisfiable"]]
+    """Of a dataset's rows, which gives a label of yes or no its meaning."""
     takes_dataset = True
     has_beliefs = True
     map_means = (
@@ -28,7 +30,7 @@ class SyllogismTask(SetTask):
         from ..intake.dataset import read_dataset
 
         path, columns, skip = recipe.dataset
-        rows = read_dataset(path, columns, empty_terms=recipe.empty_terms, skip=skip, task=self.name)
+        rows = read_dataset(path, columns, empty_terms=recipe.empty_terms, skip=skip, asked=self.asked)
         return [Problem(row.id, row.statements, row.tags) for row in rows]
 
     def names(self, problem: Problem) -> Iterator[str]:

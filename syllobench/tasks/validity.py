@@ -15,6 +15,7 @@ class ValidityAnswer(SetAnswer):
 
 class Validity(SyllogismTask):
     name = "validity"
+    asked = "valid"
     Answer = ValidityAnswer
     wording = Wording(
         "the premises can be true and the conclusion false",

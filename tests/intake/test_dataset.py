@@ -119,7 +119,7 @@ def test_labels_follow_the_task_and_the_reading(read, caplog):
     for options, agree in (
         ({}, 1),
         ({"empty_terms": True}, 0),
-        ({"empty_terms": True, "task": "satisfiability"}, 1),
+        ({"empty_terms": True, "asked": "satisfiable"}, 1),
     ):
         read(text, **options)
         assert f"{agree} agree" in caplog.messages[-1]
@@ -163,7 +163,7 @@ def test_a_fallacy_of_four_terms_is_kept_when_the_row_says_so(read):
 
 def test_a_valid_row_with_a_lone_term_may_still_have_lost_its_clash(read):
     with pytest.raises(UsageError, match="only once"):
-        read(f"premises,conclusion\n{P1} {P2} No hounds are pets.,{C}\n", task="satisfiability")
+        read(f"premises,conclusion\n{P1} {P2} No hounds are pets.,{C}\n", asked="satisfiable")
 
 
 def test_labels_that_assume_the_other_reading_get_a_hint(read, caplog):
