@@ -9,7 +9,7 @@ from .output import emit
 
 
 def history(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The --out of check.")] = Path("reports"),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out of check.")] = Path("reports"),
     format: Annotated[
         str | None,
         typer.Option(

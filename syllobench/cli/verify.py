@@ -19,7 +19,7 @@ from .output import emit
 
 def verify(
     statements: Annotated[
-        list[str], typer.Argument(metavar="STATEMENT...", help='As in "All cats are animals".')
+        list[str], typer.Argument(metavar="STATEMENT", help='As in "All cats are animals".')
     ],
     task: Annotated[
         str,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import UsageError
+from ..intake.table import column_key
 from ..options import require_choice
 from ..scoring.judge import Verdict
 from ..scoring.people import People
@@ -45,6 +46,10 @@ class Report:
         own = [name for task in TASKS.values() for name in task.groupings]
         tags = [name for card in self.cards for verdict in card.verdicts for name in verdict.item.tags]
         keys = dict.fromkeys([*_COMMON, *OF_A_RUN, *own, *usual_tags(), *tags, *TALLIES])
+        # As in a dataset's header, case and spacing do not matter.
+        spelled = {column_key(key): key for key in reversed(keys)}
+        named = tuple(key if key in keys else spelled.get(column_key(key), key) for key in self.by)
+        object.__setattr__(self, "by", named)
         for key in self.by:
             require_choice("--by", key, keys)
         if len(self.by) > 2 or len(set(self.by)) < len(self.by):

@@ -113,3 +113,11 @@ def test_two_folders_of_runs_need_a_key(cli, study, tagged):
     study()
     result = cli("compare", "study", "tagged")
     assert result.code == 2 and "add --by" in result.err
+
+
+def test_a_key_is_found_in_any_case_and_spacing(cli):
+    Path("mine.csv").write_text(
+        "premises,conclusion,Main Topic\nAll A are B. All B are C.,All A are C.,sky\n"
+    )
+    cli("run", "--model", "builtin/solver", "--dataset", "mine.csv")
+    assert cli("report", "--by", "main_topic", "--format", "json").json[0]["Main Topic"] == "sky"
