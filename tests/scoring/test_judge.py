@@ -1,0 +1,165 @@
+"""One reply at a time, with all that its verdict says."""
+
+import json
+from typing import Literal
+
+import pytest
+from pydantic import Field
+
+from syllobench import make_items
+from syllobench.evidence.diagrams import ruled_out
+from syllobench.logic import Link, Statement
+from syllobench.scoring.judge import OUTCOMES, judge, solves
+from syllobench.tasks import Answer, Problem
+from syllobench.tasks.sets import copied_world
+
+
+def item_of(form, **options):
+    (item,) = [item for item in make_items(surface="symbols", **options) if item.form == form]
+    return item
+
+
+AAA, AAE = item_of("AAA-1"), item_of("AAE-1")
+BARE, WORLD = item_of("AAA-1", explain="none"), item_of("AAA-1", explain="individuals")
+EMPTY = item_of("AAE-1", empty_terms=True)
+FOLLOWS, NOTHING = item_of("AA1", task="conclusion"), item_of("II1", task="conclusion")
+
+
+def changed(item, **fields):
+    return json.dumps(json.loads(item.correct_reply()) | fields)
+
+
+@pytest.mark.parametrize("item", [AAA, AAE, BARE, WORLD, EMPTY, FOLLOWS, NOTHING])
+def test_a_correct_reply_solves_its_item(item):
+    verdict = judge(item, item.correct_reply())
+    assert verdict.solved and solves(item, item.correct_reply())
+    assert (verdict.fault, verdict.reason) == (None, None)
+    assert verdict.explained == (item is not BARE)
+
+
+@pytest.mark.parametrize(
+    ("item", "fields", "outcome", "fault", "reason"),
+    [
+        (
+            BARE,
+            {"decision": "unsatisfiable"},
+            "wrong_unexplained",
+            "wrong_decision",
+            '"unsatisfiable" is wrong.',
+        ),
+        (AAA, {"decision": "unsatisfiable"}, "wrong_explained", "wrong_decision", "diagram shows otherwise."),
+        (WORLD, {"decision": "not satisfiable"}, "wrong_explained", "wrong_decision", "s show otherwise."),
+        (AAA, {"diagram": []}, "right_unexplained", "no_explanation", 'true answer calls for "diagram", and'),
+        (WORLD, {"individuals": []}, "right_unexplained", "no_explanation", "the reply gives none."),
+        (EMPTY, {"individuals": None}, "right_unexplained", "no_explanation", "the reply gives none."),
+        (AAA, {"decision": "maybe"}, "unreadable", "no_decision", "no JSON object"),
+        (FOLLOWS, {"trace": []}, "right_unexplained", "no_explanation", 'The decision calls for "trace"'),
+        (NOTHING, {"diagrams": [[]]}, "right_unexplained", "no_explanation", "Diagram 1: No diagram"),
+        (
+            NOTHING,
+            {"diagrams": [[3]]},
+            "right_unexplained",
+            "malformed",
+            '"diagrams", entry 1, entry 1: Input',
+        ),
+    ],
+)
+def test_a_faulty_reply_solves_nothing(item, fields, outcome, fault, reason):
+    verdict = judge(item, changed(item, **fields))
+    assert (verdict.outcome, verdict.fault) == (outcome, fault) and reason in verdict.reason
+    assert not verdict.solved and not solves(item, changed(item, **fields))
+
+
+def test_a_copied_world():
+    statements = [Statement(mood, "a", "b") for mood in "AE"] + [Statement("I", "c", (("a", False),))]
+    assert copied_world(statements) == (("a", "b"), ("a",), ("b",), ("c",))
+
+
+def test_which_problems_are_hard_depends_on_the_explanation():
+    assert (AAA.truth().hard, WORLD.truth().hard) == (False, True)
+
+
+def test_the_names_of_outcomes():
+    assert OUTCOMES[2:] == ("wrong_explained", "wrong_unexplained", "unreadable", "missing")
+
+
+def test_an_unreadable_reply_is_told_why():
+    reply = AAA.correct_reply() + changed(AAA, decision="unsatisfiable")
+    assert judge(AAA, reply).reason == "The reply gives more than one decision." and not solves(AAA, reply)
+
+
+def test_the_first_of_several_failing_explanations_is_named():
+    unknown = [changed(AAA, diagram=[{"a": term, "b": "S", "relation": "equal"}]) for term in "xy"]
+    assert '"x" is not a term' in judge(AAA, " ".join([AAA.correct_reply(), *unknown])).reason
+
+
+def test_a_claim_holds_only_what_the_reply_gave():
+    assert set(judge(AAA, AAA.correct_reply()).claims[0].explanations) == {"diagram", "trace"}
+
+
+def test_only_compound_statements_allow_suppositions():
+    trace, rules = [{"term": "S", "member": True, "by": "suppose"}], AAE.rules
+    assert judge(AAE, changed(AAE, trace=trace)).fault == "malformed"
+    claim = AAE.task.answer(rules._replace(compound=True)).read(
+        "unsatisfiable", {"trace": trace}, AAE.problem
+    )
+    assert claim.explanations["trace"] == (("S", True, "suppose"),)
+
+
+def test_a_wrong_conclusion_is_told_only_of_its_own_explanation():
+    assert 'calls for "diagrams"' in judge(FOLLOWS, '{"decision": "nothing follows"}').reason
+
+
+def test_what_diagrams_leave_open():
+    inside = [{"a": a, "b": b, "relation": "inside"} for a, b in ("SM", "MP", "SP")]
+    reasons = [judge(NOTHING, changed(NOTHING, diagrams=[one]))[3:5] for one in (inside, inside[:2])]
+    assert reasons == [
+        ("open_conclusion", '"All S are P." is true in every diagram, so it is not ruled out.'),
+        ("missing_pair", "Diagram 1 does not relate S and P."),
+    ]
+    true, false = Statement("A", "S", "P"), Statement("E", "S", "P")
+    assert ruled_out([true, false], [Link("S", "P", "inside")]) == {false}
+
+
+@pytest.mark.parametrize("written", ["nvc", "no conclusion. "])
+def test_spellings_of_nothing(written):
+    assert NOTHING.task.Answer.meaning(written, NOTHING.problem) == "nothing follows"
+
+
+def test_a_conclusion_as_offered_needs_no_parsing():
+    problem = Problem("", (Statement("A", "who are not", "m"), Statement("A", "m", "all are, or none")))
+    model = FOLLOWS.task.Answer
+    assert [model.meaning(one.lower(), problem) for one in model.choices(problem)] == model.choices(problem)
+
+
+class Two(Answer):
+    decision: Literal["Yes", "No"]
+    note: str = Field("", max_length=9)
+
+
+class Three(Answer):
+    decision: Literal["yes", "maybe", "no"]
+
+
+def test_decisions_may_have_capitals():
+    assert [Two.meaning(written, AAA.problem) for written in ("yes", "not yes")] == ["Yes", "No"]
+
+
+def test_a_constrained_field_is_no_explanation():
+    assert Two.evidence() == {}
+
+
+def test_among_three_decisions_a_denial_is_none():
+    assert Three.meaning("not yes", AAA.problem) is None
+
+
+@pytest.mark.parametrize(
+    ("terms", "written", "decision"),
+    [
+        (("non-smokers", "runners", "dogs"), "every non-smoker is a dog", "All non-smokers are dogs."),
+        (("cats", "cat", "dogs"), "every cat is a dog", None),
+    ],
+)
+def test_a_reworded_conclusion_must_be_about_the_same_terms(terms, written, decision):
+    problem = Problem("", (Statement("A", *terms[:2]), Statement("A", *terms[1:])))
+    assert FOLLOWS.task.Answer.meaning(written, problem) == decision
