@@ -23,7 +23,7 @@ from shutil import rmtree
 from types import CodeType, FunctionType
 
 import pytest
-from mutations import mutants_of, with_probes
+from mutations import mutants_of, next_table, with_probes
 
 ROOT = Path(__file__).resolve().parents[1]
 # Each file, with the functions and tables that bear on a score; "" is all of them.
@@ -89,8 +89,10 @@ class Harness:
             exec(code, vars(module))
             new = getattr(module, unit.name)
             for name, other in list(sys.modules.items()):
-                if name.startswith("syllobench.") and vars(other).get(unit.name) is old:
+                if name.startswith(("syllobench.", "tests.")) and vars(other).get(unit.name) is old:
                     setattr(other, unit.name, new)
+            if following := next_table(unit):  # It may be made from this one.
+                self.install(following)
             return
         codes = [code]
         for one in codes:

@@ -133,6 +133,11 @@ def mutants_of(package, file, names):
                 yield Mutant(unit, place, old.lineno, f"{unit.name}: {marked.strip()}", old, new)
 
 
+def next_table(unit):
+    _, units = _parsed(unit.path.parents[unit.file.count("/")], unit.file)
+    return next((one for one in units if not one.is_function and one.node.lineno > unit.node.lineno), None)
+
+
 def with_probes(unit):
     """Each statement first tells its module's `_reach` where it is, which costs far less than tracing."""
     node = deepcopy(unit.node)

@@ -11,7 +11,7 @@ from syllobench.evidence.diagrams import ruled_out
 from syllobench.logic import Link, Statement
 from syllobench.scoring.judge import OUTCOMES, judge, solves
 from syllobench.tasks import Answer, Problem
-from syllobench.tasks.sets import copied_world
+from syllobench.tasks.sets import copied_world, shape_of
 
 
 def item_of(form, **options):
@@ -81,6 +81,7 @@ def test_which_problems_are_hard_depends_on_the_explanation():
 
 def test_the_names_of_outcomes():
     assert OUTCOMES[2:] == ("wrong_explained", "wrong_unexplained", "unreadable", "missing")
+    assert judge(AAA, "").outcome in OUTCOMES
 
 
 def test_an_unreadable_reply_is_told_why():
@@ -163,3 +164,7 @@ def test_among_three_decisions_a_denial_is_none():
 def test_a_reworded_conclusion_must_be_about_the_same_terms(terms, written, decision):
     problem = Problem("", (Statement("A", *terms[:2]), Statement("A", *terms[1:])))
     assert FOLLOWS.task.Answer.meaning(written, problem) == decision
+
+
+def test_a_shape_keeps_its_compound_sides():
+    assert shape_of([Statement("A", "a", (("a", False),))]) == (Statement("A", "0", (("0", False),)),)
