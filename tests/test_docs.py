@@ -1,7 +1,9 @@
 """Runs the manual's examples. `bash` blocks install things or need an extra, and are left to other tests."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -72,6 +74,21 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_readme_shows_the_sample_run_as_it_scores_today(cli):
-    report = cli("report", ROOT / "reports" / "sample")
-    assert report.code == 0 and blocks(PAGES[0], "text")[0] in report.out
+def test_the_readme_shows_the_study_as_it_scores_today(cli):
+    rows = cli("report", ROOT / "reports" / "study", "--by", "run", "--format", "json").json
+    readme = " ".join(PAGES[0].read_text(encoding="utf-8").split())
+    for row in (row for row in rows if row["task"] == "satisfiability"):
+        scores = [f"{100 * row[f'{name}_accuracy']:.1f}" for name in ("simple", "explained")]
+        size = row["model"].split("-")[1]
+        examples = {"no-examples": 0, "two-examples": 2}[row["condition"]]
+        assert f"| {size} | {examples} | {' | '.join(scores)} | {row['unreadable']} |" in readme
+    assert len(rows) == 7
+
+
+def test_the_study_file_asks_what_its_runs_were_asked(cli):
+    shutil.copytree(ROOT / "reports" / "study", "study")
+    for run in Path("study").glob("*/run.json"):
+        condition = json.loads(run.read_text())["condition"]
+        asked = cli("items", "--config", "study/study.toml", "--condition", condition).lines
+        stored = map(json.loads, run.with_name("items.jsonl").read_text().splitlines())
+        assert [item["messages"] for item in asked] == [item["messages"] for item in stored]

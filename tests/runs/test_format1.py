@@ -20,7 +20,7 @@ def server_class():
 
 @pytest.fixture(autouse=True)
 def _copied(_isolated, server):
-    shutil.copytree(STORED, ".", dirs_exist_ok=True)
+    shutil.copytree(STORED, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("sample"))
     for path in Path().glob("*/run.json"):
         path.write_text(path.read_text().replace("http://127.0.0.1:8000/v1", server.url))
 
@@ -86,8 +86,9 @@ def test_an_open_batch_is_collected_and_not_paid_for_again(cli, server):
 
 
 def test_the_released_sample_scores_as_it_did(cli):
+    """A whole run of a real model, SmolLM2-135M-Instruct."""
     (row,) = cli(
-        "report", Path(__file__).parents[2] / "reports" / "sample", "--by", "run", "--format", "json"
+        "report", STORED / "sample", "--by", "run", "--format", "json"
     ).json
     assert (row["items"], row["right_unexplained"], row["right_explained"], row["unreadable"]) == (
         1024,
