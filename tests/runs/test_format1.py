@@ -87,9 +87,7 @@ def test_an_open_batch_is_collected_and_not_paid_for_again(cli, server):
 
 def test_the_released_sample_scores_as_it_did(cli):
     """A whole run of a real model, SmolLM2-135M-Instruct."""
-    (row,) = cli(
-        "report", STORED / "sample", "--by", "run", "--format", "json"
-    ).json
+    (row,) = cli("report", STORED / "sample", "--by", "run", "--format", "json").json
     assert (row["items"], row["right_unexplained"], row["right_explained"], row["unreadable"]) == (
         1024,
         686,
