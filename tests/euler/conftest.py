@@ -19,7 +19,8 @@ def euler() -> Callable[..., Any]:
     torch.set_num_threads(1)
 
     def run(command: str, *arguments: object) -> Any:
-        words = [command, "--json", "--device", "cpu", *map(str, arguments)]
+        device = [] if "--device" in arguments else ["--device", "cpu"]
+        words = [command, "--json", *device, *map(str, arguments)]
         result = CliRunner().invoke(app, words, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return json.loads(result.stdout)
