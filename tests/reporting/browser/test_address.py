@@ -14,6 +14,14 @@ SHOWN = """() => [
 ]"""
 
 
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def address_of(page):
+    """Playwright's own `url` can lag behind a change that a script has made."""
+    return page.evaluate("location.href")
+
+
 @pytest.fixture
 def page(imported, visit):
     """With the second run's unreadable replies chosen."""
@@ -62,7 +70,7 @@ def test_an_open_item_survives_a_reload_and_back_closes_it(page, opener):
 def test_a_copied_address_opens_the_item_under_its_run_and_condition(page, visit):
     closed = page.evaluate(SHOWN)
     page.click("#items button")
-    copy = visit(fragment="#" + page.url.partition("#")[2])
+    copy = visit(fragment="#" + address_of(page).partition("#")[2])
     assert shows(copy, page.evaluate(SHOWN))
     assert copy.locator("#item-run > *").all_text_contents() == ["small", "terse", "Run poor & co"]
     copy.go_back()
@@ -70,19 +78,20 @@ def test_a_copied_address_opens_the_item_under_its_run_and_condition(page, visit
 
 
 def test_closing_items_and_following_links_leave_no_steps_to_go_back_through(page):
-    address = page.url
+    address = address_of(page)
     for _ in range(3):
         page.click("#items button")
+        page.wait_for_selector("dialog[open]")
         page.keyboard.press("Escape")
-    page.wait_for_url(address)
+    expect(page).to_have_url(address)
     page.click("nav >> text=Items")
-    assert page.url == address
+    assert address_of(page) == address
     page.go_back()
-    assert page.url == "about:blank"
+    assert address_of(page) == "about:blank"
 
 
 def test_an_item_of_a_run_that_is_gone_is_not_shown_from_another(page):
     page.click("#items button")
-    page.goto(page.url.replace("run=poor", "run=gone"))
+    page.goto(address_of(page).replace("run=poor", "run=gone"))
     assert "run gone & co, which is not here" in page.text_content("#absent:not(:empty)")
     assert not page.is_visible("dialog")
