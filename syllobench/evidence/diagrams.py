@@ -44,7 +44,7 @@ class _Diagrams(Evidence[Content]):
         standing = set(conclusions)
         for place, diagram in enumerate(content):
             if fault := check_diagram(statements, diagram):
-                return Flaw(fault.code, f"Diagram {place + 1}: {fault.reason}", (place, *fault.at))
+                return fault._replace(reason=f"Diagram {place + 1}: {fault.reason}", at=(place, *fault.at))
             # Any relation between the outer terms makes some conclusion false.
             if not (false := ruled_out(conclusions, diagram)):
                 outer = " and ".join(outer_terms(statements))

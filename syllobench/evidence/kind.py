@@ -24,6 +24,8 @@ class Flaw(NamedTuple):
     code: str
     reason: str
     at: tuple[int, ...] = ()
+    statement: int | None = None
+    slip: str | None = None
 
 
 class Entry(NamedTuple):

@@ -17,6 +17,8 @@ FaultCode = Literal[
     "open_supposition",
     "no_clash",
 ]
+Slip = Literal["illicit_conversion", "some_as_all", "fact_not_established", "unrelated_statement"]
+"""A finer name for what went wrong in a step of a trace."""
 
 
 class Fault(NamedTuple):
@@ -26,3 +28,6 @@ class Fault(NamedTuple):
     reason: str
     at: tuple[int, ...] = ()
     """The entries of the explanation that are at fault, counted from 0."""
+    statement: int | None = None
+    """The number of the statement that is false, left out or misused."""
+    slip: Slip | None = None

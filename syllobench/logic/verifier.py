@@ -7,6 +7,7 @@ from .faults import Fault
 from .meaning import fact_wording, grounds_for, witness_wording, witnesses
 from .proofs import Step, World
 from .relations import Link, Relation, converse, makes_true, members_of
+from .slips import slip_in, takes_some_as_all
 from .solver import solve
 from .statements import Fact, Statement, terms_of
 
@@ -15,11 +16,15 @@ def check_diagram(statements: Sequence[Statement], diagram: Sequence[Link]) -> F
     """Does the diagram show that the statements can hold together, with every term non-empty?"""
     if not diagram:
         return Fault("no_explanation", "No diagram is given.")
-    terms = terms_of(statements)
-    if fault := _unknown_term(terms, [term for a, b, _ in diagram for term in (a, b)]):
-        return fault
+    # Numbering the terms lets diagrams of one shape share one call to the solver.
+    place = {term: number for number, term in enumerate(terms_of(statements))}
+    shape = []
+    for index, (a, b, relation) in enumerate(diagram):
+        if a not in place or b not in place:
+            return _unknown_term("Entry", index, b if a in place else a)
+        shape.append((place[a], place[b], relation))
 
-    stated: dict[tuple[str, str], Relation] = {(term, term): "equal" for term in terms}
+    stated: dict[tuple[str, str], Relation] = {(term, term): "equal" for term in place}
     for link in diagram:
         a, b, relation = link
         earlier = stated.setdefault((a, b), relation)
@@ -31,16 +36,13 @@ def check_diagram(statements: Sequence[Statement], diagram: Sequence[Link]) -> F
     for number, statement in enumerate(statements, 1):
         mood, (a, b) = statement.mood, statement.pair
         if (a, b) not in stated:
-            return Fault(
-                "missing_pair", f"The diagram does not relate {a} and {b}, as statement {number} does."
-            )
+            reason = f"The diagram does not relate {a} and {b}, as statement {number} does."
+            return Fault("missing_pair", reason, (), number)
         if not makes_true(stated[a, b], mood):
             reason = f'If {Link(a, b, stated[a, b])}, statement {number} ("{statement}") is false.'
-            return Fault("false_statement", reason, _about(diagram, a, b))
+            return Fault("false_statement", reason, _about(diagram, a, b), number)
 
-    # Numbering the terms lets diagrams of one shape share one call to the solver.
-    place = {term: str(index) for index, term in enumerate(terms)}
-    if clashing := _clashing_links(tuple([(place[a], place[b], relation) for a, b, relation in diagram])):
+    if clashing := _clashing_links(tuple(shape)):
         listed = "; ".join(str(diagram[index]) for index in clashing)
         return Fault(
             "impossible_diagram", f"No sets can have all these relations at once: {listed}.", clashing
@@ -59,9 +61,10 @@ def realise(diagram: Iterable[Link]) -> World | None:
 
 
 @lru_cache(maxsize=2048)
-def _clashing_links(diagram: tuple[tuple[str, str, Relation], ...]) -> tuple[int, ...]:
+def _clashing_links(shape: tuple[tuple[int, int, Relation], ...]) -> tuple[int, ...]:
     """The positions of links that cannot hold together; none if some sets realise the diagram."""
-    meaning = [(index, said) for index, link in enumerate(diagram) for said in Link(*link).statements()]
+    diagram = [Link(str(a), str(b), relation) for a, b, relation in shape]
+    meaning = [(index, said) for index, link in enumerate(diagram) for said in link.statements()]
     trace = solve([said for _, said in meaning]).trace
     return tuple(sorted({meaning[step.by - 1][0] for step in trace if isinstance(step.by, int) and step.by}))
 
@@ -70,8 +73,10 @@ def check_individuals(statements: Sequence[Statement], world: World, *, empty_te
     """Is every statement true of this world?"""
     terms = terms_of(statements)
     members = members_of(world)
-    if fault := _unknown_term(terms, members):
-        return fault
+    allowed = set(terms)
+    for term, numbers in members.items():
+        if term not in allowed:
+            return _unknown_term("Individual", min(numbers) - 1, term)
     for term in terms:
         if not members.setdefault(term, set()) and not empty_terms:
             return Fault("empty_term", f"No individual is in {term}, but every term must have a member.")
@@ -82,7 +87,7 @@ def check_individuals(statements: Sequence[Statement], world: World, *, empty_te
         if bool(found) == statement.universal:
             who = f"individual {min(found)}" if found else "no individual"
             reason = f'Statement {number} ("{statement}") is false: {who} is {witness_wording(statement)}.'
-            return Fault("false_statement", reason, (min(found) - 1,) if found else ())
+            return Fault("false_statement", reason, (min(found) - 1,) if found else (), number)
     return None
 
 
@@ -90,14 +95,15 @@ def check_trace(statements: Sequence[Statement], trace: Sequence[Step], *, empty
     """Does the trace follow one individual, by sound steps only, to a clash that rests on no supposition?"""
     if not trace:
         return Fault("no_explanation", "No trace is given.")
-    if fault := _unknown_term(terms_of(statements), [step.term for step in trace]):
-        return fault
 
+    terms = set(terms_of(statements))
     known: dict[Fact, None] = {}  # Oldest first, so that forgetting costs no more than learning did.
     clash = False
     opened: list[tuple[int, int, bool]] = []  # Each supposition's index, and how things stood before it.
     origin: int | str | None = None  # Never forgotten: every case has to be about the same individual.
     for index, (term, member, by) in enumerate(trace):
+        if term not in terms:
+            return _unknown_term("Step", index, term)
         if by == "suppose":
             opened.append((index, len(known), clash))
         elif by == "otherwise":
@@ -115,7 +121,10 @@ def check_trace(statements: Sequence[Statement], trace: Sequence[Step], *, empty
                         f"The individual comes from {_source(origin)}. Step {index + 1} uses "
                         f"{_source(by or term)}, which may be about someone else."
                     )
-                    return Fault("second_origin", reason, (index,))
+                    as_all = by and takes_some_as_all((term, member), statements[by - 1], known)
+                    return Fault(
+                        "second_origin", reason, (index,), by or None, "some_as_all" if as_all else None
+                    )
                 origin = by or term
         known[term, member] = None
         clash = clash or (term, not member) in known
@@ -157,7 +166,8 @@ def _bad_citation(
     reason = (
         f"Step {index + 1} says the individual is {fact_wording(fact)}. That does not follow from {grounds}."
     )
-    return Fault("unsound_step", reason, (index,))
+    slip = slip_in(fact, statements[by - 1], known) if by else None
+    return Fault("unsound_step", reason, (index,), by or None, slip)
 
 
 def _follows(fact: Fact, cited: Statement, known: Container[Fact], statements: Sequence[Statement]) -> bool:
@@ -189,9 +199,6 @@ def _source(origin: int | str | None) -> str:
     return f"statement {origin}" if isinstance(origin, int) else f"{origin} having a member"
 
 
-def _unknown_term(terms: Iterable[str], used: Iterable[str]) -> Fault | None:
-    allowed = set(terms)
-    for term in used:
-        if term not in allowed:
-            return Fault("unknown_term", f'"{term[:80]}" is not a term of the statements.')
-    return None
+def _unknown_term(entry: str, index: int, term: str) -> Fault:
+    reason = f'{entry} {index + 1} names "{term[:80]}", which is not a term of the statements.'
+    return Fault("unknown_term", reason, (index,))

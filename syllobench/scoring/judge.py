@@ -1,7 +1,7 @@
 """Judges one reply: its decision and its explanation, independently."""
 
-from collections.abc import Hashable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Hashable, Sequence, Sized
+from typing import Literal, NamedTuple, get_args
 
 from ..evidence import Flaw
 from ..items.item import Item
@@ -13,13 +13,7 @@ from .reading import read_reply
 Outcome = Literal[
     "right_explained", "right_unexplained", "wrong_explained", "wrong_unexplained", "unreadable", "missing"
 ]
-_OUTCOMES: dict[tuple[bool, bool], Outcome] = {
-    (True, True): "right_explained",
-    (True, False): "right_unexplained",
-    (False, True): "wrong_explained",
-    (False, False): "wrong_unexplained",
-}
-OUTCOMES: tuple[Outcome, ...] = (*_OUTCOMES.values(), "unreadable", "missing")
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 UNREADABLE = {
     "refusal": "The model refused to answer.",
@@ -27,6 +21,7 @@ UNREADABLE = {
     "conflicting_answers": "The reply gives more than one decision.",
     "no_decision": 'The reply has no JSON object with a "decision" that is one of those asked for.',
 }
+_NOT_GIVEN = ("no_explanation", "malformed")
 
 
 class Verdict(NamedTuple):
@@ -35,8 +30,16 @@ class Verdict(NamedTuple):
     outcome: Outcome
     fault: str | None
     reason: str | None
-    claims: Sequence[Claim] = ()
-    """Each answer that the reply gives, as it was parsed. They agree on the decision."""
+    claim: Claim | None = None
+    """The answer that stands, as it was parsed. None for a reply that is unreadable or missing."""
+    explanation: str | None = None
+    """The field of the claim that its own decision calls for, if an explanation was asked for."""
+    flaw: Fault | Flaw | None = None
+    """What the verifier found wrong in that field, and where."""
+
+    @property
+    def claims(self) -> Sequence[Claim]:
+        return (self.claim,) if self.claim else ()
 
     @property
     def answered(self) -> bool:
@@ -44,7 +47,30 @@ class Verdict(NamedTuple):
 
     @property
     def decision(self) -> str | None:
-        return self.claims[0].decision if self.claims else None
+        return self.claim.decision if self.claim else None
+
+    @property
+    def steps(self) -> int | None:
+        """How many entries the explanation has. None if the reply gives none in the form asked for."""
+        if not (self.claim and self.explanation) or (self.flaw and self.flaw.code in _NOT_GIVEN):
+            return None
+        content = self.claim.explanations.get(self.explanation)
+        return len(content) if isinstance(content, Sized) else None
+
+    @property
+    def fault_step(self) -> int | None:
+        """The first entry at fault, counted from 1."""
+        return self.flaw.at[0] + 1 if self.flaw and self.flaw.at else None
+
+    @property
+    def fault_statement(self) -> int | None:
+        """The number of the statement that the explanation makes false, leaves out or misuses."""
+        return self.flaw.statement if self.flaw else None
+
+    @property
+    def fault_kind(self) -> str | None:
+        """A finer name for the fault where the logic can tell, and otherwise the fault itself."""
+        return (self.flaw and self.flaw.slip) or self.fault
 
     @property
     def decision_correct(self) -> bool:
@@ -80,27 +106,40 @@ def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
     if unreadable or decision is None:
         return Verdict(item, truth, "unreadable", unreadable, UNREADABLE[unreadable or "no_decision"])
 
-    right = decision in truth.decisions
-    wrong = "" if right else f'The decision "{decision}" is wrong.'
     if not rules.explained:
-        fault, reason = (None, None) if right else ("wrong_decision", wrong)
-        return Verdict(item, truth, _OUTCOMES[right, False], fault, reason, (Claim(decision),))
-    claims = tuple([model.read(decision, one, problem) for one in stated])
-    if right:
-        flaw = flaw_in(item, claims, decision)
-        return Verdict(
-            item, truth, _OUTCOMES[True, not flaw], flaw and flaw.code, flaw and flaw.reason, claims
-        )
+        if decision in truth.decisions:
+            return Verdict(item, truth, "right_unexplained", None, None, Claim(decision))
+        return Verdict(item, truth, "wrong_unexplained", "wrong_decision", _wrong(decision), Claim(decision))
 
-    flaws = [flaw_in(item, claims, true) for true in truth.decisions]
-    if not all(flaws):
-        shown = task.calls_for(truth.decisions[0], rules)
-        reason = f"{wrong} The reply's own {shown} show{'s' * (not shown.endswith('s'))} otherwise."
-        return Verdict(item, truth, "wrong_explained", "wrong_decision", reason, claims)
-    # The reason is sent as feedback. Among more than two decisions, it must not give away the right one.
-    flaw = flaws[0] if len(model.choices(problem)) == 2 else flaw_in(item, claims, decision)
-    code, why, _ = flaw or Flaw("wrong_decision", "")
-    return Verdict(item, truth, "wrong_unexplained", code, f"{wrong} {why}".strip(), claims)
+    claim = model.read(decision, stated[-1], problem)
+    field, flaw = task.calls_for(decision, rules), task.check(problem, rules, claim, decision)
+    if decision not in truth.decisions:
+        return _wrong_decision(item, truth, claim, field, flaw)
+    if flaw:
+        return Verdict(item, truth, "right_unexplained", flaw.code, flaw.reason, claim, field, flaw)
+    return Verdict(item, truth, "right_explained", None, None, claim, field)
+
+
+def _wrong_decision(item: Item, truth: Truth, claim: Claim, field: str, flaw: Fault | Flaw | None) -> Verdict:
+    """The reason is sent as feedback. It speaks only of the model's own decision, so it gives none away."""
+    reason = _wrong(claim.decision)
+    shows_truth = any(_shows(item, claim, true) for true in truth.decisions)
+    outcome: Outcome = "wrong_explained" if shows_truth else "wrong_unexplained"
+    if not flaw or (shows_truth and flaw.code == "no_explanation"):
+        if shows_truth:
+            reason += " The reply's own explanation shows otherwise."
+        return Verdict(item, truth, outcome, "wrong_decision", reason, claim, field, flaw)
+    return Verdict(item, truth, outcome, flaw.code, f"{reason} {flaw.reason}", claim, field, flaw)
+
+
+def _shows(item: Item, claim: Claim, decision: str) -> bool:
+    """Whether the claim explains a decision that it did not give. A field left empty claims nothing."""
+    given = claim.explanations.get(item.task.calls_for(decision, item.rules))
+    return bool(given) and not item.task.check(item.problem, item.rules, claim, decision)
+
+
+def _wrong(decision: str) -> str:
+    return f'The decision "{decision}" is wrong.'
 
 
 def solves(item: Item, text: str) -> bool:
@@ -112,22 +151,8 @@ def solves(item: Item, text: str) -> bool:
     decision, stated, unreadable = read_reply(text, lambda written: model.meaning(written, problem), "stop")
     if unreadable or decision is None:
         return False
-    return not flaw_in(item, [model.read(decision, one, problem) for one in stated], decision)
+    return not task.check(problem, rules, model.read(decision, stated[-1], problem), decision)
 
 
 def unanswered(item: Item, fault: str = "no_reply", reason: str = "No reply yet.") -> Verdict:
     return Verdict(item, item.truth(), "missing", fault, reason)
-
-
-def flaw_in(item: Item, claims: Sequence[Claim], decision: str) -> Fault | Flaw | None:
-    """Every explanation that a reply offers must hold, or offering many would pay."""
-    problem, (task, rules, _, _) = item.problem, item.briefing
-    flaws = [task.check(problem, rules, claim, decision) for claim in claims]
-    if len(flaws) == 1:
-        return flaws[0]
-    offered = [flaw for flaw in flaws if flaw is None or flaw.code != "no_explanation"] or flaws
-    wrong = [flaw for flaw in offered if flaw]
-    if wrong and len(wrong) < len(offered):
-        reason = f"The reply gives several explanations, and one fails: {wrong[0].reason}"
-        return Flaw("conflicting_explanations", reason)
-    return wrong[0] if wrong else None

@@ -96,7 +96,8 @@ def _malformed(name: str, within: Sequence[int | str], message: str) -> Flaw:
     keys = [place for place, step in enumerate(within) if isinstance(step, str)]
     steps = within[: keys[0] + 1] if keys else within
     place = [f"entry {step + 1}" if isinstance(step, int) else f'"{step}"' for step in steps]
-    return Flaw("malformed", f"""{", ".join([f'In "{name}"', *place])}: {message}.""")
+    at = tuple([step for step in steps if isinstance(step, int)])
+    return Flaw("malformed", f"""{", ".join([f'In "{name}"', *place])}: {message}.""", at)
 
 
 @cache
