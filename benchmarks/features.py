@@ -158,7 +158,12 @@ def once(folder):
 
 
 def main():
-    for name in ("pandas", "syllobench.api.asking", "syllobench.api.stored", "syllobench.reporting.figures"):
+    for name in (
+        "pandas",
+        "syllobench.api.asking",
+        "syllobench.api.stored",
+        "syllobench.reporting.figures.charts",
+    ):
         import_module(name)  # Importing is not what the Python rows measure.
 
     with TemporaryDirectory() as usual, TemporaryDirectory() as large:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 import syllobench
-from syllobench.scoring.staircase import next_sizes
-from syllobench.scoring.threshold import Threshold, Trial
+from syllobench.horizon.estimate import Threshold, Trial
+from syllobench.horizon.staircase import next_sizes
 
 SIZES = range(6, 201)
 HORIZONS = (10, 20, 40, 80, 150)

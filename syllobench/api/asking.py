@@ -14,8 +14,8 @@ from ..study.config import Config, read_config
 from ..study.design import Study, compose
 from ..study.horizon_options import HORIZON_SETTINGS
 from ..study.importing import import_replies
+from ..study.like import study_like
 from ..study.plan import plan_for_function
-from ..study.repeating import study_like
 from ..study.runner import Ending, run_plans, run_whole
 from ..study.settings import CHECK_SETTINGS, RUN_SETTINGS, Settings, Target
 from ..subjects.function import Function

@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from ..reporting.formats import FORMATS
-from ..reporting.horizon_views import horizon_fields
-from ..reporting.report import Report
+from ..reporting.records.report import Report
+from ..reporting.text.horizon_views import horizon_fields
 from ..scoring.scorecard import Scorecard
 
 Where = str | PathLike[str]

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..options import require_choice
 from ..regression.history import load_history, night_row
-from ..reporting.changes import comparison_record
-from ..reporting.conditions import contrasted
-from ..reporting.contrast_tables import contrast_records
 from ..reporting.formats import FORMATS, figure_for, records
-from ..reporting.horizon_changes import horizon_change_record
-from ..reporting.report import Report, split_keys
+from ..reporting.records.conditions import contrasted
+from ..reporting.records.report import Report, split_keys
+from ..reporting.text.changes import comparison_record
+from ..reporting.text.contrast_tables import contrast_records
+from ..reporting.text.horizon_changes import horizon_change_record
 from ..runs.store import REPORTS
 from ..scoring.comparison import compare as compare_cards
 from ..scoring.horizon_change import compare_horizons
@@ -49,7 +49,7 @@ def render(
 
 def figure(*runs: Where, kind: str | None = None, by: Keys = None, humans: Where | None = None) -> "Figure":
     """A Matplotlib figure, as `syllobench report --figure KIND` draws it."""
-    from ..reporting.figures import draw
+    from ..reporting.figures.charts import draw
 
     wanted = _report(runs, by, humans)
     return draw(wanted, figure_for(wanted, kind))

@@ -34,7 +34,7 @@ def check(
 
     from ..regression.check import ENOUGH_ITEMS, check_models
     from ..regression.result import EXIT_CODES, check_blocks, check_record, worst
-    from .watching import Watcher
+    from .signals import Watcher
 
     require_choice("--format", format, ("table", "json"))
     if dry_run:

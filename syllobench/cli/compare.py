@@ -10,7 +10,7 @@ from ..options import require_choice
 from .output import emit, emit_blocks
 
 if TYPE_CHECKING:
-    from ..reporting.blocks import Block
+    from ..reporting.text.blocks import Block
 
 
 def compare(
@@ -36,11 +36,11 @@ def compare(
     Between two runs, exit 1 on a real drop.
     """
     from ..regression.result import EXIT_CODES
-    from ..reporting.blocks import Heading
-    from ..reporting.changes import comparison_blocks, comparison_record, conclusion
-    from ..reporting.conditions import contrasted
-    from ..reporting.contrast_tables import contrast_blocks, contrast_records
-    from ..reporting.horizon_changes import horizon_change_blocks, horizon_change_record
+    from ..reporting.records.conditions import contrasted
+    from ..reporting.text.blocks import Heading
+    from ..reporting.text.changes import comparison_blocks, comparison_record, conclusion
+    from ..reporting.text.contrast_tables import contrast_blocks, contrast_records
+    from ..reporting.text.horizon_changes import horizon_change_blocks, horizon_change_record
     from ..runs.store import find_runs
     from ..scoring.comparison import compare as compare_runs
     from ..scoring.horizon_change import compare_horizons
@@ -76,8 +76,8 @@ def compare(
 
 
 def _print(format: str, blocks: Sequence["Block"], record: object) -> None:
-    from ..reporting.blocks import to_markdown
-    from ..reporting.latex import to_latex
+    from ..reporting.text.blocks import to_markdown
+    from ..reporting.text.latex import to_latex
 
     if format == "table":
         emit_blocks(blocks)

@@ -29,11 +29,11 @@ def horizon(
 
     import asyncio
 
-    from ..reporting.horizon_views import horizon_row
-    from ..reporting.layout import layout
-    from ..reporting.report import Report
+    from ..reporting.records.report import Report
+    from ..reporting.text.horizon_views import horizon_row
+    from ..reporting.text.layout import layout
     from ..study.climbing import climb_whole
-    from .watching import Watcher
+    from .signals import Watcher
 
     endings = asyncio.run(climb_whole(study, Watcher(len(study.arms))))
     if format == "json":

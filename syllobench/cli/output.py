@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from ..reporting.escaping import printable
+from ..reporting.text.escaping import printable
 
 if TYPE_CHECKING:
-    from ..reporting.blocks import Block
+    from ..reporting.text.blocks import Block
 
 BAD_USAGE, INCOMPLETE = 2, 3
 
@@ -57,7 +57,7 @@ def _give_up(stream: TextIO) -> None:
 
 
 def emit_blocks(blocks: Sequence["Block"]) -> None:
-    from ..reporting.terminal import to_terminal
+    from ..reporting.text.terminal import to_terminal
 
     terminal = sys.stdout.isatty()
     width = min(110, shutil.get_terminal_size().columns) if terminal else 80

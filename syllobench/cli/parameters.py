@@ -16,7 +16,7 @@ from ..options import flag_of, settings_of
 from ..study.config import Config, read_config
 from ..study.design import Study, compose
 from ..study.settings import Choice
-from .helping import CHOICES, Helpful
+from .help_pages import CHOICES, Helpful
 
 Command = Callable[..., None]
 
@@ -62,7 +62,7 @@ def _study(typed: dict[str, Any], groups: tuple[type, ...], config: Path | None,
         return compose(read_config(config) if config else Config(), typed, groups)
     if config or "conditions" in typed:
         raise UsageError("--like takes its settings from the run, so it takes no --config or --condition.")
-    from ..study.repeating import study_like
+    from ..study.like import study_like
 
     return study_like(like, typed)
 

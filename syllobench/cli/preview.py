@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ..reporting.escaping import printable
+from ..reporting.text.escaping import printable
 from ..study.design import Study
 from ..subjects.endpoint_options import EndpointOptions
 from .output import emit
@@ -55,7 +55,7 @@ def _request(one: "Forecast") -> Iterator[str]:
 
 
 def _search(at_size: Mapping[str, "Forecast"]) -> Iterator[str]:
-    from ..reporting.money import dollars
+    from ..reporting.text.money import dollars
 
     first = next(iter(at_size.values()))
     manifest = first.plan.manifest
@@ -79,7 +79,7 @@ def _no_price(model: str) -> str:
 
 
 def _run(one: "Forecast") -> Iterator[str]:
-    from ..reporting.money import dollars
+    from ..reporting.text.money import dollars
 
     manifest = one.plan.manifest
     yield from _request(one)
@@ -99,7 +99,7 @@ def _run(one: "Forecast") -> Iterator[str]:
 
 
 def _total(forecasts: Sequence["Forecast"], budget: float | None) -> Iterator[str]:
-    from ..reporting.money import dollars
+    from ..reporting.text.money import dollars
     from ..study.plan import title_of
 
     requests = sum(one.plan.manifest.items for one in forecasts)

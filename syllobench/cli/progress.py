@@ -7,8 +7,8 @@ from rich.live import Live
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from ..reporting.escaping import one_line
-from ..reporting.money import cost, dollars
+from ..reporting.text.escaping import one_line
+from ..reporting.text.money import cost, dollars
 from ..study.plan import title_of
 from ..study.session import Session
 

@@ -8,7 +8,7 @@ from ..options import require_choice
 from .output import BAD_USAGE, complain, emit, emit_blocks
 
 if TYPE_CHECKING:
-    from ..reporting.report import Report
+    from ..reporting.records.report import Report
 
 _ENDINGS = {"md": "markdown", "tex": "latex", "htm": "html"}
 # A text table under one of these names would not open.
@@ -67,7 +67,7 @@ def report(
 ) -> None:
     """Score stored runs again, and show or export them."""
     from ..reporting.formats import FORMATS, PICTURE_FORMATS
-    from ..reporting.report import Report, split_keys
+    from ..reporting.records.report import Report, split_keys
     from ..runs.store import ITEMS, MANIFEST, REPLIES, REPORTS
     from ..scoring.loading import load_runs
     from ..scoring.people import read_people
@@ -96,10 +96,10 @@ def report(
 
 def _write(report: "Report", format: str, figure: str | None, output: Path | None) -> None:
     from ..reporting.formats import FORMATS, figure_for
-    from ..reporting.layout import layout
+    from ..reporting.text.layout import layout
 
     if format not in FORMATS:
-        from ..reporting.figures import saved
+        from ..reporting.figures.charts import saved
 
         if not output and format != "svg":
             raise UsageError(f"--format {format} needs --output FILE.")

@@ -31,10 +31,10 @@ def run(
 
     import asyncio
 
-    from ..reporting.layout import layout
-    from ..reporting.report import Report
+    from ..reporting.records.report import Report
+    from ..reporting.text.layout import layout
     from ..study.runner import run_whole
-    from .watching import Watcher
+    from .signals import Watcher
 
     endings = asyncio.run(run_whole(study, Watcher(len(study.arms))))
     if cards := [ending.card for ending in endings if ending.card.answered]:

@@ -20,8 +20,8 @@ def score(
 
     Give it the options that `items` was given.
     """
-    from ..reporting.layout import layout
-    from ..reporting.report import Report
+    from ..reporting.records.report import Report
+    from ..reporting.text.layout import layout
     from ..study.importing import import_replies
 
     card = import_replies(file, model, settings.get(ItemSpec), out)

@@ -12,7 +12,7 @@ from ..english.sentences import split_sentences
 from ..intake.text import read_text
 from ..items.item import Item
 from ..items.typed import question_of, typed_item
-from ..reporting.escaping import printable
+from ..reporting.text.escaping import printable
 from ..tasks import TASKS, default_task
 from .output import emit
 

@@ -108,7 +108,7 @@ class Maker:
 
     def _sample(self, cells: Sequence[Cell], limit: int) -> list[int]:
         draw = self.recipe.draw("limit")
-        if not (self._spec.stratify or self._task.stratified):
+        if not (self._spec.stratify or self._task.offers.stratified):
             return draw.sample(range(len(cells)), limit)
         together: dict[Hashable, list[int]] = {}
         for index, cell in enumerate(cells):
@@ -129,7 +129,9 @@ class Maker:
         # The problems of a family share their names, so that they differ only where their logic does.
         draw = self._recipes[surface == TRAINING].draw(f"{problem.cluster}.{belief or surface}.{cell.repeat}")
         terms = terms_of(problem.statements)
-        statements = self._task.believed(problem) if belief else problem.statements
+        statements = (
+            self._task.beliefs.believed(problem) if belief and self._task.beliefs else problem.statements
+        )
         naming = Naming(problem.form, statements, terms, draw, self._nouns, belief)
         for _ in range(100):
             names = SURFACES[surface].names(naming)

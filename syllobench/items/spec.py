@@ -13,7 +13,7 @@ from .surfaces import PAPER_SURFACES, SURFACES
 
 MAX_ITEMS = 1_000_000
 MAX_SYSTEM_CHARACTERS = 100_000
-_EXPLAIN = list(dict.fromkeys([*(kind for task in TASKS.values() for kind in task.explains), "none"]))
+_EXPLAIN = list(dict.fromkeys([*(kind for task in TASKS.values() for kind in task.offers.explains), "none"]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +75,7 @@ class ItemSpec:
         require_range("The length of --system", len(self.system or ""), 0, MAX_SYSTEM_CHARACTERS)
         for broken, why in (
             (
-                self.dataset and not task.takes_dataset,
+                self.dataset and not task.offers.dataset,
                 f"--task {self.task} makes its own statements, so it takes no --dataset.",
             ),
             (
@@ -83,11 +83,11 @@ class ItemSpec:
                 "--column, --skip-unreadable and --surface own need --dataset.",
             ),
             (
-                self.dataset and not task.has_terms and self.surfaces != ("own",),
+                self.dataset and not task.offers.renaming and self.surfaces != ("own",),
                 f"--task {self.task} keeps each row's own words, so it takes no --surface.",
             ),
             (
-                "meaningful" in self.surfaces and (self.dataset or not task.has_beliefs),
+                "meaningful" in self.surfaces and (self.dataset or not task.beliefs),
                 "--surface meaningful is for syllogisms of three terms, not for longer problems or a dataset.",
             ),
             (
@@ -103,7 +103,7 @@ class ItemSpec:
     def _fill_in(self) -> None:
         """Settings that mean the same are made equal, so that they resume and pair with each other."""
         task = task_asked(self.task, self.options, dataset=bool(self.dataset))
-        asked = set(self.surfaces or (["own"] if self.dataset else task.surfaces))
+        asked = set(self.surfaces or (["own"] if self.dataset else task.offers.surfaces))
         for surface in sorted(asked):
             require_choice("--surface", surface, [*SURFACES, "all"])
         if "all" in asked:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ..reporting.escaping import one_line
+from ..reporting.text.escaping import one_line
 from .result import CheckResult, check_record, worst, worst_first
 
 Body = dict[str, Any]

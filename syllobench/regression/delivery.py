@@ -11,7 +11,7 @@ import httpx
 from tenacity import retry, retry_if_exception_type, retry_if_result, stop_after_attempt, wait_exponential
 
 from ..errors import UsageError
-from ..reporting.blocks import to_markdown
+from ..reporting.text.blocks import to_markdown
 from ..study.check_options import DeliveryOptions
 from .alerts import SERVICES, Body, formats_for
 from .result import EXIT_CODES, CheckResult, check_blocks, to_junit, worst

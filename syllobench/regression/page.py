@@ -6,9 +6,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from ..reporting.escaping import one_line
-from ..reporting.money import dollars
 from ..reporting.pages import asset, policy, templates_in
+from ..reporting.text.escaping import one_line
+from ..reporting.text.money import dollars
 from .history import Night
 from .series import COLUMNS, STATUS_NAMES, Series, cells, series_of
 

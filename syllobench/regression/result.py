@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..reporting.blocks import Block, Heading, show
-from ..reporting.changes import comparison_blocks, comparison_record, conclusion, sensitivity
-from ..reporting.escaping import one_line
-from ..reporting.money import usage
-from ..reporting.notes import cautions, common_cautions, findings
-from ..reporting.terminal import to_terminal
+from ..reporting.text.blocks import Block, Heading, show
+from ..reporting.text.changes import comparison_blocks, comparison_record, conclusion, sensitivity
+from ..reporting.text.escaping import one_line
+from ..reporting.text.money import usage
+from ..reporting.text.notes import cautions, common_cautions, findings
+from ..reporting.text.terminal import to_terminal
 from ..scoring.comparison import Comparison
 from ..scoring.measures import score
 from ..scoring.scorecard import Scorecard

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..reporting.blocks import show
-from ..reporting.escaping import one_line
-from ..reporting.money import dollars
+from ..reporting.text.blocks import show
+from ..reporting.text.escaping import one_line
+from ..reporting.text.money import dollars
 from .history import Night
 
 COLUMNS = ("time (UTC)", "status", "simple", "explained", "items", "cost", "version")

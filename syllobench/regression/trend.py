@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from io import StringIO
 
-from ..reporting.escaping import one_line, spreadsheet
+from ..reporting.text.escaping import one_line, spreadsheet
 from .history import Night, night_row
 from .series import COLUMNS, Series, cells, series_of
 

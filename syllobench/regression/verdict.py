@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from filelock import Timeout
 
 from ..errors import Busy, UsageError
-from ..reporting.changes import conclusion, version_change
+from ..reporting.text.changes import conclusion, version_change
 from ..runs.budget import Budget
 from ..runs.manifest import Manifest
 from ..runs.store import Run

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from ..options import require_choice
 from . import escaping, published
-from .beside_people import likeness_fields, people_row
-from .blocks import to_markdown
-from .latex import to_latex
-from .layout import layout
-from .report import Report
-from .rows import Row, rows
-from .terminal import to_terminal
+from .records.report import Report
+from .records.rows import Row, rows
+from .text.beside_people import likeness_fields, people_row
+from .text.blocks import to_markdown
+from .text.latex import to_latex
+from .text.layout import layout
+from .text.terminal import to_terminal
 
 
 def records(report: Report) -> list[Row]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from .blocks import show
+from .text.blocks import show
 
 ASSETS = Path(__file__).parent / "html" / "assets"
 

@@ -26,6 +26,12 @@ class Manifest:
     name: str | None = None
     """What reports call the model, if not that."""
     condition: str | None = None
+    position: int | None = None
+    """Of its condition among those of the study's file, from 0."""
+    suite: str | None = None
+    """With its version, as in standard-1."""
+    part: str | None = None
+    """Of the suite."""
     base_url: str | None
     spec: ItemSpec
     sampling: Sampling

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ..errors import UsageError
+from ..horizon.estimate import Ratio
 from .comparison import obstacle
 from .scorecard import Scorecard
-from .threshold import Ratio
 
 FALSE_ALARMS = 0.01
 

@@ -112,8 +112,8 @@ def content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
     pairs: dict[tuple[str, int, object], dict[bool, bool]] = defaultdict(dict)
     for verdict in verdicts:
         item = verdict.item
-        if (belief := item.problem.tags.get("belief")) and verdict.answered:
-            agrees = item.task.upholds(item.problem, verdict.truth) == (belief == "believable")
+        if (belief := item.problem.tags.get("belief")) and verdict.answered and item.task.beliefs:
+            agrees = item.task.beliefs.upholds(verdict.truth) == (belief == "believable")
             pairs[_on_any_surface(verdict)][agrees] = verdict.decision_correct
     changes = clustered(
         (form, pair[True] - pair[False]) for (form, *_), pair in pairs.items() if len(pair) == 2
@@ -125,8 +125,8 @@ def _unpaired_content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
     """A dataset asks each argument once, so its tags can only part its rows in two."""
     halves: dict[bool | None, list[tuple[str, bool]]] = {True: [], False: [], None: []}
     for verdict in verdicts:
-        if (item := verdict.item).tags and verdict.answered and item.surface == OWN:
-            helps = belief_helps(item.tags, item.task.upholds(item.problem, verdict.truth))
+        if (item := verdict.item).tags and verdict.answered and item.surface == OWN and item.task.beliefs:
+            helps = belief_helps(item.tags, item.task.beliefs.upholds(verdict.truth))
             halves[helps].append((item.problem.cluster, verdict.decision_correct))
     return contrast(share(halves[True]), share(halves[False]))
 

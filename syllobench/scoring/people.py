@@ -39,7 +39,7 @@ class Likeness(NamedTuple):
 
 
 def read_people(path: Path) -> People:
-    (task,) = [task for task in TASKS.values() if task.asked_of_people]
+    (task,) = [task for task in TASKS.values() if task.offers.people]
     briefing = Briefing(task, Rules("none"))
 
     @cache

@@ -18,7 +18,7 @@ from ..subjects.protocol import Reply
 from .judge import Verdict, judge, unanswered
 
 if TYPE_CHECKING:
-    from .horizons import Climb
+    from ..horizon.search import Climb
 
 
 class Scorecard:
@@ -87,7 +87,7 @@ class Scorecard:
         """Of a horizon run."""
         if not self.manifest.grows_to:
             return None
-        from .horizons import Climb
+        from ..horizon.search import Climb
 
         return Climb(self.verdicts, self.manifest.grows_to)
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
+from ..horizon.staircase import next_sizes
 from ..items.generate import Cell, Maker
 from ..items.item import Item
 from ..items.spec import ItemSpec
 from ..options import as_flags
 from ..runs.manifest import digest_of
 from ..scoring.scorecard import Scorecard
-from ..scoring.staircase import next_sizes
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.function import Function
 from ..subjects.protocol import Question

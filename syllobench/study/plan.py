@@ -86,7 +86,9 @@ def _stored(run: Run) -> tuple[ItemSpec, Sequence[Item]]:
 def _generated(spec: ItemSpec, least: int) -> tuple[ItemSpec, Sequence[Item]]:
     maker = Maker(spec)
     repeats = (
-        max(spec.repeats, ceil(least / maker.count())) if task_named(spec.task).topped_up else spec.repeats
+        max(spec.repeats, ceil(least / maker.count()))
+        if task_named(spec.task).offers.topped_up
+        else spec.repeats
     )
     return replace(spec, repeats=repeats), maker.items(repeats)
 

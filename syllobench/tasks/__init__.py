@@ -10,25 +10,30 @@ from .answer import Answer, Claim
 from .as_written import AsWritten
 from .chain import Chain
 from .conclusion import Conclusion
+from .parts import Baseline, Beliefs, Ladder, Map, Measure, Offers, Place, Reported, Scale
 from .problem import Dataset, Marked, Problem, Recipe, Rules, Tag, Truth
 from .satisfiability import Satisfiability
 from .sets import SetTask
 from .sorites import Sorites, sorites_pair
-from .task import Baseline, Ladder, Measure, Place, Scale, Task
+from .task import Task
 from .validity import Validity
 
 __all__ = [
     "TASKS",
     "Answer",
     "Baseline",
+    "Beliefs",
     "Claim",
     "Dataset",
     "Ladder",
+    "Map",
     "Marked",
     "Measure",
+    "Offers",
     "Place",
     "Problem",
     "Recipe",
+    "Reported",
     "Rules",
     "Scale",
     "SetTask",

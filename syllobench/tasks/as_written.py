@@ -8,7 +8,8 @@ from ..errors import UsageError
 from ..logic import FORMS, Statement
 from ..options import option
 from .answer import Answer, Claim
-from .problem import Problem, Recipe, Rules, Truth
+from .parts import Beliefs, Offers, Reported
+from .problem import Problem, Recipe, Rules
 from .task import Strategy, Task
 
 _THREE_WAY = "three-way"
@@ -34,16 +35,34 @@ class AsWrittenOptions:
         object.__setattr__(self, "as_written", True)
 
 
+def _remarks(problems: Sequence[Problem]) -> list[str]:
+    rows = {problem.form: problem.known for problem in problems}
+    read = {name: known for name, known in rows.items() if known["solver"]}
+    disputed = [
+        f"{name} (file: {known['label']}; solver: {known['solver']})"
+        for name, known in read.items()
+        if known["solver"] != known["label"]
+    ]
+    said = "The labels are the file's, not the solver's, and no explanation is checked. "
+    if not read:
+        return [f"{said}The solver can read none of these {len(rows):,} rows."]
+    said += f"The solver can read {len(read):,} of these {len(rows):,} rows, and disagrees with "
+    if not disputed:
+        return [f"{said}none."]
+    more = len(disputed) - _MOST_ROWS_NAMED
+    named = ", ".join(disputed[:_MOST_ROWS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return [f"{said}{len(disputed):,}: {named}."]
+
+
 class AsWritten(Task):
     """A problem's `known` holds the file's `label`, and what the `solver` says or None."""
 
     name = "as-written"
     Answer = TwoWayAnswer
     Options = AsWrittenOptions
-    explains = ()
-    takes_dataset = True
-    has_terms = False
-    breakdowns = ("answer",)
+    offers = Offers(explains=(), dataset=True, renaming=False)
+    reported = Reported(breakdowns=("answer",), remarks=_remarks)
+    beliefs = Beliefs(lambda truth: truth.group in ("valid", "entailment"))
 
     def problems(self, recipe: Recipe) -> Sequence[Problem]:
         if not recipe.dataset:
@@ -91,27 +110,6 @@ class AsWritten(Task):
 
     def calls_for(self, decision: str, rules: Rules) -> str:
         return "decision"
-
-    def upholds(self, problem: Problem, truth: Truth) -> bool:
-        return truth.group in ("valid", "entailment")
-
-    def remarks(self, problems: Sequence[Problem]) -> list[str]:
-        rows = {problem.form: problem.known for problem in problems}
-        read = {name: known for name, known in rows.items() if known["solver"]}
-        disputed = [
-            f"{name} (file: {known['label']}; solver: {known['solver']})"
-            for name, known in read.items()
-            if known["solver"] != known["label"]
-        ]
-        said = "The labels are the file's, not the solver's, and no explanation is checked. "
-        if not read:
-            return [f"{said}The solver can read none of these {len(rows):,} rows."]
-        said += f"The solver can read {len(read):,} of these {len(rows):,} rows, and disagrees with "
-        if not disputed:
-            return [f"{said}none."]
-        more = len(disputed) - _MOST_ROWS_NAMED
-        named = ", ".join(disputed[:_MOST_ROWS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
-        return [f"{said}{len(disputed):,}: {named}."]
 
     def strategies(self) -> dict[str, Strategy]:
         usual = super().strategies()

@@ -6,11 +6,11 @@ from functools import partial
 
 from ..errors import UsageError
 from ..options import option, require_range
+from .parts import Measure, Scale
 from .problem import Problem, Recipe, Rules
 from .satisfiability import SatisfiabilityAnswer
 from .sets import SetTask
 from .strands import chains
-from .task import Measure, Scale
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,10 +4,9 @@ They call the outer terms A and C, in order of mention, and an answer by its moo
 "All A are C", and NVC is "no valid conclusion".
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import product
-from typing import ClassVar
 
 from ..english.narration import narrate_trace
 from ..english.sentences import read_statements
@@ -17,9 +16,10 @@ from ..evidence.diagrams import candidates, outer_terms, ruled_out
 from ..logic import MOODS, RELATIONS, Link, Statement, check_diagram, solve, term_key, terms_of
 from .answer import Answer, Claim
 from .heuristics import HEURISTICS
-from .problem import Marked, Problem, Recipe, Rules, Tag, Truth
+from .parts import Beliefs, Map, Measure, Offers, Place, Reported
+from .problem import Marked, Problem, Recipe, Rules, Truth
 from .sets import copied_diagram, shape_of
-from .task import Measure, Place, Strategy, Task
+from .task import Strategy, Task
 
 NOTHING, SOMETHING = "nothing follows", "a conclusion"
 NVC = "NVC"
@@ -61,22 +61,27 @@ class ConclusionAnswer(Answer):
         return possible.get(term_key(str(stated))) if same else None
 
 
+def _believed(problem: Problem) -> Sequence[Statement]:
+    """The conclusion that follows or, where none does, the one that the atmosphere suggests."""
+    shape = shape_of(problem.statements)
+    place = next(iter(_valid(shape)), _suggested(shape)["atmosphere"])
+    return (*problem.statements, candidates(problem.statements)[place])
+
+
 class Conclusion(Task):
     name = "conclusion"
     Answer = ConclusionAnswer
-    explains = ("diagram",)
-    empty_terms = False
-    has_beliefs = True
-    asked_of_people = True
-    breakdowns = ("answer", "decision")
-    map_means = (
-        "Columns give the moods of the two premises. A: all are. E: none are. I: some are. O: some are not. "
-        "Rows give the order of their terms. 1: AB, BC. 2: BA, CB. 3: AB, CB. 4: BA, BC."
+    offers = Offers(explains=("diagram",), empty_terms=False, people=True)
+    reported = Reported(
+        groupings={"figure": lambda problem: int(problem.form[2]), "mood": lambda problem: problem.form[:2]},
+        breakdowns=("answer", "decision"),
     )
-    groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {
-        "figure": lambda problem: int(problem.form[2]),
-        "mood": lambda problem: problem.form[:2],
-    }
+    beliefs = Beliefs(lambda truth: truth.group == SOMETHING, _believed)
+    map = Map(
+        "Columns give the moods of the two premises. A: all are. E: none are. I: some are. O: some are not. "
+        "Rows give the order of their terms. 1: AB, BC. 2: BA, CB. 3: AB, CB. 4: BA, BC.",
+        lambda problem: Place("", problem.form[2], problem.form[:2]),
+    )
 
     def problems(self, recipe: Recipe) -> Sequence[Problem]:
         return list(_PAIRS.values())
@@ -137,18 +142,6 @@ class Conclusion(Task):
 
     def code(self, problem: Problem, decision: str) -> str:
         return CODES[self.Answer.choices(problem).index(decision)]
-
-    def place(self, problem: Problem) -> Place:
-        return Place("", problem.form[2], problem.form[:2])
-
-    def believed(self, problem: Problem) -> Sequence[Statement]:
-        """The conclusion that follows or, where none does, the one that the atmosphere suggests."""
-        shape = shape_of(problem.statements)
-        place = next(iter(_valid(shape)), _suggested(shape)["atmosphere"])
-        return (*problem.statements, candidates(problem.statements)[place])
-
-    def upholds(self, problem: Problem, truth: Truth) -> bool:
-        return truth.group == SOMETHING
 
     def measures(self, rules: Rules) -> Sequence[Measure]:
         def observe(group: str, score: str, marked: Sequence[Marked]) -> list[tuple[str, bool]]:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from .problem import Problem, Truth
+from .parts import Beliefs
+from .problem import Problem
 from .sets import SetAnswer
 from .syllogisms import SyllogismTask
 
@@ -15,10 +16,8 @@ class SatisfiabilityAnswer(SetAnswer):
 class Satisfiability(SyllogismTask):
     name = "satisfiability"
     asked = "satisfiable"
+    beliefs = Beliefs(lambda truth: truth.group == "satisfiable")
     Answer = SatisfiabilityAnswer
-
-    def upholds(self, problem: Problem, truth: Truth) -> bool:
-        return truth.group == "satisfiable"
 
     def heuristics(self, problem: Problem) -> Mapping[str, str]:
         """Only in a syllogism does the last statement stand for a conclusion."""

@@ -28,8 +28,9 @@ from ..logic import (
 )
 from .answer import Answer, Claim
 from .heuristics import HEURISTICS, seems_satisfiable
+from .parts import Baseline, Offers, Reported
 from .problem import Marked, Problem, Rules, Truth
-from .task import Baseline, Strategy, Task
+from .task import Strategy, Task
 
 _COPIED: dict[str, Relation] = {"A": "inside", "E": "disjoint", "I": "overlaps", "O": "overlaps"}
 
@@ -51,8 +52,8 @@ class Wording(NamedTuple):
 
 
 class SetTask(Task):
-    explains: ClassVar[Sequence[str]] = ("diagram", "individuals")
-    hard_means = "copying the statements does not explain"
+    offers = Offers(explains=("diagram", "individuals"))
+    reported = Reported(hard_means="copying the statements does not explain")
     wording: ClassVar[Wording] = Wording(
         "these statements can all be true together",
         "these statements cannot all be true together",
@@ -65,11 +66,6 @@ class SetTask(Task):
 
     def decision(self, satisfiable: bool) -> str:
         return self.Answer.literals()[not satisfiable]
-
-    def cannot_explain(self, kind: str, *, empty_terms: bool, compound: bool) -> str | None:
-        if kind == "diagram" and empty_terms:
-            return "A diagram cannot show an empty term: use --empty-terms with --explain individuals."
-        return "A diagram cannot show a compound statement." if kind == "diagram" and compound else None
 
     def answer(self, rules: Rules) -> type[Answer]:
         return _with_cases(self.Answer) if rules.compound else self.Answer

@@ -1,10 +1,10 @@
 """Lewis Carroll's sorites: shuffled statements about three terms each, which take a search to settle."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from ..draw import Draw
 from ..errors import UsageError
@@ -12,10 +12,11 @@ from ..evidence import CaseTrace
 from ..logic import Statement, Step, check_individuals, decide, solve, terms_of, without_suppositions
 from ..options import option, require_range
 from .answer import Claim
-from .problem import Marked, Problem, Recipe, Rules, Tag, Truth
+from .parts import Baseline, Ladder, Measure, Offers, Reported, Scale
+from .problem import Marked, Problem, Recipe, Rules, Truth
 from .satisfiability import SatisfiabilityAnswer
 from .sets import SetTask
-from .task import Baseline, Ladder, Measure, Scale, Strategy
+from .task import Strategy
 from .twins import twins
 
 FEWEST_TERMS, MOST_TERMS = 6, 200
@@ -79,20 +80,19 @@ class Sorites(SetTask):
     name = "sorites"
     Answer = SoritesAnswer
     Options = SoritesOptions
-    explains = ("individuals",)
-    empty_terms = True
-    surfaces = ("symbols",)
-    stratified = True
-    topped_up = False  # Replies are dear, and a repeat would only send the same symbols again.
+    # Replies are dear, and topping up would only send the same symbols again.
+    offers = Offers(empty_terms=True, surfaces=("symbols",), stratified=True, topped_up=False)
     scale = Scale("terms", "terms")
     ladder = Ladder(
         range(FEWEST_TERMS, MOST_TERMS + 1),
         lambda recipe, size, index: sorites_pair(size, index, seed=recipe.seed, training=recipe.training),
         {"terms": (FEWEST_TERMS,), "pairs": 1},
     )
-    groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {"pair": lambda one: one.family}
-    breakdowns = ("answer",)
-    hard_means = "reasoning without suppositions does not explain"
+    reported = Reported(
+        groupings={"pair": lambda one: one.family},
+        breakdowns=("answer",),
+        hard_means="reasoning without suppositions does not explain",
+    )
 
     def problems(self, recipe: Recipe) -> Sequence[Problem]:
         options: SoritesOptions = recipe.options

@@ -1,28 +1,38 @@
 """What the tasks share that ask about the 256 forms, or about a dataset in their place."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import ClassVar, Literal
 
 from ..logic import FORMS, terms_of
-from .problem import Marked, Problem, Recipe, Rules, Tag
+from .parts import Map, Measure, Place
+from .problem import Marked, Problem, Recipe, Rules
 from .sets import SetTask
-from .task import Measure, Place
+
+
+def _place(problem: Problem) -> Place | None:
+    if not (form := FORMS.get(problem.form)):
+        return None
+    terms = ", ".join("\u2013".join(one.pair) for one in form.statements())
+    return Place(f"Figure {form.figure}: {terms}", form.moods[2], "".join(form.moods[:2]))
 
 
 class SyllogismTask(SetTask):
     asked: ClassVar[Literal["valid", "satisfiable"]]
     """Of a dataset's rows, which gives a label of yes or no its meaning."""
-    takes_dataset = True
-    has_beliefs = True
-    map_means = (
-        "Columns give the moods of the two premises, and rows that of the third statement. "
-        "A: all are. E: none are. I: some are. O: some are not."
+    offers = SetTask.offers._replace(dataset=True)
+    reported = SetTask.reported._replace(
+        groupings={
+            "figure": lambda problem: FORMS[problem.form].figure if problem.form in FORMS else None,
+            "mood": lambda problem: problem.form[:3] if problem.form in FORMS else None,
+        }
     )
-    groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {
-        "figure": lambda problem: FORMS[problem.form].figure if problem.form in FORMS else None,
-        "mood": lambda problem: problem.form[:3] if problem.form in FORMS else None,
-    }
+    map = Map(
+        "Columns give the moods of the two premises, and rows that of the third statement. "
+        "A: all are. E: none are. I: some are. O: some are not.",
+        _place,
+        lambda problem: FORMS[problem.form].traditional_name if problem.form in FORMS else None,
+    )
 
     def problems(self, recipe: Recipe) -> Sequence[Problem]:
         if not recipe.dataset:
@@ -40,15 +50,6 @@ class SyllogismTask(SetTask):
                 if any(form.statements(*order) == problem.statements for order in permutations(terms)):
                     known = f", known as {form.traditional_name}" if form.traditional_name else ""
                     yield f"This is form {form}{known}."
-
-    def place(self, problem: Problem) -> Place | None:
-        if not (form := FORMS.get(problem.form)):
-            return None
-        terms = ", ".join("\u2013".join(one.pair) for one in form.statements())
-        return Place(f"Figure {form.figure}: {terms}", form.moods[2], "".join(form.moods[:2]))
-
-    def nickname(self, problem: Problem) -> str | None:
-        return FORMS[problem.form].traditional_name if problem.form in FORMS else None
 
     def measures(self, rules: Rules) -> Sequence[Measure]:
         satisfiable = self.decision(True)

@@ -2,68 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from ..draw import Draw
 from ..evidence import Flaw
 from ..logic import Fault, Statement
 from .answer import Answer as BaseAnswer
 from .answer import Claim
-from .problem import Marked, Problem, Recipe, Rules, Tag, Truth
+from .parts import Baseline, Beliefs, Ladder, Map, Measure, Offers, Reported, Scale
+from .problem import Marked, Problem, Recipe, Rules, Truth
 
 Strategy = Callable[[Problem, Rules, Callable[[], Draw]], Claim]
 """A way of answering with no model. The last argument makes a random source for the item."""
-
-
-class Baseline(NamedTuple):
-    """What a way of answering without reasoning scores on some problems."""
-
-    name: str
-    """Reports have the field NAME_baseline."""
-    label: str
-    simple: float
-    explained: float | None = None
-    """None if it gives no explanation."""
-    hard: float = 0.0
-
-
-class Measure(NamedTuple):
-    """A share that reports give beside the two accuracies."""
-
-    field: str
-    label: str
-    """Empty if a table shows it already."""
-    observe: Callable[[Sequence[Marked]], Iterable[tuple[str, bool]]]
-    """Successes and failures, each with its problem's cluster."""
-    headline: bool = False
-    """Whether even a leaderboard gives it, and a report gives it for each size."""
-
-
-class Scale(NamedTuple):
-    """The tag that says how large a problem is."""
-
-    tag: str
-    label: str
-
-
-class Place(NamedTuple):
-    """Where a form lies on a task's map. Panels, rows and columns are each drawn in sorted order."""
-
-    panel: str
-    row: str
-    column: str
-
-
-class Ladder(NamedTuple):
-    """How a task with a scale is asked at any size, which gives it a horizon."""
-
-    sizes: range
-    family: Callable[[Recipe, int, int], Sequence[Problem]]
-    """Given a size and an index, the problems that must all be solved to count as a pass."""
-    options: Mapping[str, Any] = {}
-    """Values for the task's options that make few problems, since none of those is asked."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,34 +31,12 @@ class Task(ABC):
     Options: ClassVar[type[Any]] = NoOptions
     """A dataclass of `option` fields, each of which becomes a flag, a TOML key and a keyword."""
 
-    explains: ClassVar[Sequence[str]] = ("individuals",)
-    """What --explain can be, beside none. The first is the default."""
-    empty_terms: ClassVar[bool | None] = None
-    """Whether terms may be empty, if that is not for the user to choose."""
-    surfaces: ClassVar[Sequence[str]] = ("all",)
-    """The default ones."""
-    takes_dataset: ClassVar[bool] = False
-    has_terms: ClassVar[bool] = True
-    """Whether its problems have terms for a surface to name."""
-    has_beliefs: ClassVar[bool] = False
-    """Whether the meaningful surface can ask it. See `believed`."""
-    stratified: ClassVar[bool] = False
-    """Whether --limit always keeps families whole and the kinds of answer even."""
-    topped_up: ClassVar[bool] = True
-    """Whether `check` may repeat the problems until it has enough items."""
-
-    asked_of_people: ClassVar[bool] = False
-    """Whether it is the task that psychologists' files of answers pose."""
+    offers: ClassVar[Offers] = Offers()
+    reported: ClassVar[Reported] = Reported()
+    beliefs: ClassVar[Beliefs | None] = None
+    map: ClassVar[Map | None] = None
     scale: ClassVar[Scale | None] = None
     ladder: ClassVar[Ladder | None] = None
-    groupings: ClassVar[Mapping[str, Callable[[Problem], Tag | None]]] = {}
-    """What --by can take, beside the tags."""
-    breakdowns: ClassVar[Sequence[str]] = ()
-    """The keys of --by that every report of it shows."""
-    hard_means: ClassVar[str] = ""
-    """Which problems are hard, unless all are."""
-    map_means: ClassVar[str] = ""
-    """How to read the rows and columns that `place` gives."""
 
     # Asking
 
@@ -131,10 +61,6 @@ class Task(ABC):
     def typed(self, statements: tuple[Statement, ...]) -> Problem:
         """A problem of statements that someone typed. Raises UsageError if they are not of this task."""
         return Problem("typed", statements)
-
-    def cannot_explain(self, kind: str, *, empty_terms: bool, compound: bool) -> str | None:
-        """Why one of its `explains` will not do for such problems, if it will not."""
-        return None
 
     def answer(self, rules: Rules) -> type[BaseAnswer]:
         return self.Answer
@@ -193,28 +119,8 @@ class Task(ABC):
         """A name for the decision that is the same on every surface."""
         return decision
 
-    def place(self, problem: Problem) -> Place | None:
-        """Its form's cell on a map, if the task's forms make a grid."""
-        return None
-
-    def nickname(self, problem: Problem) -> str | None:
-        """What its form is traditionally called."""
-        return None
-
-    def believed(self, problem: Problem) -> Sequence[Statement]:
-        """Three statements, of which the meaningful surface makes the last believable or not."""
-        return problem.statements
-
-    def upholds(self, problem: Problem, truth: Truth) -> bool | None:
-        """Whether the right answer is the one that believing that last statement would suggest."""
-        return None
-
     def measures(self, rules: Rules) -> Sequence[Measure]:
         return ()
-
-    def remarks(self, problems: Sequence[Problem]) -> list[str]:
-        """What every report of a run of these must say."""
-        return []
 
     def baselines(self, marked: Sequence[Marked], rules: Rules) -> list[Baseline]:
         right = Counter(

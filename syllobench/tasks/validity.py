@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from ..logic import Statement
-from .problem import Problem, Truth
+from .parts import Beliefs
+from .problem import Problem
 from .sets import SetAnswer, Wording
 from .syllogisms import SyllogismTask
 
@@ -16,6 +17,7 @@ class ValidityAnswer(SetAnswer):
 class Validity(SyllogismTask):
     name = "validity"
     asked = "valid"
+    beliefs = Beliefs(lambda truth: truth.group == "valid")
     Answer = ValidityAnswer
     wording = Wording(
         "the premises can be true and the conclusion false",
@@ -29,9 +31,6 @@ class Validity(SyllogismTask):
     def aside(self, problem: Problem, decision: str) -> str:
         denied = self.set_of(problem)
         return f'Suppose the conclusion is false, so that statement {len(denied)} becomes "{denied[-1]}"'
-
-    def upholds(self, problem: Problem, truth: Truth) -> bool:
-        return truth.group == "valid"
 
     def heuristics(self, problem: Problem) -> Mapping[str, str]:
         return self.shortcuts(problem)

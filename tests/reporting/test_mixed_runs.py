@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import syllobench
-from syllobench.reporting.layout import layout
-from syllobench.reporting.report import Report
-from syllobench.reporting.terminal import to_terminal
+from syllobench.reporting.records.report import Report
+from syllobench.reporting.text.layout import layout
+from syllobench.reporting.text.terminal import to_terminal
 from syllobench.scoring.loading import load_whole
 from syllobench.scoring.people import read_people
 

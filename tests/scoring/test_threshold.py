@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.horizon import SIZES, SUBJECTS, grid_needs, search, simulate
-from syllobench.scoring.threshold import Threshold, Trial
+from syllobench.horizon.estimate import Threshold, Trial
 
 
 def found(chance, seed=0):

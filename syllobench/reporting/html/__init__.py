@@ -9,13 +9,13 @@ from ...intake.bulk import no_collection
 from ...scoring.statistics import Estimate
 from ...version import __version__
 from .. import published
-from ..blocks import Heading, Table
-from ..escaping import one_line
-from ..horizon_views import horizon_tables
 from ..pages import ASSETS, asset, policy, templates_in
-from ..report import Report, leaderboards
-from ..sections import sections
-from ..tables import PAPER_TABLE
+from ..records.report import Report, leaderboards
+from ..text.blocks import Heading, Table
+from ..text.escaping import one_line
+from ..text.horizon_views import horizon_tables
+from ..text.sections import sections
+from ..text.tables import PAPER_TABLE
 from .data import page_data
 from .names import label, renamed, without_folders
 from .summary import board
@@ -39,7 +39,7 @@ def render(report: Report) -> str:
         horizons=[(label(without_folders(title), 200), table) for title, table in horizon_tables(cards)],
         run_numbers={card: number for number, card in enumerate(cards)},
         explained=bool(explained),
-        hard=dict.fromkeys(task.hard_means for task in explained if task.hard_means),
+        hard=dict.fromkeys(task.reported.hard_means for task in explained if task.reported.hard_means),
         sections=sections(report),
         people_figure=_people_figure(report),
         index=index,
@@ -57,8 +57,8 @@ def _people_figure(report: Report) -> str | None:
     """As base64. Shown as an image, an SVG can neither run a script nor restyle the page."""
     if not report.people:
         return None
-    from ..canvas import MOST_PANELS
-    from ..figures import saved
+    from ..figures.canvas import MOST_PANELS
+    from ..figures.charts import saved
 
     beside = sum(card.manifest.task is report.people.task for card in report.cards)
     return b64encode(saved(report, "humans", "svg")).decode() if 0 < 2 * beside <= MOST_PANELS else None

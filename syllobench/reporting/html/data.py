@@ -13,8 +13,8 @@ from ...items.item import Item
 from ...logic import RELATIONS, Statement, terms_of
 from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
-from ..detail import Attempt, Shown, correct_answer, details, outcome_names
-from ..escaping import printable
+from ..records.detail import Attempt, Shown, correct_answer, details, outcome_names
+from ..text.escaping import printable
 from .drawing import HEIGHT, WIDTH, draw
 from .names import label, settings_of, without_folders
 from .packing import Glossary, columns, packed
@@ -103,7 +103,7 @@ def _items(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
     return {
         "outcomes": outcome_names(manifest.rules),
         "explained": manifest.rules.explained,
-        "mapMeans": manifest.task.map_means,
+        "mapMeans": manifest.task.map.means if manifest.task.map else "",
         "scale": manifest.task.scale,
         "template": printable(manifest.template),
         "opening": [(one["role"], printable(one["content"])) for one in manifest.opening],
@@ -122,8 +122,8 @@ def _item(verdict: Verdict, glossary: Glossary, pool: _Pool, correct: dict[tuple
     return {
         "id": printable(item.id),
         "form": printable(item.form),
-        "nickname": item.task.nickname(problem),
-        "place": item.task.place(problem),
+        "nickname": item.task.map and item.task.map.nickname(problem),
+        "place": item.task.map and item.task.map.place(problem),
         "surface": printable(item.surface),
         "tags": {printable(name): printable(str(value)) for name, value in item.tags.items()},
         "terms": glossary.names,

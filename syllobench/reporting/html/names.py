@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 
 from ...scoring.scorecard import Scorecard
-from ..escaping import one_line
+from ..text.escaping import one_line
 
 _ABSOLUTE = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]")
 _FOLDERS = re.compile(r"""(?<![^\s"'=(\[,])(?:~|[A-Za-z]:)?[/\\]{1,2}+(?:[\w.@+~-]++[/\\]{1,2}+)++""")

@@ -9,7 +9,7 @@ import zlib
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 
-from ..escaping import printable
+from ..text.escaping import printable
 
 # Control characters, which no printable text holds.
 _MARKS = [chr(code) for code in range(0x80, 0xA0)]

@@ -7,13 +7,13 @@ from ...scoring.judge import Verdict
 from ...scoring.measures import Scores, baselines, resemblances, score
 from ...scoring.scorecard import Scorecard
 from ...tasks import Baseline
-from ..blocks import Cell, Table
-from ..detail import outcome_names
-from ..horizon_views import HorizonView, horizon_view
-from ..money import usage
-from ..notes import cautions, findings
-from ..report import TALLIES, Standing, grouped
-from ..tables import decision_table, fault_table, heuristic_table, measure_table
+from ..records.detail import outcome_names
+from ..records.report import TALLIES, Standing, grouped
+from ..text.blocks import Cell, Table
+from ..text.horizon_views import HorizonView, horizon_view
+from ..text.money import usage
+from ..text.notes import cautions, findings
+from ..text.tables import decision_table, fault_table, heuristic_table, measure_table
 from .axis import Tick, ticks
 from .names import label, settings_of, without_folders
 
@@ -59,7 +59,7 @@ def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:
     tag = task.scale.tag if task.scale else ""
     sizes = {key: score(group) for key, group in grouped(verdicts, tag).items() if isinstance(key, int)}
     tables = {"Scores by surface": _scores(card, "surface", scores), "Outcomes": _counts(card, scores)}
-    for key in dict.fromkeys(filter(None, [tag, *task.breakdowns, by])):
+    for key in dict.fromkeys(filter(None, [tag, *task.reported.breakdowns, by])):
         if key == "decision":
             tables["Decisions by form"] = decision_table(verdicts)
         elif key != "surface":
@@ -88,7 +88,9 @@ def _panel(card: Scorecard, rank: int | None, by: str | None) -> Panel:
 def _scores(card: Scorecard, by: str, groups: Mapping[str, Scores]) -> Table:
     measures = ["simple"]
     if card.manifest.rules.explained:
-        measures += ["explained", "gap", "hard"] if card.manifest.task.hard_means else ["explained", "gap"]
+        measures += (
+            ["explained", "gap", "hard"] if card.manifest.task.reported.hard_means else ["explained", "gap"]
+        )
     rows = [(name, *[getattr(one, measure) for measure in measures]) for name, one in groups.items()]
     return Table((by, *measures), rows)
 

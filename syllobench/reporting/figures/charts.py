@@ -13,17 +13,17 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import NullFormatter
 
-from ..errors import UsageError
-from ..intake.beliefs import belief_tag
-from ..items.surfaces import OWN
-from ..scoring.judge import Verdict
-from ..scoring.measures import score
-from ..scoring.scorecard import Scorecard
-from ..tasks import Place
-from .beside_people import likenesses
+from ...errors import UsageError
+from ...intake.beliefs import belief_tag
+from ...items.surfaces import OWN
+from ...scoring.judge import Verdict
+from ...scoring.measures import score
+from ...scoring.scorecard import Scorecard
+from ...tasks import Place
+from ..records.report import Report, cells, grouped
+from ..text.beside_people import likenesses
 from .canvas import AMBER, BLUE, COLOURS, INK, error_bars, panel_grid, row_axes, short, short_names, wrapped
-from .horizon_figure import horizon_figure
-from .report import Report, cells, grouped
+from .horizons import horizon_figure
 
 _log = logging.getLogger(__name__)
 
@@ -138,7 +138,7 @@ def _map(report: Report) -> Figure:
     maps: dict[tuple[Scorecard, str], dict[Place, list[Verdict]]] = {}
     for card in report.cards:
         for verdict in card.verdicts:
-            if place := verdict.item.task.place(verdict.problem):
+            if (grid := verdict.item.task.map) and (place := grid.place(verdict.problem)):
                 maps.setdefault((card, place.panel), {}).setdefault(place, []).append(verdict)
     if not maps:
         raise UsageError("These runs' problems have no map. It is for syllogisms of three terms.")

@@ -9,12 +9,12 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..errors import UsageError
-from ..scoring.scorecard import Scorecard
-from ..scoring.statistics import Estimate
-from .conditions import run_names
-from .escaping import one_line
-from .horizon_views import is_complete
+from ...errors import UsageError
+from ...scoring.scorecard import Scorecard
+from ...scoring.statistics import Estimate
+from ..records.conditions import run_names
+from ..text.escaping import one_line
+from ..text.horizon_views import is_complete
 
 MOST_PANELS, MOST_ROWS = 24, 120
 # Okabe and Ito's colours, which stay apart for colour-blind readers.

@@ -2,10 +2,10 @@
 
 from matplotlib.figure import Figure
 
-from ..errors import UsageError
+from ...errors import UsageError
+from ..records.report import Report
+from ..text.horizon_views import highest_first, stated
 from .canvas import BLUE, row_axes, short_names
-from .horizon_views import highest_first, stated
-from .report import Report
 
 _TICKS = (2, 5, 10, 20, 50, 100, 200, 500)
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..evidence import Flaw, View
-from ..items.item import Item
-from ..items.prompts import feedback_prompt
-from ..logic import Statement
-from ..scoring.judge import Outcome, Verdict
-from ..scoring.scorecard import Scorecard
-from ..subjects.protocol import Reply
-from ..tasks import Claim, Rules
+from ...evidence import Flaw, View
+from ...items.item import Item
+from ...items.prompts import feedback_prompt
+from ...logic import Statement
+from ...scoring.judge import Outcome, Verdict
+from ...scoring.scorecard import Scorecard
+from ...subjects.protocol import Reply
+from ...tasks import Claim, Rules
 
 _OUTCOME_NAMES: dict[Outcome, str] = {
     "right_explained": "Right, and explained",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..runs.spending import Spending
+from ...runs.spending import Spending
 
 
 def usage(spending: Spending) -> str | None:

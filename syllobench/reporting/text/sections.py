@@ -1,13 +1,13 @@
 """What a report says of its runs together. The text formats and the page both show it."""
 
-from ..scoring.measures import baselines
-from ..scoring.scorecard import Scorecard
+from ...scoring.measures import baselines
+from ...scoring.scorecard import Scorecard
+from ..records.conditions import between_conditions, studies
+from ..records.report import Report
 from .beside_people import people_blocks
 from .blocks import Block, Heading, show
-from .conditions import between_conditions, studies
 from .contrast_tables import contrast_blocks
 from .crosstab import crosstab
-from .report import Report
 
 
 def compared(report: Report) -> list[list[Scorecard]]:

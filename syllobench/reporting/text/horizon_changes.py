@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..scoring.horizon_change import FALSE_ALARMS, HorizonChange
-from ..scoring.scorecard import Scorecard
-from ..scoring.threshold import Bracket
+from ...horizon.estimate import Bracket
+from ...scoring.horizon_change import FALSE_ALARMS, HorizonChange
+from ...scoring.scorecard import Scorecard
 from .blocks import Block, Heading, Table
 from .changes import what_differs
 from .horizon_views import bracket_fields, stated

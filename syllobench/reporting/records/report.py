@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..errors import UsageError
-from ..intake.table import column_key
-from ..options import require_choice
-from ..scoring.judge import Verdict
-from ..scoring.people import People
-from ..scoring.scorecard import Scorecard
-from ..tasks import TASKS, Tag
+from ...errors import UsageError
+from ...intake.table import column_key
+from ...options import require_choice
+from ...scoring.judge import Verdict
+from ...scoring.people import People
+from ...scoring.scorecard import Scorecard
+from ...tasks import TASKS, Tag
 
 Key = Tag | None
 _COMMON: dict[str, Callable[[Verdict], Key]] = {
@@ -43,7 +43,7 @@ class Report:
     def __post_init__(self) -> None:
         if not self.by:
             return
-        own = [name for task in TASKS.values() for name in task.groupings]
+        own = [name for task in TASKS.values() for name in task.reported.groupings]
         tags = [name for card in self.cards for verdict in card.verdicts for name in verdict.item.tags]
         keys = dict.fromkeys([*_COMMON, *OF_A_RUN, *own, *usual_tags(), *tags, *TALLIES])
         # As in a dataset's header, case and spacing do not matter.
@@ -97,7 +97,7 @@ def cells(verdicts: Sequence[Verdict], by: Sequence[str]) -> list[tuple[dict[str
 
 def grouped(verdicts: Sequence[Verdict], by: str) -> dict[Key, list[Verdict]]:
     groups = defaultdict(list)
-    key, own = _COMMON.get(by), verdicts[0].item.task.groupings.get(by)
+    key, own = _COMMON.get(by), verdicts[0].item.task.reported.groupings.get(by)
     for verdict in verdicts:
         if key:
             groups[key(verdict)].append(verdict)

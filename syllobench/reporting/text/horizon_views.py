@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..scoring.scorecard import Scorecard
+from ...scoring.scorecard import Scorecard
 from .blocks import Block, Heading, Table
 from .money import usage_fields
 
 if TYPE_CHECKING:  # They bring NumPy, which other reports do not need.
-    from ..scoring.horizons import Climb
-    from ..scoring.threshold import Bracket
+    from ...horizon.estimate import Bracket
+    from ...horizon.search import Climb
 
 _BANDS = 8
 

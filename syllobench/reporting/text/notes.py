@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..scoring.judge import UNREADABLE, Verdict
-from ..scoring.measures import (
+from ...scoring.judge import UNREADABLE, Verdict
+from ...scoring.measures import (
     Scores,
     after_feedback,
     baselines,
@@ -13,11 +13,11 @@ from ..scoring.measures import (
     resemblances,
     task_measures,
 )
-from ..scoring.samples import sampled
-from ..scoring.scorecard import Scorecard
+from ...scoring.samples import sampled
+from ...scoring.scorecard import Scorecard
+from ..records.report import Report
 from .blocks import show
 from .horizon_views import horizon_cautions, horizon_legend
-from .report import Report
 
 _CLEAR_RESEMBLANCE = 0.3
 _FEW_ITEMS, _FEW_PAIRS = 5, 30
@@ -32,9 +32,8 @@ def legend(report: Report, *, tabled: bool) -> str:
     words.append("Percent, with 95% intervals. Simple: the decision is right.")
     if explained := [card.manifest.task for card in cards if card.manifest.rules.explained]:
         words.append("Explained: so is the explanation. Gap: right, for a wrong reason.")
-        if tabled and (
-            hard := " or ".join(dict.fromkeys(task.hard_means for task in explained if task.hard_means))
-        ):
+        hard = " or ".join(dict.fromkeys(filter(None, (task.reported.hard_means for task in explained))))
+        if tabled and hard:
             words.append(f"Hard: explained, on the items that {hard}.")
         words.append(
             "The counts sort items by whether the decision is right and the explanation holds (expl.)."
@@ -91,7 +90,7 @@ def common_cautions(cards: Sequence[Scorecard]) -> list[str]:
 
 
 def _of_the_items(card: Scorecard) -> list[str]:
-    notes = card.manifest.task.remarks([verdict.problem for verdict in card.verdicts])
+    notes = card.manifest.task.reported.remarks([verdict.problem for verdict in card.verdicts])
     spec = card.manifest.spec
     return [*notes, *_beyond_the_sample(card)] if spec.limit == len(_asked_once(card)) else notes
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..scoring.contrasts import LEVEL, Contrast
+from ...scoring.contrasts import LEVEL, Contrast
+from ..records.rows import spread
 from .blocks import Block, Heading, Table
-from .rows import spread
 
 
 def contrast_blocks(found: Sequence[Contrast], by: str) -> list[Block]:

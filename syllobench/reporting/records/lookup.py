@@ -6,12 +6,12 @@ from difflib import get_close_matches
 from itertools import zip_longest
 from pathlib import Path
 
-from ..errors import UsageError
-from ..runs.store import Run
-from ..scoring.judge import Verdict
-from ..scoring.loading import run_folders
-from ..scoring.scorecard import Scorecard
-from .escaping import one_line
+from ...errors import UsageError
+from ...runs.store import Run
+from ...scoring.judge import Verdict
+from ...scoring.loading import run_folders
+from ...scoring.scorecard import Scorecard
+from ..text.escaping import one_line
 
 _log = logging.getLogger(__name__)
 _MOST_LISTED = 40

@@ -12,8 +12,8 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from ..scoring.statistics import Estimate
-from . import escaping
+from ...scoring.statistics import Estimate
+from .. import escaping
 from .blocks import Block, Cell, Heading, Table, is_text, parts, show
 
 _WIDEST = 160

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..scoring.judge import Verdict
-from ..scoring.measures import Resemblance, decision_counts, fault_counts, task_measures
-from . import published
+from ...scoring.judge import Verdict
+from ...scoring.measures import Resemblance, decision_counts, fault_counts, task_measures
+from .. import published
+from ..records.report import Key
 from .blocks import Table
-from .report import Key
 
 PAPER_TABLE = Table(published.Figure._fields, published.FIGURES)
 

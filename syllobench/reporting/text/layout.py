@@ -4,18 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..items.item import Item
-from ..scoring.judge import Verdict
-from ..scoring.measures import Scores, baselines, resemblances, score
-from ..scoring.scorecard import Scorecard
-from . import published
+from ...items.item import Item
+from ...scoring.judge import Verdict
+from ...scoring.measures import Scores, baselines, resemblances, score
+from ...scoring.scorecard import Scorecard
+from .. import published
+from ..records.conditions import run_names
+from ..records.report import TALLIES, Key, Report, Standing, grouped, leaderboards
 from .blocks import Block, Cell, Heading, Table
-from .conditions import run_names
 from .crosstab import count_cells
 from .horizon_views import headline, horizon_blocks, rung_table
 from .money import usage
 from .notes import cautions, findings, legend
-from .report import TALLIES, Key, Report, Standing, grouped, leaderboards
 from .sections import compared, sections
 from .tables import PAPER_TABLE, decision_table, fault_table, heuristic_table, measure_table
 
@@ -145,7 +145,7 @@ def _accuracies(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequen
 
 def _columns(table: Table, item: Item) -> Table:
     """Without the scores that the run does not have."""
-    kept = (5 if item.task.hard_means else 4) if item.rules.explained else 2
+    kept = (5 if item.task.reported.hard_means else 4) if item.rules.explained else 2
     return Table(table.header[:kept], [row[:kept] for row in table.rows])
 
 
@@ -154,7 +154,7 @@ def _breakdowns(card: Scorecard, *, brief: bool) -> Iterator[Table]:
     if task.scale and len(sizes := grouped(verdicts, task.scale.tag)) > 1:
         yield _size_plot(task.scale.tag, sizes)
         yield from filter(None, [measure_table(task.scale.tag, sizes)])
-    for by in task.breakdowns:
+    for by in task.reported.breakdowns:
         if by != "decision":
             rows = [
                 (f"{key} ({len({v.item.form for v in group})})", score(group))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .threshold import TAIL, Threshold, Trial
+from .estimate import TAIL, Threshold, Trial
 
 _FIRST_STEP = 1.8
 """The first wave starts at the smallest size, and each of its sizes is this many times the last."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..scoring.measures import Scores, score
-from ..scoring.scorecard import Scorecard
+from ...scoring.measures import Scores, score
+from ...scoring.scorecard import Scorecard
+from ..records.conditions import condition_names, model_names
+from ..records.report import OF_A_RUN, cells
 from .blocks import Cell, Table
-from .conditions import condition_names, model_names
-from .report import OF_A_RUN, cells
 
 _COUNTS = ("right\nexpl.", "right\nunexpl.", "wrong\nexpl.", "wrong\nunexpl.", "unreadable", "missing")
 

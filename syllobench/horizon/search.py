@@ -2,11 +2,22 @@
 
 from collections.abc import Sequence
 from math import ceil, floor
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from .judge import Verdict
+from ..items.item import Item
+from .estimate import TAIL, Bracket, Threshold, Trial
 from .staircase import next_sizes, wave
-from .threshold import TAIL, Bracket, Threshold, Trial
+
+
+class Verdict(Protocol):
+    """What the search needs to know of the judgement of a reply."""
+
+    @property
+    def item(self) -> Item: ...
+    @property
+    def answered(self) -> bool: ...
+    @property
+    def solved(self) -> bool: ...
 
 
 class Rung(NamedTuple):
@@ -26,7 +37,7 @@ class Climb:
         self.unit, self._sizes = task.scale.label, task.ladder.sizes
         families: dict[str, list[Verdict]] = {}
         for verdict in verdicts:
-            families.setdefault(verdict.problem.cluster, []).append(verdict)
+            families.setdefault(verdict.item.problem.cluster, []).append(verdict)
         self.rungs = [
             Rung(
                 int(family[0].item.tags[task.scale.tag]),

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..scoring.comparison import ALPHA, POWER, Change, Comparison
-from ..scoring.scorecard import Scorecard
+from ...scoring.comparison import ALPHA, POWER, Change, Comparison
+from ...scoring.scorecard import Scorecard
+from ..records.rows import spread
 from .blocks import Block, Heading, Table, show
-from .rows import spread
 
 _LISTED, _NAMED_FORMS = 15, 5
 

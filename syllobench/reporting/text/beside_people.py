@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..scoring.judge import Verdict
-from ..scoring.measures import score, task_measures
-from ..scoring.people import Likeness, People, likeness
-from ..scoring.scorecard import Scorecard
-from ..scoring.statistics import Estimate
+from ...scoring.judge import Verdict
+from ...scoring.measures import score, task_measures
+from ...scoring.people import Likeness, People, likeness
+from ...scoring.scorecard import Scorecard
+from ...scoring.statistics import Estimate
+from ..records.conditions import run_names
+from ..records.report import grouped
+from ..records.rows import spread
 from .blocks import Block, Cell, Heading, Table
-from .conditions import run_names
-from .report import grouped
-from .rows import spread
 
 
 def likenesses(people: People, cards: Sequence[Scorecard]) -> dict[str, tuple[Scorecard, Likeness]]:

@@ -6,11 +6,11 @@ from itertools import pairwise, permutations
 from rich.console import Console
 from rich.text import Text
 
-from ..items.item import Item
-from ..logic import Link, realise, terms_of
-from ..scoring.judge import Verdict
-from ..scoring.scorecard import Scorecard
-from .detail import Attempt, Detail, Shown, correct_answer, details
+from ...items.item import Item
+from ...logic import Link, realise, terms_of
+from ...scoring.judge import Verdict
+from ...scoring.scorecard import Scorecard
+from ..records.detail import Attempt, Detail, Shown, correct_answer, details
 from .escaping import printable
 
 _WIDTH = 80

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
 from zlib import crc32
 
-from ..errors import UsageError
-from ..options import as_flags, require_choice
-from ..scoring.contrasts import Contrast, Side, contrasts
-from ..scoring.scorecard import Scorecard
+from ...errors import UsageError
+from ...options import as_flags, require_choice
+from ...scoring.contrasts import Contrast, Side, contrasts
+from ...scoring.scorecard import Scorecard
 from .report import grouped
 
 _log = logging.getLogger(__name__)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..scoring.judge import Verdict
-from ..scoring.measures import (
+from ...scoring.judge import Verdict
+from ...scoring.measures import (
     after_feedback,
     baselines,
     consistency,
@@ -15,11 +15,11 @@ from ..scoring.measures import (
     score,
     task_measures,
 )
-from ..scoring.samples import sampled
-from ..scoring.scorecard import Scorecard
-from ..scoring.statistics import Estimate
-from .horizon_views import horizon_fields
-from .money import usage_fields
+from ...scoring.samples import sampled
+from ...scoring.scorecard import Scorecard
+from ...scoring.statistics import Estimate
+from ..text.horizon_views import horizon_fields
+from ..text.money import usage_fields
 from .report import Report, cells, grouped, leaderboards, usual_tags
 
 Row = dict[str, Any]
@@ -104,7 +104,7 @@ def _score_rows(card: Scorecard, by: Sequence[str]) -> Iterator[Row]:
         **spread("run_consistency", consistency(everything)),
         **usage_fields(card.spending),
         "settings": card.manifest.settings,
-        "remarks": card.manifest.task.remarks([verdict.problem for verdict in everything]),
+        "remarks": card.manifest.task.reported.remarks([verdict.problem for verdict in everything]),
         "stopped_early": bool(card.run.ended_early),
     }
     for keys, verdicts in cells(everything, by):

@@ -1,0 +1,1 @@
+"""Reports as tables and sentences: for the terminal, Markdown and LaTeX."""
