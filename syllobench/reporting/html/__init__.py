@@ -8,8 +8,8 @@ from jinja2 import Template
 from ...intake.bulk import no_collection
 from ...scoring.statistics import Estimate
 from ...version import __version__
-from .. import published
 from ..pages import ASSETS, asset, policy, templates_in
+from ..records import published
 from ..records.report import Report, leaderboards
 from ..text.blocks import Heading, Table
 from ..text.escaping import one_line

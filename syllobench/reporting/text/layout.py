@@ -8,7 +8,7 @@ from ...items.item import Item
 from ...scoring.judge import Verdict
 from ...scoring.measures import Scores, baselines, resemblances, score
 from ...scoring.scorecard import Scorecard
-from .. import published
+from ..records import published
 from ..records.conditions import run_names
 from ..records.report import TALLIES, Key, Report, Standing, grouped, leaderboards
 from .blocks import Block, Cell, Heading, Table

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ...scoring.judge import Verdict
 from ...scoring.measures import Resemblance, decision_counts, fault_counts, task_measures
-from .. import published
+from ..records import published
 from ..records.report import Key
 from .blocks import Table
 
