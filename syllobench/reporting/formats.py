@@ -4,9 +4,10 @@ import json
 from collections.abc import Callable
 
 from ..options import require_choice
-from . import escaping, published
+from .records import published
 from .records.report import Report
 from .records.rows import Row, rows
+from .text import escaping
 from .text.beside_people import likeness_fields, people_row
 from .text.blocks import to_markdown
 from .text.latex import to_latex

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...scoring.statistics import Estimate
-from .. import escaping
+from . import escaping
 
 Cell = str | int | float | Estimate | None
 """An int is a count; a float or an estimate is a share, shown as a percentage."""

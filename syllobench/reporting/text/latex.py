@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from .. import escaping
+from . import escaping
 from .blocks import Block, Cell, Heading, Table, is_text, parts, show
 
 _ROWS_A_PAGE = 45

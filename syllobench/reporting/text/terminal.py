@@ -13,7 +13,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from ...scoring.statistics import Estimate
-from .. import escaping
+from . import escaping
 from .blocks import Block, Cell, Heading, Table, is_text, parts, show
 
 _WIDEST = 160
