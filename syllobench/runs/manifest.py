@@ -32,6 +32,10 @@ class Manifest:
     """With its version, as in standard-1."""
     part: str | None = None
     """Of the suite."""
+    study: str | None = None
+    """The name of the file that it was given in."""
+    command: str | None = None
+    """What began it: "check", or "run" for any other command. Earlier releases did not record it."""
     base_url: str | None
     spec: ItemSpec
     sampling: Sampling
@@ -65,6 +69,7 @@ class Manifest:
             syllobench=__version__,
             created=datetime.now(UTC),
             model=model,
+            command="run",
             base_url=base_url,
             spec=replace(spec, **files),
             sampling=sampling,
