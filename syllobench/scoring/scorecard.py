@@ -1,9 +1,10 @@
 """A run's verdicts and totals, built up reply by reply: live, or from the log."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import UsageError
 from ..intake.bulk import no_collection
@@ -13,12 +14,42 @@ from ..runs.agenda import Agenda
 from ..runs.manifest import digest_of
 from ..runs.spending import Spending
 from ..runs.store import Run
-from ..subjects.blame import cut_by_server, why_no_text
+from ..subjects.blame import CAUSES, server_limit, why_no_text
 from ..subjects.protocol import Reply
 from .judge import Verdict, judge, unanswered
 
 if TYPE_CHECKING:
     from ..horizon.search import Climb
+
+# So many of a run's first replies, cut at a limit that the user did not set, are a mistake in the set-up.
+_TOO_MANY_CUT, _FIRST_REPLIES = 4, 32
+# Our prompts have fewer than four, in any tokenizer.
+_MOST_CHARACTERS_A_TOKEN = 6
+
+
+class Effort(NamedTuple):
+    """What an item's first round took. The tokens and seconds are the scored reply's; the cost is of all tries."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    latency: float | None = None
+    tries: int = 0
+    asked_again: bool = False
+    """The scored reply came after a try that the model may have been working on."""
+    cut_by_server: bool = False
+    """The scored reply ended at a limit of length that was not the user's."""
+
+
+_NO_EFFORT = Effort()
+
+
+def void_message(cut: int, replies: int, limit: str) -> str:
+    return (
+        f"{cut} of the first {replies} replies were cut off at {limit}, so this run has no score. "
+        "Raise the server's context length or output limit, or accept the limit with a --max-tokens below it."
+    )
 
 
 class Scorecard:
@@ -40,6 +71,19 @@ class Scorecard:
         """The verdicts on an item's further tries, under feedback."""
         self.answered = self.right = self.explained = 0
         self.versions: dict[str, int] = {}
+        self.effort: dict[str, Effort] = {}
+        """For each item that has been tried."""
+        self.server_limit: str | None = None
+        """Names the limit that first cut a reply, of those that the user did not set."""
+        self.void: str | None = None
+        """Why the run has no score and is never resumed."""
+        self._early_cuts = self._undercounted = 0
+        self._interrupted: set[str] = set()
+        self._tools: Counter[str] = Counter()
+        briefing = run.manifest.briefing
+        self._shared_characters = len(briefing.template) + sum(
+            len(turn["content"]) for turn in briefing.opening
+        )
         if run.manifest.grows_to:
             self.extend([])
             self.agenda.grows = lambda: bool((climb := self.climb) and climb.next_sizes())
@@ -83,6 +127,19 @@ class Scorecard:
         return {name: count / self.answered for name, count in counts.items() if self.answered}
 
     @property
+    def suspicions(self) -> list[str]:
+        """What may be wrong with the run, though nothing proves it."""
+        lines = [
+            f"The server ran {tools} for {count:,} of the replies." for tools, count in self._tools.items()
+        ]
+        if self._undercounted:
+            lines.append(
+                f"The server counted too few tokens for {self._undercounted:,} of the prompts, "
+                "so it may have cut them to fit its context. Their replies are scored."
+            )
+        return lines
+
+    @property
     def climb(self) -> "Climb | None":
         """Of a horizon run."""
         if not self.manifest.grows_to:
@@ -105,9 +162,6 @@ class Scorecard:
 
     def add(self, reply: Reply) -> None:
         self.spending.add(reply)
-        # Logs of format 1 hold a reply that the server cut as if the model had ended it.
-        if self.manifest.base_url and (cut := cut_by_server(reply, self._cap)):
-            cut.mark(reply)
         question = self.agenda.question(reply.id)
         if question is None or question.round != reply.round:
             return  # Answered before: the first reply stands.
@@ -116,11 +170,14 @@ class Scorecard:
             if reply.round == 0:
                 fault = "rejected" if reply.rejected else "no_reply"
                 self._first[reply.id] = unanswered(question.item, fault, reply.error)
+                self._note_failure(reply)
             return
 
         if version := reply.version:
             self.versions[version] = self.versions.get(version, 0) + 1
-        verdict = judge(question.item, reply.text, reply.finish)
+        self._look_for_suspicions(question.item, reply)
+        # Whatever a reply had said by its limit, it might have gone on to take it back.
+        verdict = judge(question.item, "" if reply.finish == "length" else reply.text, reply.finish)
         if why := why_no_text(reply):
             verdict = verdict._replace(reason=why)
         if reply.round == 0:
@@ -128,7 +185,50 @@ class Scorecard:
             self.answered += 1
             self.right += verdict.decision_correct
             self.explained += verdict.explained
+            self._note_effort(question.item, reply)
         else:
             self.later.setdefault(reply.id, []).append(verdict)
         reason = verdict.reason if reply.round < self.manifest.sampling.feedback else None
         self.agenda.answered(reply, reason and feedback_prompt(reason))
+
+    def _note_failure(self, reply: Reply) -> None:
+        before = self.effort.get(reply.id, _NO_EFFORT)
+        cost = before.cost if reply.cost is None else reply.cost + (before.cost or 0)
+        self.effort[reply.id] = Effort(cost=cost, tries=before.tries + reply.tries)
+        if reply.output_tokens or (reply.cause in CAUSES and CAUSES[reply.cause].billed):
+            self._interrupted.add(reply.id)
+
+    def _note_effort(self, item: Item, reply: Reply) -> None:
+        before, limit = self.effort.get(reply.id, _NO_EFFORT), server_limit(reply, self._cap)
+        self.effort[reply.id] = Effort(
+            reply.input_tokens,
+            reply.output_tokens,
+            reply.reasoning_tokens,
+            None if reply.cost is None else reply.cost + (before.cost or 0),
+            reply.latency,
+            before.tries + reply.tries,
+            reply.id in self._interrupted,
+            limit is not None,
+        )
+        if not limit:
+            return
+        self.server_limit = self.server_limit or limit
+        if self.answered <= _FIRST_REPLIES and self._should_fit(item):
+            self._early_cuts += 1
+            if self._early_cuts == _TOO_MANY_CUT:
+                self.void = void_message(self._early_cuts, self.answered, limit)
+
+    def _should_fit(self, item: Item) -> bool:
+        """A horizon run grows its items until something gives, so only the smallest test the set-up."""
+        if not self.manifest.grows_to:
+            return True
+        scale = item.task.scale
+        assert scale
+        return int(item.tags[scale.tag]) == min(int(one.tags[scale.tag]) for one in self._items.values())
+
+    def _look_for_suspicions(self, item: Item, reply: Reply) -> None:
+        if reply.tools:
+            self._tools[reply.tools] += 1
+        if reply.input_tokens:
+            read = reply.input_tokens + (reply.cached_tokens or 0)
+            self._undercounted += self._shared_characters + len(item.text) > _MOST_CHARACTERS_A_TOKEN * read

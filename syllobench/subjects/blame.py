@@ -196,6 +196,21 @@ def cut_by_server(reply: Reply, cap: int | None) -> RequestFault | None:
     return RequestFault(REPLY_CUT, f"The server cut the reply{where} at a limit of its own.")
 
 
+def server_limit(reply: Reply, cap: int | None) -> str | None:
+    """Names the limit of length at which a reply ended, unless it was the user's own cap."""
+    if reply.finish != "length":
+        return None
+    if reply.cause == DEADLINE.name:
+        return "the server's deadline for reasoning"
+    if not cut_by_server(reply, cap):
+        return None
+    return (
+        f"the server's limit of {reply.output_tokens:,} tokens"
+        if reply.output_tokens
+        else "the server's limit"
+    )
+
+
 def why_no_text(reply: Reply) -> str | None:
     """For a reply that is scored and has nothing to read, when more is known than that."""
     if reply.cause in CAUSES and CAUSES[reply.cause].then is Next.SCORE:

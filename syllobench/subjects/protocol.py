@@ -55,6 +55,10 @@ class Reply:
     estimated_cost: float | None = None
     """For a try that may have been billed and gave no usage."""
     latency: float | None = None
+    tries: int = 1
+    """This try, and those just before it that have no line of their own."""
+    tools: str | None = None
+    """The tools that the server ran for the model."""
     at: int | None = None
     """When it was logged, in seconds since 1970."""
     error: str | None = None
@@ -74,6 +78,8 @@ class Halt(NamedTuple):
 
     reason: str
     misconfigured: bool = False
+    outage: bool = False
+    """The server is down, so the command's other runs on it would only wait as long again."""
 
 
 class Flight:

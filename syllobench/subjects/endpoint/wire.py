@@ -121,7 +121,7 @@ class Wire:
             fault.mark(reply)
             if fault.cause.then is not Next.SCORE:
                 return reply, fault
-        if fault := blame.cut_by_server(reply, self.cap) or self._check_cap(reply):
+        if fault := self._check_cap(reply):
             fault.mark(reply)
         return reply, fault
 
