@@ -63,12 +63,12 @@ class Terms(dict[str, str]):
     """From a term as a reply writes it to the term of the statements. An unknown one stays as it is."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        super().__init__({term.lower(): term for term in terms_of(statements)})
+        super().__init__({term: term for term in terms_of(statements)})
         self._by_key: dict[str, str] = {}
 
     def __missing__(self, written: str) -> str:
         self._by_key = self._by_key or {term_key(term): term for term in self.values()}
-        bare = written[:500].strip(_QUOTES)
+        bare = written[:500].lower().strip(_QUOTES)
         circled = _CIRCLE.fullmatch(bare)
         for spelling in (written, bare, (circled[1] or circled[2]).strip(_QUOTES) if circled else bare):
             if (key := term_key(spelling)) in self._by_key:

@@ -17,8 +17,7 @@ OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 UNREADABLE = {
     "refusal": "The model refused to answer.",
-    "cut_off": "The reply was cut off before its answer was complete.",
-    "conflicting_answers": "The reply gives more than one decision.",
+    "cut_off": "The reply was cut off before the model had finished.",
     "no_decision": 'The reply has no JSON object with a "decision" that is one of those asked for.',
 }
 _NOT_GIVEN = ("no_explanation", "malformed")
@@ -102,16 +101,17 @@ class Verdict(NamedTuple):
 def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
     problem, (task, rules, _, _) = item.problem, item.briefing
     truth, model = task.truth(problem, rules), task.answer(rules)
-    decision, stated, unreadable = read_reply(text, lambda written: model.meaning(written, problem), finish)
-    if unreadable or decision is None:
-        return Verdict(item, truth, "unreadable", unreadable, UNREADABLE[unreadable or "no_decision"])
+    reading = read_reply(text, model, problem, finish)
+    if isinstance(reading, str):
+        return Verdict(item, truth, "unreadable", reading, UNREADABLE[reading])
 
+    decision, stated, _ = reading
     if not rules.explained:
         if decision in truth.decisions:
             return Verdict(item, truth, "right_unexplained", None, None, Claim(decision))
         return Verdict(item, truth, "wrong_unexplained", "wrong_decision", _wrong(decision), Claim(decision))
 
-    claim = model.read(decision, stated[-1], problem)
+    claim = model.read(decision, stated, problem)
     field, flaw = task.calls_for(decision, rules), task.check(problem, rules, claim, decision)
     if decision not in truth.decisions:
         return _wrong_decision(item, truth, claim, field, flaw)
@@ -143,15 +143,20 @@ def _wrong(decision: str) -> str:
 
 
 def solves(item: Item, text: str) -> bool:
-    """The `solved` of its verdict. An explanation that holds proves its decision, so no solver is needed."""
+    """Whether a text earns a reward: it is `solved`, and its answer ends it.
+
+    A reward cannot see why a rollout ended, so an answer with more after it may be a draft that was cut off.
+    """
     problem, (task, rules, _, _) = item.problem, item.briefing
-    if not rules.explained:
-        return judge(item, text).solved
     model = task.answer(rules)
-    decision, stated, unreadable = read_reply(text, lambda written: model.meaning(written, problem), "stop")
-    if unreadable or decision is None:
+    reading = read_reply(text, model, problem)
+    if isinstance(reading, str) or not reading.ends_text:
         return False
-    return not task.check(problem, rules, model.read(decision, stated[-1], problem), decision)
+    if not rules.explained:
+        return reading.decision in task.truth(problem, rules).decisions
+    # An explanation that holds proves its decision, so no solver is needed.
+    claim = model.read(reading.decision, reading.stated, problem)
+    return not task.check(problem, rules, claim, claim.decision)
 
 
 def unanswered(item: Item, fault: str = "no_reply", reason: str = "No reply yet.") -> Verdict:

@@ -57,17 +57,26 @@ class Answer(BaseModel):
         parts = {name: stated[name] for name in kinds if name in stated} | {"decision": decision}
         explanations: dict[str, Any] = {}
         try:
-            answer = cls.model_validate(parts)
-        except ValidationError as error:
-            for fault in reversed(error.errors(include_url=False, include_input=False)):
-                name, *within = fault["loc"]
-                explanations[str(name)] = _malformed(str(name), within, fault["msg"])
-            answer = cls.model_validate({name: parts[name] for name in parts.keys() - explanations.keys()})
+            answer = cls.__pydantic_validator__.validate_python(parts)
+        except ValidationError:
+            answer, explanations = cls._well_formed_part(_lowered(parts) | {"decision": decision})
         terms = Terms(problem.statements)
         for name, kind in kinds.items():
             if (part := getattr(answer, name)) is not None:
                 explanations[name] = kind.read(part, terms) if part else ()
         return Claim(answer.decision, explanations)
+
+    @classmethod
+    def _well_formed_part(cls, parts: dict[str, Any]) -> tuple["Answer", dict[str, Flaw]]:
+        """The answer without its malformed fields, and what is wrong with each of those."""
+        flaws = {}
+        try:
+            return cls.model_validate(parts), {}
+        except ValidationError as error:
+            for fault in reversed(error.errors(include_url=False, include_input=False)):
+                name, *within = fault["loc"]
+                flaws[str(name)] = _malformed(str(name), within, fault["msg"])
+        return cls.model_validate({name: parts[name] for name in parts.keys() - flaws.keys()}), flaws
 
     @classmethod
     def write(cls, claim: Claim, fields: Sequence[str]) -> str:
@@ -89,6 +98,15 @@ def _spellings(model: type[Answer]) -> dict[str, str]:
     choices = model.literals()
     denials = zip(choices, choices[::-1], strict=True) if len(choices) == 2 else ()
     return {f"not {one.lower()}": other for one, other in denials} | {one.lower(): one for one in choices}
+
+
+def _lowered(value: Any) -> Any:
+    """Letter case matters nowhere: not in keys, relations or terms."""
+    if isinstance(value, dict):
+        return {key.lower(): _lowered(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_lowered(part) for part in value]
+    return value.lower() if isinstance(value, str) else value
 
 
 def _malformed(name: str, within: Sequence[int | str], message: str) -> Flaw:

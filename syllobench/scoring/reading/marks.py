@@ -1,0 +1,80 @@
+"""Finds the last decision that a reply marks as one, outside its JSON."""
+
+import re
+from collections import deque
+from typing import NamedTuple
+
+from ...tasks import Answer, Problem
+from .objects import MOST_TRIED
+
+LONGEST = 1000
+"""The most characters in a decision, or in the passage that a mark points to."""
+
+_NOUN = "(?:answer|decision|verdict)"
+_MARK = re.compile(
+    rf"""
+      (?P<key> {_NOUN} ["'] \s*+ : )  # As in JSON that is broken.
+    | (?P<enclosing> \\boxed\s*+\{{ | [<\[] (?:final[ _])? {_NOUN} [>\]] )
+    | {_NOUN} [*_ ]*+ :
+    | final [ ] {_NOUN} [*_ ]++ is\b
+    # With neither a colon nor "final", it must open its sentence, which "if the answer is" does not.
+    | (?: ^ | [.!}}][ ] ) [^\w\n]{{0,8}}+ (?:\w{{1,20}},[ ] | so[ ])? (?:the[ ] | my[ ])? (?:final[ ])?
+      {_NOUN} [*_ ]*+ (?: is\b | \r?$ )
+    """,
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
+)
+_VALUE = re.compile(rf"""\s*+(["']?)(?P<words>[^"\n,}}]{{1,{LONGEST}}}?)\1[ \t\r]*+(?=[,}}\n]|\Z)""")
+_ENCLOSED = re.compile(rf"(?P<words>[^<\[}}]{{1,{LONGEST}}})")
+_NEXT_LINE = re.compile(rf"(?:[^\w\n]*+(?:(?<=```)\w+)?\n)*+(?P<words>[^<\n]{{1,{LONGEST}}})")
+_CLAUSE_END = re.compile(r"[,;.(]")
+_ORNAMENTS = " \t\r\n*_`\"'\u2018\u2019\u201c\u201d.!:$#()[]…"
+
+
+class Marked(NamedTuple):
+    decision: str
+    end: int
+
+
+def meaning(written: object, model: type[Answer], problem: Problem) -> str | None:
+    """The decision that this is, in whole, apart from quotes, emphasis and punctuation around it."""
+    if not isinstance(written, str) or len(written) > LONGEST:
+        return None
+    written = written.lower()
+    return model.meaning(written, problem) or model.meaning(written.strip(_ORNAMENTS), problem)
+
+
+def last_marked(text: str, start: int, model: type[Answer], problem: Problem) -> Marked | None:
+    """A mark that points to no decision, as in "Final answer: see above", is passed over."""
+    for mark in reversed(deque(_MARK.finditer(text, start), maxlen=MOST_TRIED)):
+        if mark["key"]:
+            value = _VALUE.match(text, mark.end())
+            if value and (decision := meaning(value["words"], model, problem)):
+                return Marked(decision, value.end())
+        elif passage := (_ENCLOSED if mark["enclosing"] else _NEXT_LINE).match(text, mark.end()):
+            words = passage["words"]
+            if found := _opening(words, model, problem) or _only_one_named(words, model, problem):
+                return Marked(found.decision, passage.start("words") + found.end)
+    return None
+
+
+def _opening(passage: str, model: type[Answer], problem: Problem) -> Marked | None:
+    """The decision that the passage is, or that its first clause is: "invalid, because ..."."""
+    for words in (passage, _CLAUSE_END.split(passage, maxsplit=1)[0]):
+        if decision := meaning(words, model, problem):
+            return Marked(decision, len(words))
+    return None
+
+
+def _only_one_named(passage: str, model: type[Answer], problem: Problem) -> Marked | None:
+    """As in "The argument is not logically valid". A passage that names two decisions gives neither."""
+    choices = {choice.lower().rstrip("."): choice for choice in model.choices(problem)}
+    any_choice = "|".join(map(re.escape, sorted(choices, key=len, reverse=True)))
+    pattern = rf"(?P<denied>n[o'\u2019]t (?:\w+ )?\W{{0,3}})?(?<![\w-])(?P<choice>{any_choice})(?![\w-])"
+    named: set[str | None] = set()
+    end = 0
+    for found in re.finditer(pattern, passage.lower()):
+        choice = found["choice"]
+        named.add(model.meaning(f"not {choice}", problem) if found["denied"] else choices[choice])
+        end = found.end()
+    decision = named.pop() if len(named) == 1 else None
+    return Marked(decision, end) if decision else None
