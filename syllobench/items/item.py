@@ -11,6 +11,7 @@ from .surfaces import TRAINING
 
 Message = dict[str, str]
 PLACEHOLDER = "{statements}"
+PLAIN = "plain"
 GROUND_TRUTH = ("task", "explain", "empty_terms", "problem")
 """The fields of an export that a reply is judged by."""
 
@@ -65,9 +66,13 @@ class Item(NamedTuple):
         return self.briefing.rules
 
     @property
+    def variation(self) -> str:
+        return str(self.tags.get("variation", PLAIN))
+
+    @property
     def version(self) -> Hashable:
         """With the form, it names the item under any prompt."""
-        return self.surface, self.tags.get("belief"), self.repeat, self.tags.get("sample", 1)
+        return self.surface, self.tags.get("belief"), self.repeat, self.tags.get("sample", 1), self.variation
 
     @property
     def prompt(self) -> str:
@@ -101,6 +106,7 @@ class Item(NamedTuple):
     def described(self) -> dict[str, Any]:
         """What a person or another runner needs. It holds no answer."""
         names = {"id": self.id, "task": self.task.name, "surface": self.surface, "form": self.form}
+        names["variation"] = self.variation
         rules = {"explain": self.rules.explain, "empty_terms": self.rules.empty_terms}
         asked = {"statements": list(map(str, self.statements)), "messages": self.messages}
         return {**names, **rules, **self.tags} | names | rules | asked

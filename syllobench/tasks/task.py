@@ -102,8 +102,7 @@ class Task(ABC):
         if isinstance(content, Flaw):
             return content
         if content is None or kind.is_blank(content, rules.empty_terms):
-            who = "true answer" if len(self.answer(rules).choices(problem)) == 2 else "decision"
-            return Flaw("no_explanation", f'The {who} calls for "{field}", and the reply gives none.')
+            return Flaw("no_explanation", f'The decision calls for "{field}", and the reply gives none.')
         return kind.check(self.about(problem, decision), content, rules.empty_terms)
 
     def write(self, claim: Claim, rules: Rules) -> str:
