@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 from pydantic import Field
@@ -63,11 +64,14 @@ class Terms(dict[str, str]):
     """From a term as a reply writes it to the term of the statements. An unknown one stays as it is."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        super().__init__({term: term for term in terms_of(statements)})
-        self._by_key: dict[str, str] = {}
+        for term in terms_of(statements):
+            self[term] = term
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {term_key(term): term for term in self.values()}
 
     def __missing__(self, written: str) -> str:
-        self._by_key = self._by_key or {term_key(term): term for term in self.values()}
         bare = written[:500].lower().strip(_QUOTES)
         circled = _CIRCLE.fullmatch(bare)
         for spelling in (written, bare, (circled[1] or circled[2]).strip(_QUOTES) if circled else bare):

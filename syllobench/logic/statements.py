@@ -82,11 +82,10 @@ def terms_of(statements: Iterable[Statement]) -> tuple[str, ...]:
     """Each term once, in order of first mention."""
     terms: dict[str, object] = {}
     for _, subject, predicate in statements:
-        for side in (subject, predicate):
-            if isinstance(side, str):
-                terms[side] = None
-            else:
-                terms.update(side)
+        if isinstance(subject, str) and isinstance(predicate, str):
+            terms[subject] = terms[predicate] = None
+        else:
+            terms.update(facts_of(subject) + facts_of(predicate))
     return tuple(terms)
 
 

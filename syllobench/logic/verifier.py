@@ -17,28 +17,28 @@ def check_diagram(statements: Sequence[Statement], diagram: Sequence[Link]) -> F
     if not diagram:
         return Fault("no_explanation", "No diagram is given.")
     # Numbering the terms lets diagrams of one shape share one call to the solver.
-    place = {term: number for number, term in enumerate(terms_of(statements))}
-    shape = []
-    for index, (a, b, relation) in enumerate(diagram):
-        if a not in place or b not in place:
-            return _unknown_term("Entry", index, b if a in place else a)
-        shape.append((place[a], place[b], relation))
+    place: dict[str, int] = {}
+    stated: dict[tuple[str, str], Relation] = {}
+    for term in terms_of(statements):
+        place[term], stated[term, term] = len(place), "equal"
 
-    stated: dict[tuple[str, str], Relation] = {(term, term): "equal" for term in place}
-    for link in diagram:
-        a, b, relation = link
+    shape: list[tuple[int, int, Relation]] = []
+    for a, b, relation in diagram:
+        if a not in place or b not in place:
+            return _unknown_term("Entry", len(shape), b if a in place else a)
         earlier = stated.setdefault((a, b), relation)
         if earlier != relation:
-            reason = f"The diagram says that {link}, but {Link(a, b, earlier)}."
+            reason = f"The diagram says that {Link(a, b, relation)}, but {Link(a, b, earlier)}."
             return Fault("conflicting_pair", reason, _about(diagram, a, b))
         stated[b, a] = converse(relation)
+        shape.append((place[a], place[b], relation))
 
     for number, statement in enumerate(statements, 1):
-        mood, (a, b) = statement.mood, statement.pair
-        if (a, b) not in stated:
+        a, b = pair = statement.pair
+        if pair not in stated:
             reason = f"The diagram does not relate {a} and {b}, as statement {number} does."
             return Fault("missing_pair", reason, (), number)
-        if not makes_true(stated[a, b], mood):
+        if not makes_true(stated[pair], statement.mood):
             reason = f'If {Link(a, b, stated[a, b])}, statement {number} ("{statement}") is false.'
             return Fault("false_statement", reason, _about(diagram, a, b), number)
 

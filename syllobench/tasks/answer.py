@@ -54,7 +54,10 @@ class Answer(BaseModel):
             flaw = Flaw("malformed", "The explanation is not valid JSON.")
             return Claim(decision, dict.fromkeys(cls.evidence(), flaw))
         kinds = cls.evidence()
-        parts = {name: stated[name] for name in kinds if name in stated} | {"decision": decision}
+        parts: dict[str, Any] = {"decision": decision}
+        for name in kinds:
+            if name in stated:
+                parts[name] = stated[name]
         explanations: dict[str, Any] = {}
         try:
             answer = cls.__pydantic_validator__.validate_python(parts)
