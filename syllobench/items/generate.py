@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Hashable, Sequence
+from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 
+from ..draw import Draw
 from ..english.terms import quoted, spelled_as_complement
 from ..errors import UsageError
 from ..intake.bulk import no_collection
@@ -12,15 +14,14 @@ from ..intake.words import read_words
 from ..logic import term_key, terms_of
 from ..resources import DATASETS
 from ..tasks import Problem, Recipe, task_named
+from ..tasks.sets import shape_of
 from .curriculum import Curriculum, Lesson
-from .examples import worked_examples
-from .item import Briefing, Item, Message
-from .naming import Naming
+from .examples import evenly, example_problems, worked_examples
+from .item import PLAIN, Briefing, Item, Message
 from .prompts import template_for
-from .rules import rules_for
-from .spec import MAX_ITEMS, ItemSpec
-from .strata import evenly
-from .surfaces import OWN, SURFACES, TRAINING
+from .spec import MAX_ITEMS, ItemSpec, rules_for
+from .surfaces import OWN, SURFACES, TRAINING, Naming
+from .variations import DISTRACTORS, Context, varied
 
 _MAX_STATEMENTS = 10_000_000
 
@@ -42,7 +43,9 @@ class Maker:
         self._spec, self._task = spec, task_named(spec.task)
         kinds = {surface == TRAINING for surface in spec.surfaces}
         self._recipes = {training: spec.recipe(training=training) for training in kinds}
-        self._problems = {training: self._task.problems(one) for training, one in self._recipes.items()}
+        self._problems = {
+            training: _picked(self._task.problems(one), spec.forms) for training, one in self._recipes.items()
+        }
         self._nouns = read_words(spec.words or DATASETS / "nouns.txt")
         self._versions = [(name, belief) for name in spec.surfaces for belief in SURFACES[name].beliefs]
         problems = [problem for made in self._problems.values() for problem in made]
@@ -52,6 +55,8 @@ class Maker:
         rules = rules_for(self._task, spec.explain, spec.empty_terms, compound)
         rules = rules._replace(variant=self._task.variant(problems))
         self._plain = Briefing(self._task, rules, template_for(self._task, rules, spec.prompt))
+        self._examples = example_problems(self._plain, self.recipe, spec.shots) if spec.shots else []
+        self._askings = spec.samples * (1 + len(spec.variations))
 
     @property
     def recipe(self) -> Recipe:
@@ -60,7 +65,7 @@ class Maker:
 
     def count(self) -> int:
         """The items in one repeat, before any limit."""
-        return self._spec.samples * sum(len(self._problems[name == TRAINING]) for name, _ in self._versions)
+        return self._askings * sum(len(self._problems[name == TRAINING]) for name, _ in self._versions)
 
     @no_collection()
     def items(self, repeats: int | None = None) -> list[Item]:
@@ -69,7 +74,7 @@ class Maker:
         grid = [
             (name, belief, one) for name, belief in self._versions for one in self._problems[name == TRAINING]
         ]
-        statements = spec.samples * repeats * sum(len(problem.statements) for *_, problem in grid)
+        statements = self._askings * repeats * sum(len(problem.statements) for *_, problem in grid)
         if repeats * self.count() > MAX_ITEMS or statements > _MAX_STATEMENTS:
             raise UsageError(
                 f"These settings make {repeats * self.count():,} items. A run holds at most {MAX_ITEMS:,} "
@@ -89,12 +94,17 @@ class Maker:
         # A template of the user's may word two sets of rules alike, so the rules go into the digest too.
         before = json.dumps(briefing.opening) if briefing.opening else ""
         common = sha256(f"{before}{spec.task} {briefing.rules.explain} {spec.empty_terms} ".encode())
+        shown = {shape_of(example.statements) for example in self._examples}
         items = []
-        for cell, problem in zip(cells, problems, strict=True):
-            item = Item("", cell.surface, problem, briefing, problem.listing(), cell.repeat)
-            digest = common.copy()
-            digest.update(item.prompt.encode(errors="surrogatepass"))
-            items.append(Item(f"{_place(cell)}.{digest.hexdigest()[:10]}", *item[1:]))
+        for cell, plain in zip(cells, problems, strict=True):
+            if shown and shape_of(plain.statements) in shown:
+                plain = plain._replace(tags={**plain.tags, "shown": "yes"})
+            for variation in (PLAIN, *spec.variations):
+                place, problem = self._asked(cell, plain, variation)
+                item = Item("", cell.surface, problem, briefing, problem.listing(), cell.repeat)
+                digest = common.copy()
+                digest.update(item.prompt.encode(errors="surrogatepass"))
+                items.append(Item(f"{place}.{digest.hexdigest()[:10]}", *item[1:]))
         if spec.samples == 1:
             return items
         return [_sample_of(item, number) for number in range(1, spec.samples + 1) for item in items]
@@ -146,17 +156,48 @@ class Maker:
         tags = {**problem.tags, "belief": belief} if belief else problem.tags
         return Problem(problem.form, renamed, tags, *problem[3:])
 
+    def _asked(self, cell: Cell, plain: Problem, variation: str) -> tuple[str, Problem]:
+        """The start of the item's id, and its problem."""
+        if variation == PLAIN:
+            return _place(cell), plain
+        # A family, and both versions of a belief, are varied alike.
+        draw = self._recipes[cell.surface == TRAINING].draw(
+            plain.cluster, cell.surface, cell.repeat, variation
+        )
+        context = Context(self._task, self._plain.rules, draw, partial(self._new_terms, cell, plain, draw))
+        return f"{_place(cell)}.{variation}", varied(plain, variation, context)
+
+    def _new_terms(self, cell: Cell, plain: Problem, draw: Draw) -> list[str]:
+        """Names in the style of the surface that the problem does not use."""
+        taken = set(map(term_key, terms_of(plain.statements)))
+        surface = "words" if cell.belief or cell.surface == OWN else cell.surface
+        unnamed = tuple(map(str, range(len(taken) + DISTRACTORS)))
+        names = SURFACES[surface].names(Naming(plain.form, (), unnamed, draw, self._nouns, None))
+        return [name for name in names if term_key(name) not in taken][-DISTRACTORS:]
+
     def _opening(self, problems: Sequence[Problem]) -> tuple[Message, ...]:
         spec = self._spec
         opening = [{"role": "system", "content": spec.system}] if spec.system else []
         if spec.shots:
             taken = {term_key(term) for problem in problems for term in terms_of(problem.statements)}
-            opening += worked_examples(self._plain, self.recipe, spec.shots, taken)
+            opening += worked_examples(self._plain, self._examples, taken)
         return tuple(opening)
 
 
 def generate(spec: ItemSpec) -> list[Item]:
     return Maker(spec).items()
+
+
+def _picked(problems: Sequence[Problem], names: Sequence[str]) -> Sequence[Problem]:
+    """Those that are named, by form or by family; or all, if none is."""
+    wanted = set(names)
+    picked = [one for one in problems if one.form in wanted or one.family in wanted]
+    if unknown := wanted.difference(*[(one.form, one.family) for one in picked]):
+        raise UsageError(
+            f"Unknown --form {min(unknown)!r}. With these settings the names run from "
+            f"{problems[0].form} to {problems[-1].form}."
+        )
+    return picked or problems
 
 
 def _place(cell: Cell) -> str:

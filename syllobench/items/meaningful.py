@@ -13,7 +13,6 @@ from ..draw import Draw
 from ..logic import Relation, Statement, makes_true, terms_of
 from ..logic.relations import converse
 from ..resources import DATASETS
-from .naming import Naming
 
 BELIEFS = ("believable", "unbelievable")
 _IN_A_TREE: tuple[Relation, ...] = ("inside", "contains", "disjoint")
@@ -23,9 +22,10 @@ _Shape = dict[tuple[str, str], Relation]
 """How each term of a form lies to each other one."""
 
 
-def meaningful_names(naming: Naming) -> list[str]:
-    shape = naming.draw.choice(_shapes(naming.form, tuple(naming.statements))[naming.belief == "believable"])
-    return next(_fitting(shape, naming.terms, naming.draw))
+def meaningful_names(
+    form: str, statements: tuple[Statement, ...], terms: tuple[str, ...], believable: bool, draw: Draw
+) -> list[str]:
+    return next(_fitting(draw.choice(_shapes(form, statements)[believable]), terms, draw))
 
 
 @cache

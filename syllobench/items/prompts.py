@@ -34,6 +34,10 @@ def feedback_prompt(reason: str) -> str:
     return _wording("feedback").replace("{reason}", reason)
 
 
+def suggestion_prompt(decision: str) -> str:
+    return _wording("suggestion").replace("{decision}", decision.rstrip("."))
+
+
 @cache
 def _wording(name: str) -> str:
     return (PROMPTS / f"{name}.txt").read_text(encoding="utf-8").strip()

@@ -7,9 +7,11 @@ from typing import Any
 
 from ..errors import UsageError
 from ..options import as_flags, checked, flag_of, option, require_choice, require_range
-from ..tasks import TASKS, Dataset, Recipe, default_task, task_asked, task_named, task_options
-from .rules import rules_for
+from ..tasks import TASKS, Dataset, Recipe, Rules, Task, default_task, task_asked, task_named, task_options
+from ..tasks.problem import LANGUAGES
+from .item import PLAIN
 from .surfaces import PAPER_SURFACES, SURFACES
+from .variations import VARIATIONS, objection
 
 MAX_ITEMS = 1_000_000
 MAX_SYSTEM_CHARACTERS = 100_000
@@ -32,9 +34,18 @@ class ItemSpec:
         flag="--surface",
         metavar="SURFACE",
     )
+    variations: tuple[str, ...] = option(
+        (),
+        f"Ask each problem again in this way: {', '.join(VARIATIONS)}, or all that fit. Repeat for several.",
+        flag="--vary",
+        metavar="KIND",
+    )
+    forms: tuple[str, ...] = option(
+        (), "Ask only this problem, such as AAA-1. Repeat for several.", flag="--form", metavar="NAME"
+    )
     seed: int = option(0, "Fixes the terms, the generated problems and the sample.")
     repeats: int = option(1, "Sets of terms for each form.")
-    limit: int | None = option(None, "Take a seeded sample of this many items.")
+    limit: int | None = option(None, "Take a seeded sample of this many items, before any --vary.")
     stratify: bool = option(
         False, "Let --limit take each kind of answer evenly, and both versions of a belief."
     )
@@ -47,7 +58,11 @@ class ItemSpec:
     shots: int = option(0, "Worked examples to send before each item.")
     samples: int = option(1, "Times to ask each item, for pass@k and the majority's answer.")
     words: Path | None = option(None, "Your own nouns for words and double-words.", metavar="FILE")
-    dataset: Path | None = option(None, "Your own syllogisms: CSV, TSV, JSON or JSONL.", metavar="FILE")
+    dataset: Path | None = option(
+        None,
+        "Your own syllogisms: CSV, TSV, JSON, JSONL, Parquet or Excel, also gzipped text.",
+        metavar="FILE",
+    )
     columns: tuple[str, ...] = option(
         (),
         "Map a dataset column, as conclusion=hypothesis. Repeat for several.",
@@ -109,6 +124,10 @@ class ItemSpec:
         if "all" in asked:
             asked.update(PAPER_SURFACES)
         rules = rules_for(task, self.explain, self.empty_terms)
+        surfaces = [surface for surface in SURFACES if surface in asked]
+        wanted = set(task.offers.variations if "all" in self.variations else self.variations)
+        if wanted.intersection(LANGUAGES) and not self.surfaces:
+            surfaces = [surface for surface in surfaces if not SURFACES[surface].words] or surfaces
         filled = {
             "task": task.name,
             # Another task's switch, turned off, asks for nothing.
@@ -117,13 +136,24 @@ class ItemSpec:
                 for name, value in self.options.items()
                 if value is not False or hasattr(task.Options, name)
             },
-            "surfaces": tuple(surface for surface in SURFACES if surface in asked),
+            "surfaces": tuple(surfaces),
+            "variations": self._variations(task, rules, surfaces),
+            "forms": tuple(sorted(set(self.forms))),
             "explain": rules.explain,
             "empty_terms": rules.empty_terms,
             "system": (self.system or "").strip() or None,
         }
         for name, value in filled.items():
             object.__setattr__(self, name, value)
+
+    def _variations(self, task: Task, rules: Rules, surfaces: list[str]) -> tuple[str, ...]:
+        objections = {name: objection(name, task, rules, surfaces) for name in VARIATIONS}
+        for name in self.variations:
+            require_choice("--vary", name, [PLAIN, *VARIATIONS, "all"])
+            if why := objections.get(name):
+                raise UsageError(why)
+        fitting = [name for name, why in objections.items() if not why]
+        return tuple(name for name in fitting if name in self.variations or "all" in self.variations)
 
     @cached_property
     def own_options(self) -> Any:
@@ -150,3 +180,18 @@ class ItemSpec:
         ours, theirs = vars(self) | self.options, vars(other) | other.options
         settings = [*(setting for setting in fields(self) if setting.metadata), *task_options()]
         return [flag_of(one) for one in settings if ours.get(one.name) != theirs.get(one.name)]
+
+
+def rules_for(task: Task, explain: str, empty_terms: bool, compound: bool = False) -> Rules:
+    """An empty `explain` is the task's first kind that fits."""
+    if empty_terms and task.offers.empty_terms is False:
+        raise UsageError(f"In --task {task.name} every term has a member, so it takes no --empty-terms.")
+    empty_terms = empty_terms or bool(task.offers.empty_terms)
+    if explain:
+        require_choice("--explain", explain, [*task.offers.explains, "none"])
+    if explain == "diagram" and empty_terms:
+        raise UsageError("A diagram cannot show an empty term: use --empty-terms with --explain individuals.")
+    # Compound statements show only once a dataset has been read, so there the next kind takes over.
+    drawable = not (empty_terms or compound)
+    fitting = [kind for kind in (explain, *task.offers.explains) if kind and (drawable or kind != "diagram")]
+    return Rules([*fitting, "none"][0], empty_terms, compound)

@@ -4,12 +4,25 @@ from collections.abc import Callable, Sequence
 from string import ascii_letters, ascii_uppercase, digits
 from typing import NamedTuple
 
+from ..draw import Draw
 from ..errors import UsageError
+from ..logic import Statement
 from .meaningful import BELIEFS, meaningful_names
-from .naming import Naming
 
 OWN, TRAINING = "own", "training"
 _ALPHANUMERIC = ascii_letters + digits
+
+
+class Naming(NamedTuple):
+    """What a surface has to go on when it names the terms of one item."""
+
+    form: str
+    statements: Sequence[Statement]
+    """With a belief, it is about the last of them."""
+    terms: tuple[str, ...]
+    draw: Draw
+    nouns: Sequence[str]
+    belief: str | None
 
 
 class Surface(NamedTuple):
@@ -17,6 +30,8 @@ class Surface(NamedTuple):
     """A name for each of the naming's terms, in order."""
     beliefs: tuple[str | None, ...] = (None,)
     """The versions in which each problem is asked."""
+    words: bool = True
+    """Whether its names are words of some language, which a statement in another cannot hold."""
 
 
 def _words(naming: Naming) -> list[str]:
@@ -46,14 +61,23 @@ def _random(naming: Naming, length: int = 12) -> list[str]:
     ]
 
 
+def _meaningful(naming: Naming) -> list[str]:
+    believable = naming.belief == "believable"
+    return meaningful_names(naming.form, tuple(naming.statements), naming.terms, believable, naming.draw)
+
+
+def _training(naming: Naming) -> list[str]:
+    """No other surface makes a name of this shape, so no training prompt is a benchmark prompt."""
+    return [f"{name}{naming.draw.below(10)}" for name in _random(naming, 5)]
+
+
 SURFACES = {
     "words": Surface(_words),
     "double-words": Surface(_double_words),
-    "symbols": Surface(_symbols),
-    "random": Surface(_random),
-    "meaningful": Surface(meaningful_names, beliefs=BELIEFS),
+    "symbols": Surface(_symbols, words=False),
+    "random": Surface(_random, words=False),
+    "meaningful": Surface(_meaningful, beliefs=BELIEFS),
     OWN: Surface(lambda naming: naming.terms),
-    # No other surface makes a name of this shape, so no training prompt is a benchmark prompt.
-    TRAINING: Surface(lambda naming: [f"{name}{naming.draw.below(10)}" for name in _random(naming, 5)]),
+    TRAINING: Surface(_training, words=False),
 }
 PAPER_SURFACES = ("words", "double-words", "symbols", "random")

@@ -14,7 +14,7 @@ from ..errors import UsageError
 from ..logic import Statement, terms_of
 from ..tasks import default_task, task_named
 from .item import Briefing, Item, StoredStatement
-from .rules import rules_for
+from .spec import rules_for
 
 
 def typed_item(

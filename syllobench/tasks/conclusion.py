@@ -17,12 +17,13 @@ from ..logic import MOODS, RELATIONS, Link, Statement, check_diagram, solve, ter
 from .answer import Answer, Claim
 from .heuristics import HEURISTICS
 from .parts import Beliefs, Map, Measure, Offers, Place, Reported
-from .problem import Marked, Problem, Recipe, Rules, Truth
+from .problem import WORDINGS, Marked, Problem, Recipe, Rules, Truth, worded
 from .sets import copied_diagram, shape_of
 from .task import Strategy, Task
 
 NOTHING, SOMETHING = "nothing follows", "a conclusion"
 NVC = "NVC"
+_STOPS = ". 。"
 CODES = (*(f"{mood}{way}" for mood in MOODS for way in ("ac", "ca")), NVC)
 _FIGURES = {1: ("SM", "MP"), 2: ("MS", "PM"), 3: ("SM", "PM"), 4: ("MS", "MP")}
 _NOTHING_SPELLED = (NOTHING, "no valid conclusion", "no conclusion", "no conclusion follows", "nvc")
@@ -47,11 +48,15 @@ class ConclusionAnswer(Answer):
 
     @classmethod
     def meaning(cls, written: str, problem: Problem) -> str | None:
-        if (bare := written.rstrip(". ")) in _NOTHING_SPELLED:
+        if (bare := written.rstrip(_STOPS)) in _NOTHING_SPELLED:
             return NOTHING
         possible = {term_key(str(one)): str(one) for one in candidates(problem.statements)}
         if found := possible.get(term_key(f"{bare}.")):
             return found
+        # The prompt asks for a conclusion that is written as the premises are, which may be another way.
+        for one, wording in product(candidates(problem.statements), WORDINGS):
+            if term_key(worded(wording, one).rstrip(_STOPS)) == term_key(bare):
+                return str(one)
         try:  # Beside the premises, so that "every cat" is read as being about their "cats".
             sentences = [*map(str, problem.statements), written]
             *premises, stated = read_statements(sentences, names=True, question=lambda _: None)
@@ -71,7 +76,12 @@ def _believed(problem: Problem) -> Sequence[Statement]:
 class Conclusion(Task):
     name = "conclusion"
     Answer = ConclusionAnswer
-    offers = Offers(explains=("diagram",), empty_terms=False, people=True)
+    offers = Offers(
+        explains=("diagram",),
+        empty_terms=False,
+        variations=("again", "order", "suggestion", *WORDINGS),
+        people=True,
+    )
     reported = Reported(
         groupings={"figure": lambda problem: int(problem.form[2]), "mood": lambda problem: problem.form[:2]},
         breakdowns=("answer", "decision"),
@@ -141,6 +151,9 @@ class Conclusion(Task):
             yield from (f"  {one}" for one in conclusions if one in ruled_out(conclusions, diagram))
 
     def code(self, problem: Problem, decision: str) -> str:
+        """A and C are those of the form, so premises that were swapped are put back."""
+        if problem.tags.get("variation") == "order":
+            problem = problem._replace(statements=problem.statements[::-1])
         return CODES[self.Answer.choices(problem).index(decision)]
 
     def measures(self, rules: Rules) -> Sequence[Measure]:

@@ -16,6 +16,10 @@ class Offers(NamedTuple):
     """Whether terms may be empty, if that is not for the user to choose."""
     surfaces: Sequence[str] = ("all",)
     """The default ones."""
+    variations: Sequence[str] = ("again", "suggestion")
+    """What --vary can be."""
+    conclusion_last: bool = False
+    """Whether its last statement is a conclusion, which no variation may move."""
     dataset: bool = False
     renaming: bool = True
     """Whether its problems have terms for a surface to name."""

@@ -1,13 +1,21 @@
 """What a task makes, and what it knows of it."""
 
-from collections.abc import Hashable, Mapping, Sequence
+import tomllib
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from ..draw import Draw
 from ..logic import Statement
+from ..resources import DATASETS
 
 Tag = str | int
+WORDINGS: dict[str, dict[str, str]] = tomllib.loads((DATASETS / "wordings.toml").read_text(encoding="utf-8"))
+LANGUAGES = [name for name in WORDINGS if name != "wording"]
+
+
+def worded(wording: str, statement: Statement) -> str:
+    return WORDINGS[wording][statement.mood].format(S=statement.subject, P=statement.predicate)
 
 
 class Problem(NamedTuple):
@@ -31,8 +39,9 @@ class Problem(NamedTuple):
         """The unit of the statistics."""
         return self.family or self.form
 
-    def listing(self) -> str:
-        return self.text or "\n".join([f"{number}. {one}" for number, one in enumerate(self.statements, 1)])
+    def listing(self, said: Callable[[Statement], str] = str) -> str:
+        numbered = enumerate(self.statements, 1)
+        return self.text or "\n".join([f"{number}. {said(one)}" for number, one in numbered])
 
 
 class Rules(NamedTuple):

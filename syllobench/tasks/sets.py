@@ -29,7 +29,7 @@ from ..logic import (
 from .answer import Answer, Claim
 from .heuristics import HEURISTICS, seems_satisfiable
 from .parts import Baseline, Offers, Reported
-from .problem import Marked, Problem, Rules, Truth
+from .problem import WORDINGS, Marked, Problem, Rules, Truth
 from .task import Strategy, Task
 
 _COPIED: dict[str, Relation] = {"A": "inside", "E": "disjoint", "I": "overlaps", "O": "overlaps"}
@@ -52,7 +52,10 @@ class Wording(NamedTuple):
 
 
 class SetTask(Task):
-    offers = Offers(explains=("diagram", "individuals"))
+    offers = Offers(
+        explains=("diagram", "individuals"),
+        variations=("again", "order", "distractors", "suggestion", *WORDINGS),
+    )
     reported = Reported(hard_means="copying the statements does not explain")
     wording: ClassVar[Wording] = Wording(
         "these statements can all be true together",

@@ -80,8 +80,13 @@ class Sorites(SetTask):
     name = "sorites"
     Answer = SoritesAnswer
     Options = SoritesOptions
-    # Replies are dear, and topping up would only send the same symbols again.
-    offers = Offers(empty_terms=True, surfaces=("symbols",), stratified=True, topped_up=False)
+    offers = Offers(
+        empty_terms=True,
+        surfaces=("symbols",),
+        variations=("again", "order", "distractors", "suggestion"),
+        stratified=True,
+        topped_up=False,  # Replies are dear, and topping up would only send the same symbols again.
+    )
     scale = Scale("terms", "terms")
     ladder = Ladder(
         range(FEWEST_TERMS, MOST_TERMS + 1),
@@ -126,6 +131,8 @@ class Sorites(SetTask):
         decision, known = self.truth(problem, rules).group, problem.known
         if "trace" not in (known or ()):
             return Claim(decision)
+        if "variation" in problem.tags:  # What is stored numbers the plain statements.
+            return self.reference(problem, rules)
         terms = terms_of(problem.statements)
         world = tuple([tuple([terms[place] for place in individual]) for individual in known["world"]])
         trace = [Step(terms[place], member, by) for place, member, by in known["trace"]]

@@ -17,6 +17,7 @@ class ValidityAnswer(SetAnswer):
 class Validity(SyllogismTask):
     name = "validity"
     asked = "valid"
+    offers = SyllogismTask.offers._replace(conclusion_last=True)
     beliefs = Beliefs(lambda truth: truth.group == "valid")
     Answer = ValidityAnswer
     wording = Wording(
