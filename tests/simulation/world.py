@@ -28,7 +28,6 @@ from unittest.mock import patch
 from aiohttp import web
 
 EPOCH = 1_780_000_000  # In May 2026.
-_TRIP = 0.002  # Seconds that bytes take to cross a connection.
 _TIMED_PACKAGES = ("regression", "runs", "study", "subjects")
 
 
@@ -37,8 +36,10 @@ class Stuck(BaseException):
 
 
 class World:
-    def __init__(self, seed=0):
+    def __init__(self, seed=0, trip=0.002):
         self.now = 0.0
+        self.trip = trip
+        """Seconds that bytes take to cross a connection."""
         self.deadline = float("inf")
         self.listeners = {}
         """For each port, what makes the server's side of a connection. Any other port refuses."""
@@ -96,7 +97,7 @@ class World:
                 end.abort()
 
     def connect(self, port, client):
-        near, far = _End(self.loop, port, client), _End(self.loop, port, self.listeners[port]())
+        near, far = _End(self, port, client), _End(self, port, self.listeners[port]())
         near.peer, far.peer = far, near
         self._ends += [near, far]
         far.get_protocol().connection_made(far)
@@ -162,7 +163,7 @@ class _Loop(asyncio.BaseEventLoop):
         return [(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP, "", ("127.0.0.1", port))]
 
     async def sock_connect(self, sock, address):
-        await asyncio.sleep(_TRIP)
+        await asyncio.sleep(self._world.trip)
         if address[0] != "127.0.0.1" or address[1] not in self._world.listeners:
             raise ConnectionRefusedError(errno.ECONNREFUSED, f"Connect call failed {address}")
         sock.port = address[1]
@@ -183,11 +184,11 @@ class _Loop(asyncio.BaseEventLoop):
 class _End(asyncio.Transport):
     """One end of a connection. What is written arrives a trip later and in order, and then any closing."""
 
-    def __init__(self, loop, port, protocol):
+    def __init__(self, world, port, protocol):
         super().__init__({"peername": ("127.0.0.1", port), "sockname": ("127.0.0.1", port)})
         self.port = port
         self.peer = None
-        self._loop, self._protocol = loop, protocol
+        self._loop, self._trip, self._protocol = world.loop, world.trip, protocol
         self._arriving = bytearray()
         self._closed = self._paused = False
 
@@ -200,13 +201,13 @@ class _End(asyncio.Transport):
     def write(self, data):
         if not self._closed:
             self.peer._arriving += data
-            self._loop.call_later(_TRIP, self.peer._receive)
+            self._loop.call_later(self._trip, self.peer._receive)
 
     def close(self):
         if not self._closed:
             self._closed = True
             self._loop.call_soon(self._protocol.connection_lost, None)
-            self._loop.call_later(_TRIP, self.peer._receive)
+            self._loop.call_later(self._trip, self.peer._receive)
 
     abort = close
 

@@ -1,0 +1,118 @@
+"""What happened in a scenario: what the user typed, what the product said, and what the provider saw."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .model import Try
+from .provider import Provider
+from .scenario import Scenario, Step
+from .user import Job, User
+
+
+@dataclass(eq=False)
+class Run:
+    job: Job
+    home: str
+    made_by: int
+    folder: Path | None = None
+    row: dict | None = None
+    """The product's latest report of it."""
+    tries: list[Try] = field(default_factory=list)
+
+    def replies(self, before=float("inf")):
+        """The first whole reply to each question, as they arrived. These are what a score must rest on."""
+        whole = [one for one in self.tries if one.received is not None and one.received < before]
+        first = {}
+        # A batch's results come last line first.
+        for attempt in sorted(reversed(whole), key=lambda one: one.received_at):
+            first.setdefault(attempt.question, attempt)
+        return list(first.values())
+
+    def answers(self):
+        return [reply for reply in self.replies() if not reply.round]
+
+    def void(self, before=float("inf")):
+        """Whether a limit that the user did not set met 4 of its first 32 replies."""
+        return sum(reply.end == "limit" for reply in self.replies(before)[:32]) >= 4
+
+    def open_batch(self, before):
+        """The lines that were paid for and not collected when that command began."""
+        return [
+            one
+            for one in self.tries
+            if one.batched and one.command < before and (one.received is None or one.received >= before)
+        ]
+
+    @property
+    def finished(self):
+        return self.row["complete"] and not self.row.get("feedback_missing")
+
+
+@dataclass(eq=False)
+class Command:
+    number: int
+    step: Step
+    user: User
+    jobs: list[Job]
+    home: str
+    arguments: list[str]
+    named_baseline: str | None
+    began: float
+    ended: float = 0
+    code: int | str = 0
+    """The exit code, or "killed" or "stuck"."""
+    said: str = ""
+    event: str | None = None
+    """The step's, if the command lasted until it."""
+    event_at: float = 0
+    verdicts: list[dict] = field(default_factory=list)
+    runs: dict[tuple, Run] = field(default_factory=dict)
+    tries: list[Try] = field(default_factory=list)
+    finished: list[Job] = field(default_factory=list)
+
+    @property
+    def is_study(self):
+        """Its work outlasts the command: a file or a folder names it."""
+        return self.step.command != "check" and bool({"--config", "--out"} & set(self.arguments))
+
+    @property
+    def judged(self):
+        """Each verdict that was reached, with its run."""
+        runs = {run.folder.resolve(): run for run in self.runs.values()}
+        return [
+            (verdict, runs[Path(verdict["run"]).resolve()])
+            for verdict in self.verdicts
+            if verdict["status"] in ("baseline", "pass", "regression")
+        ]
+
+
+@dataclass
+class Record:
+    scenario: Scenario
+    provider: Provider
+    commands: list[Command] = field(default_factory=list)
+    runs: dict[tuple, Run] = field(default_factory=dict)
+    baselines: dict[tuple[str, Job], tuple[Job, Path]] = field(default_factory=dict)
+    """For each folder and job, whatever its cap: the job as it was then, and the run."""
+    breaches: list = field(default_factory=list)
+
+    def runs_of(self, job, home):
+        return [run for run in self.runs.values() if run.job == job and run.home == home]
+
+    def held(self, home):
+        """The jobs that have a baseline in the folder."""
+        return [job for (folder, _), (job, _) in self.baselines.items() if folder == home]
+
+    @property
+    def judged_runs(self):
+        return [verdict["run"] for command in self.commands for verdict in command.verdicts]
+
+    def last_checked(self, job):
+        folders = [run.folder for command in self.commands for _, run in command.judged if run.job == job]
+        return str(folders[-1]) if folders and folders[-1].exists() else None
+
+    def note_baselines(self, command):
+        for verdict, run in command.judged:
+            if command.named_baseline or verdict["status"] == "baseline":
+                named = Path(command.named_baseline or run.folder)
+                self.baselines[command.home, run.job._replace(cap=None)] = run.job, named

@@ -1,0 +1,33 @@
+"""Makes a failing scenario as small and dull as it can be while it still fails in the same way."""
+
+from dataclasses import fields, replace
+
+from .scenario import coherent
+
+
+def shrink(scenario, fails):
+    while smaller := next((one for one in _simpler(scenario) if one != scenario and fails(one)), None):
+        scenario = smaller
+    return scenario
+
+
+def _simpler(scenario):
+    steps = scenario.steps
+    if len(steps) > 1:
+        for index in reversed(range(len(steps))):
+            yield replace(scenario, steps=steps[:index] + steps[index + 1 :])
+    for name in ("model", "server", "study"):
+        for part in _duller(getattr(scenario, name)):
+            yield coherent(replace(scenario, **{name: part}))
+    for index, step in enumerate(steps):
+        for duller in _duller(step):
+            yield replace(scenario, steps=(*steps[:index], duller, *steps[index + 1 :]))
+
+
+def _duller(part):
+    for one in fields(part):
+        value = getattr(part, one.name)
+        yield replace(part, **{one.name: one.default})
+        if one.name in ("items", "after") and value > 1:
+            yield replace(part, **{one.name: value // 2})
+            yield replace(part, **{one.name: value - 1})
