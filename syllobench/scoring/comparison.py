@@ -18,7 +18,7 @@ from .statistics import (
     clustered,
     collapse,
     detectable_loss,
-    difference,
+    tested,
 )
 
 ALPHA, ALPHA_COLLAPSE = 0.0048, 0.0002
@@ -40,13 +40,25 @@ class Change(NamedTuple):
     accuracy: str
     old: float
     new: float
-    difference: Estimate
+    moves: list[Cluster]
+    """The net change of each unit of the test: an item, or a form."""
     p_drop: float
     p_gain: float
     collapse: Collapse
     detectable: float | None
     broke: list[Verdict]
     fixed: list[Verdict]
+    level: float = 2 * ALPHA
+    """The change is real if `p_value` is at most this."""
+
+    @property
+    def difference(self) -> Estimate:
+        return tested(self.moves, self.p_value, self.level)
+
+    @property
+    def confidence(self) -> float:
+        """Of the interval of the difference."""
+        return 1 - self.level
 
     @property
     def regressed(self) -> bool:
@@ -86,6 +98,8 @@ class Comparison(NamedTuple):
 
 
 def compare(old: Scorecard, new: Scorecard) -> Comparison:
+    if old.void or new.void:
+        return Comparison(old, new, 0, [], [reason for card in (old, new) if (reason := obstacle(card))])
     before = {verdict.item.id: verdict for verdict in old.verdicts}
     after = {verdict.item.id: verdict for verdict in new.verdicts}
     reworded = [] if before.keys() <= after.keys() or after.keys() <= before.keys() else _reworded(old, new)
@@ -127,29 +141,27 @@ def changes_in(
     by_form: bool = False,
 ) -> list[Change]:
     """`planned` is how many pairs a run that stopped early would have had, if it had looked bad."""
-    changes = []
+    changes, count = [], len(pairs)
     for accuracy in accuracies:
         right = ACCURACIES[accuracy]
         marks = [(now, right(then), right(now)) for then, now in pairs]
         broke = [now for now, was_right, is_right in marks if was_right > is_right]
         fixed = [now for now, was_right, is_right in marks if was_right < is_right]
-        old = sum([was_right for _, was_right, _ in marks]) / len(marks)
-        changed = clustered([(now.item.problem.cluster, is_ - was) for now, was, is_ in marks])
+        lost, won, kept = len(broke), len(fixed), sum([was & is_ for _, was, is_ in marks])
+        old, new = (kept + lost) / count, (kept + won) / count
         if by_form:
-            p_drop = chance_by_form(changed)
-            p_gain = chance_by_form([Cluster(-total, size) for total, size in changed])
+            moves = clustered([(now.item.problem.cluster, is_ - was) for now, was, is_ in marks])
+            p_drop = chance_by_form(moves)
+            p_gain = chance_by_form([Cluster(-total, size) for total, size in moves])
             fallen, detectable = Collapse(1.0, []), None
         else:
-            lost, won = len(broke), len(fixed)
+            moves = [Cluster(-1, 1)] * lost + [Cluster(1, 1)] * won + [Cluster(0, 1)] * (count - lost - won)
             p_drop, p_gain = chance_of_drop(lost, won), chance_of_drop(won, lost)
             fallen = collapse([now.item.form for now in broke], [now.item.form for now in fixed])
             # A real change is no noise: then only the items that went against it show what chance does.
             noise = 2 * min(lost, won) if min(p_drop, p_gain) <= ALPHA else lost + won
-            detectable = _detectable(old, noise / len(marks), planned or len(marks), bool(planned))
-        new = sum([is_right for _, _, is_right in marks]) / len(marks)
-        changes.append(
-            Change(accuracy, old, new, difference(changed), p_drop, p_gain, fallen, detectable, broke, fixed)
-        )
+            detectable = _detectable(old, noise / count, planned or count, bool(planned))
+        changes.append(Change(accuracy, old, new, moves, p_drop, p_gain, fallen, detectable, broke, fixed))
     return changes
 
 
@@ -170,6 +182,8 @@ def _detectable(accuracy: float, changing: float, items: int, stops_early: bool)
 
 def obstacle(card: Scorecard) -> str | None:
     """Why a run can be neither judged nor a baseline, if there is a reason."""
+    if card.void:
+        return f"{card.name} has no score. {card.void}"
     items = card.size
     rejected = sum(verdict.fault == "rejected" for verdict in card.verdicts)
     if card.missing > rejected:

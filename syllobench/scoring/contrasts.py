@@ -1,4 +1,4 @@
-"""Many comparisons at once: between conditions, surfaces or models, paired by problem."""
+"""Many comparisons at once: between conditions, surfaces, variations or models, paired by problem."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -6,8 +6,7 @@ from typing import NamedTuple
 from .comparison import ACCURACIES, Change, changes_in
 from .judge import Verdict
 from .pairing import pairs_by_problem
-
-LEVEL = 0.05
+from .statistics import LEVEL, holm, holm_level
 
 
 class Side(NamedTuple):
@@ -39,12 +38,14 @@ def contrasts(wanted: Iterable[tuple[str, Side, Side]]) -> list[Contrast]:
             shared = list(ACCURACIES) if all(one.item.rules.explained for one in pairs[0]) else ["simple"]
             changes = changes_in(pairs, shared, by_form=True)
             found += [Contrast(within, old.label, new.label, len(pairs), change, 1.0) for change in changes]
+    return adjusted_together(found)
+
+
+def adjusted_together(found: Sequence[Contrast], level: float = LEVEL) -> list[Contrast]:
+    """With intervals that are widened to agree with the adjusted tests."""
     adjusted = holm([one.change.p_value for one in found])
-    return [one._replace(p_adjusted=p) for one, p in zip(found, adjusted, strict=True)]
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    adjusted, highest = [1.0] * len(p_values), 0.0
-    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        adjusted[place] = highest = min(1.0, max(highest, (len(p_values) - rank) * p_values[place]))
-    return adjusted
+    each = holm_level(adjusted, level)
+    return [
+        one._replace(change=one.change._replace(level=each), p_adjusted=p)
+        for one, p in zip(found, adjusted, strict=True)
+    ]

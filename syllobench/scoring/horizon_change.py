@@ -43,7 +43,7 @@ def compare_horizons(old: Scorecard, new: Scorecard) -> HorizonChange | None:
         )
     if old.manifest.spec.task != new.manifest.spec.task:
         raise UsageError(f"{old.run.folder} and {new.run.folder} are horizons on different tasks.")
-    then, now = before.threshold, after.threshold
+    then, now = (None, None) if old.void or new.void else (before.threshold, after.threshold)
     obstacles = [reason for card in (old, new) if (reason := obstacle(card) or _unfinished(card))]
     return HorizonChange(old, new, now.over(then) if now and then else None, obstacles)
 

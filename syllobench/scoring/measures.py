@@ -1,16 +1,22 @@
 """The scores of any group of verdicts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from math import sqrt
+from collections.abc import Iterable, Iterator, Sequence
+from math import comb, inf, prod, sqrt
+from statistics import fmean
 from typing import NamedTuple
 
 from ..intake.beliefs import belief_helps
 from ..items.surfaces import OWN
 from ..tasks import Baseline, Measure
 from .judge import OUTCOMES, Outcome, Verdict
+from .pairing import askings
 from .scorecard import Scorecard
-from .statistics import Estimate, average, clustered, contrast, difference, proportion
+from .statistics import Cluster, Estimate, average, clustered, contrast, difference, proportion
+
+_RIGHT: tuple[Outcome, ...] = ("right_explained", "right_unexplained")
+UNCHANGED = ("plain", "again")
+"""The variations that change nothing."""
 
 
 class Scores(NamedTuple):
@@ -19,7 +25,7 @@ class Scores(NamedTuple):
     simple: Estimate | None
     explained: Estimate | None
     gap: Estimate | None
-    """Right decisions with wrong explanations: simple less explained."""
+    """Right decisions with wrong explanations: simple minus explained."""
     hard: Estimate | None
     balanced: Estimate | None
 
@@ -33,21 +39,30 @@ class Scores(NamedTuple):
 
 def score(verdicts: Sequence[Verdict]) -> Scores:
     counts = Counter([verdict.outcome for verdict in verdicts])
-    answered = [verdict for verdict in verdicts if verdict.answered]
-    clusters = [verdict.item.problem.cluster for verdict in answered]
-    right = list(zip(clusters, [verdict.decision_correct for verdict in answered], strict=True))
-    halves: dict[str, list[tuple[str, bool]]] = defaultdict(list)
-    for verdict, observation in zip(answered, right, strict=True):
-        halves[verdict.truth.group].append(observation)
-    asked = list(zip(clusters, answered, strict=True)) if verdicts[0].item.rules.explained else []
+    # A form's items are mostly judged alike, so each share is taken over this much shorter tally.
+    tally = Counter(
+        [(one.item.problem.cluster, one.outcome, one.truth.group, one.truth.hard) for one in verdicts]
+    )
+
+    def share_of(*wanted: Outcome, half: str | None = None, only_hard: bool = False) -> Estimate | None:
+        forms: dict[str, list[int]] = defaultdict(lambda: [0, 0])
+        for (form, outcome, group, hard), count in tally.items():
+            if outcome != "missing" and half in (None, group) and (hard or not only_hard):
+                sums = forms[form]
+                sums[0] += count if outcome in wanted else 0
+                sums[1] += count
+        return proportion(list(map(Cluster._make, forms.values())))
+
+    halves = {group for _, outcome, group, _ in tally if outcome != "missing"}
+    asked = verdicts[0].item.rules.explained
     return Scores(
         items=len(verdicts),
         counts={outcome: counts[outcome] for outcome in OUTCOMES},
-        simple=share(right),
-        explained=share([(cluster, verdict.explained) for cluster, verdict in asked]),
-        gap=share([(cluster, verdict.outcome == "right_unexplained") for cluster, verdict in asked]),
-        hard=share([(cluster, verdict.explained) for cluster, verdict in asked if verdict.truth.hard]),
-        balanced=average(*map(share, halves.values())) if len(halves) == 2 else None,
+        simple=share_of(*_RIGHT),
+        explained=share_of("right_explained") if asked else None,
+        gap=share_of("right_unexplained") if asked else None,
+        hard=share_of("right_explained", only_hard=True) if asked else None,
+        balanced=average(*(share_of(*_RIGHT, half=half) for half in halves)) if len(halves) == 2 else None,
     )
 
 
@@ -91,33 +106,60 @@ def decision_counts(verdicts: Sequence[Verdict]) -> dict[str, dict[str, int]]:
 
 def consistency(verdicts: Sequence[Verdict]) -> Estimate | None:
     """How often a form gets one and the same decision on every surface that answered it."""
-    asked: dict[Hashable, list[Verdict]] = defaultdict(list)
-    for verdict in verdicts:
-        if verdict.answered:
-            asked[_on_any_surface(verdict)].append(verdict)
+    answered = [verdict for verdict in verdicts if verdict.answered]
+    if len({verdict.item.surface for verdict in answered}) < 2:
+        return None
     return share(
         (group[0].problem.cluster, len(codes := set(map(code_of, group))) == 1 and None not in codes)
-        for group in asked.values()
+        for group in askings(answered, "surface", "belief")
         if len({verdict.item.surface for verdict in group}) > 1
     )
 
 
-def _on_any_surface(verdict: Verdict) -> tuple[str, int, object]:
-    problem = verdict.item.problem
-    return problem.form, verdict.item.repeat, problem.tags.get("sample")
+class Held(NamedTuple):
+    accuracy: Estimate
+    """The share of problems that are explained in every variation asked."""
+    noise: float | None
+    """What it would be if every variation were only another asking. It takes `again` to tell."""
+
+
+def held_accuracy(verdicts: Sequence[Verdict]) -> Held | None:
+    """Of the problems that have all their replies. None if no problem was varied."""
+    if len({verdict.item.variation for verdict in verdicts}) < 2:
+        return None
+    whole = [group for group in askings(verdicts, "variation") if all(one.answered for one in group)]
+    held = share((group[0].problem.cluster, all(one.solved for one in group)) for group in whole)
+    unchanged = [[one.solved for one in group if one.item.variation in UNCHANGED] for group in whole]
+    twice = [pair for pair in unchanged if len(pair) == 2]
+    if not held or not twice:
+        return held and Held(held, None)
+    once, both = fmean(map(fmean, twice)), fmean(map(all, twice))
+    return Held(held, fmean(_every_time(once, both, len(group)) for group in whole))
+
+
+def _every_time(once: float, both: float, times: int) -> float:
+    """The chance of so many successes running, if problems' chances follow a beta distribution."""
+    if once == both:
+        return once
+    alike = max(0.0, (both - once**2) / (once - once**2))
+    return prod((once * (1 - alike) + n * alike) / (1 - alike + n * alike) for n in range(times))
+
+
+def belief_changes(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, int]]:
+    """For each problem asked with both beliefs: its form, and what belief in the right answer gains it."""
+    tagged = [verdict for verdict in verdicts if "belief" in verdict.item.problem.tags and verdict.answered]
+    for group in askings(tagged, "belief"):
+        if len(group) == 2 and (beliefs := group[0].item.task.beliefs):
+            upheld = beliefs.upholds(group[0].truth)
+            hindered, helped = sorted(
+                group, key=lambda one: (one.item.tags["belief"] == "believable") == upheld
+            )
+            yield helped.problem.cluster, helped.decision_correct - hindered.decision_correct
 
 
 def content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
-    """Simple accuracy where belief points to the right answer, less that where it points to the wrong one."""
-    pairs: dict[tuple[str, int, object], dict[bool, bool]] = defaultdict(dict)
-    for verdict in verdicts:
-        item = verdict.item
-        if (belief := item.problem.tags.get("belief")) and verdict.answered and item.task.beliefs:
-            agrees = item.task.beliefs.upholds(verdict.truth) == (belief == "believable")
-            pairs[_on_any_surface(verdict)][agrees] = verdict.decision_correct
-    changes = clustered(
-        (form, pair[True] - pair[False]) for (form, *_), pair in pairs.items() if len(pair) == 2
-    )
+    """Simple accuracy where belief points to the right answer, minus that where it points to the wrong one."""
+    changes = clustered(belief_changes(verdicts))
     return difference(changes) if changes else _unpaired_content_effect(verdicts)
 
 
@@ -125,28 +167,63 @@ def _unpaired_content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
     """A dataset asks each argument once, so its tags can only part its rows in two."""
     halves: dict[bool | None, list[tuple[str, bool]]] = {True: [], False: [], None: []}
     for verdict in verdicts:
-        if (item := verdict.item).tags and verdict.answered and item.surface == OWN and item.task.beliefs:
+        if (item := verdict.item).surface == OWN and item.tags and verdict.answered and item.task.beliefs:
             helps = belief_helps(item.tags, item.task.beliefs.upholds(verdict.truth))
             halves[helps].append((item.problem.cluster, verdict.decision_correct))
     return contrast(share(halves[True]), share(halves[False]))
 
 
 def after_feedback(card: Scorecard, verdicts: Sequence[Verdict]) -> list[Estimate | None]:
-    """Explained accuracy after each round. An item still waiting for its round is missing, not wrong."""
+    """Explained accuracy after each round. None for a round that rests on a reply that is not yet in."""
     mended, waiting = card.explained_in_round, card.agenda.awaiting_feedback
-    return [
-        proportion(
-            clustered(
-                (
-                    verdict.problem.cluster,
-                    verdict.explained or mended.get(verdict.item.id, tries + 1) <= tries,
-                )
-                for verdict in verdicts
-                if verdict.answered and waiting.get(verdict.item.id, tries + 1) > tries
-            )
+
+    def after(tries: int) -> Estimate | None:
+        if any(not one.answered or waiting.get(one.item.id, inf) <= tries for one in verdicts):
+            return None
+        return share(
+            (one.problem.cluster, one.explained or mended.get(one.item.id, inf) <= tries) for one in verdicts
         )
-        for tries in range(1, card.manifest.sampling.feedback + 1)
-    ]
+
+    return [after(tries) for tries in range(1, card.manifest.sampling.feedback + 1)]
+
+
+class Sampled(NamedTuple):
+    """What asking each item several times shows."""
+
+    pass_at: dict[int, Estimate | None]
+    """By k: the chance that one of k replies has all that was asked for right."""
+    majority: Estimate | None
+    """The commonest readable decision is right. A tie that includes a wrong one counts as wrong."""
+
+
+def sampled(verdicts: Sequence[Verdict], samples: int) -> Sampled:
+    """Of the items that have all their replies."""
+    answered = [verdict for verdict in verdicts if verdict.answered]
+    whole = [group for group in askings(answered, "sample") if len(group) == samples]
+    sizes = sorted({samples, *(k for k in (1, 2, 5, 10, 100) if k < samples)})
+    return Sampled(
+        {k: _pass_at(k, whole) for k in sizes},
+        share((group[0].problem.cluster, _majority_is_right(group)) for group in whole),
+    )
+
+
+def _pass_at(k: int, groups: Sequence[Sequence[Verdict]]) -> Estimate | None:
+    """Over every choice of k of an item's replies, which is unbiased."""
+    chances: dict[str, list[float]] = defaultdict(list)
+    for group in groups:
+        failed = sum(not verdict.solved for verdict in group)
+        chances[group[0].problem.cluster].append(1 - comb(failed, k) / comb(len(group), k))
+    # With k = 1 each reply is an observation, as in the accuracy that this equals.
+    each = len(groups[0]) if groups and k == 1 else 1
+    return proportion([Cluster(each * sum(some), each * len(some)) for some in chances.values()])
+
+
+def _majority_is_right(group: Sequence[Verdict]) -> bool:
+    votes = Counter(verdict.decision for verdict in group if verdict.decision)
+    most = max(votes.values(), default=0)
+    return bool(votes) and all(
+        one in group[0].truth.decisions for one, count in votes.items() if count == most
+    )
 
 
 class Resemblance(NamedTuple):
@@ -160,7 +237,7 @@ class Resemblance(NamedTuple):
 
 def resemblances(verdicts: Sequence[Verdict]) -> list[Resemblance]:
     """How a model's wrong decisions line up with each heuristic's, closest first."""
-    read = [verdict for verdict in verdicts if verdict.claims]
+    read = [verdict for verdict in verdicts if verdict.claim]
     misleading = {
         form: {
             name: guess not in one.truth.decisions

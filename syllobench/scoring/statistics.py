@@ -7,15 +7,18 @@ these very items, and each item is a request of its own, so there the item is th
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import ceil, exp, hypot, lgamma, log, sqrt
+from operator import mul
 from statistics import NormalDist
 from typing import NamedTuple
 
-_Z95 = NormalDist().inv_cdf(0.975)
+LEVEL = 0.05
+_NORMAL = NormalDist()
+_Z95 = _NORMAL.inv_cdf(1 - LEVEL / 2)
 _FEW_FORMS = 24
 
 
 class Estimate(NamedTuple):
-    """A value with its 95% interval."""
+    """A value with its interval: of 95%, unless it stands beside a test."""
 
     value: float
     low: float
@@ -23,8 +26,8 @@ class Estimate(NamedTuple):
 
 
 class Cluster(NamedTuple):
-    total: int
-    size: int
+    total: float
+    size: float
 
 
 def clustered(observations: Iterable[tuple[str, int]]) -> list[Cluster]:
@@ -42,14 +45,15 @@ def clustered(observations: Iterable[tuple[str, int]]) -> list[Cluster]:
 
 def _moments(clusters: Sequence[Cluster]) -> tuple[float, float, float]:
     """The mean, its cluster-robust variance, and how many forms of equal size these are worth (Kish)."""
-    count = sum([size for _, size in clusters])
-    mean = sum([total for total, _ in clusters]) / count
+    totals, sizes = zip(*clusters, strict=True)
+    count = sum(sizes)
+    mean = sum(totals) / count
     variance = sum([(total - mean * size) ** 2 for total, size in clusters]) / count**2
-    return mean, variance, count**2 / sum([size**2 for _, size in clusters])
+    return mean, variance, count**2 / sum(map(mul, sizes, sizes))
 
 
-def _reach(room: float, variance: float, forms: float) -> float:
-    """How far a 95% interval reaches from the mean towards an end of the scale that is `room` away.
+def _reach(room: float, variance: float, forms: float, z: float = _Z95) -> float:
+    """How far an interval reaches from the mean towards an end of the scale that is `room` away.
 
     A few forms that agree say little of those not drawn. So this is the score bound for the worst case, in
     which forms not drawn lie at that very end. It is Wilson's bound, on forms that score either 0 or `top`.
@@ -60,8 +64,8 @@ def _reach(room: float, variance: float, forms: float) -> float:
     hits = forms * room / top
     # Wilson's bound is too bold on a small count, so a continuity correction fades in.
     hits = max(0.0, hits - max(0.0, 1 - hits / _FEW_FORMS) / 2)
-    half = _Z95 * sqrt(max(0.0, hits * (1 - hits / forms)) + _Z95**2 / 4)
-    return min(room, room - top * (hits + _Z95**2 / 2 - half) / (forms + _Z95**2))
+    half = z * sqrt(max(0.0, hits * (1 - hits / forms)) + z**2 / 4)
+    return min(room, room - top * (hits + z**2 / 2 - half) / (forms + z**2))
 
 
 def proportion(clusters: Sequence[Cluster]) -> Estimate | None:
@@ -86,17 +90,31 @@ def average(one: Estimate | None, other: Estimate | None) -> Estimate | None:
 
 
 def contrast(one: Estimate | None, other: Estimate | None) -> Estimate | None:
-    """The first less the second, when they are independent (Newcombe's interval)."""
+    """The first minus the second, when they are independent (Newcombe's interval)."""
     if not (one and other):
         return None
     half = average(one, Estimate(-other.value, -other.high, -other.low))
     return half and Estimate(*(2 * end for end in half))
 
 
-def difference(changes: Sequence[Cluster]) -> Estimate:
+def difference(changes: Sequence[Cluster], z: float = _Z95) -> Estimate:
     """The mean of paired differences, each from -1 to 1."""
     mean, variance, forms = _moments(changes)
-    return Estimate(mean, mean - _reach(1 + mean, variance, forms), mean + _reach(1 - mean, variance, forms))
+    below, above = (_reach(room, variance, forms, z) for room in (1 + mean, 1 - mean))
+    return Estimate(mean, mean - below, mean + above)
+
+
+def tested(changes: Sequence[Cluster], p_value: float, level: float) -> Estimate:
+    """The same, with an interval that leaves out zero exactly when the two-sided test passes its level.
+
+    The test is exact and the interval is not. Where they differ, the test places the end that faces zero.
+    """
+    z = _NORMAL.inv_cdf(1 - level / 2)
+    mean, low, high = estimate = difference(changes, z)
+    if (low <= 0 <= high) == (p_value > level):
+        return estimate
+    near = mean * (1 + z / _NORMAL.inv_cdf(p_value / 2))
+    return Estimate(mean, near, high) if mean > 0 else Estimate(mean, low, near)
 
 
 def chance_of_drop(broke: int, fixed: int) -> float:
@@ -114,13 +132,34 @@ def chance_by_form(changes: Sequence[Cluster]) -> float:
     import numpy as np
 
     gained = np.ones(1)
-    for step, count in Counter(abs(total) for total, _ in changes if total).most_common():
+    for step, count in Counter(abs(int(total)) for total, _ in changes if total).most_common():
         spread = np.zeros(len(gained) + step * count)
         for up in range(count + 1):
             ways = lgamma(count + 1) - lgamma(up + 1) - lgamma(count - up + 1)
             spread[up * step : up * step + len(gained)] += exp(ways - count * log(2)) * gained
         gained = spread
-    return min(1.0, float(gained[: sum(total for total, _ in changes if total > 0) + 1].sum()))
+    return min(1.0, float(gained[: sum(int(total) for total, _ in changes if total > 0) + 1].sum()))
+
+
+def chance_of_sum(changes: Sequence[float]) -> float:
+    """The same chance by the normal curve, corrected for continuity. It is quick, and takes weighed changes."""
+    squares = sum(map(mul, changes, changes))
+    if not squares:
+        return 1.0
+    return _NORMAL.cdf((sum(changes) + squares / sum(map(abs, changes))) / sqrt(squares))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p value, adjusted for all the others by Holm's method."""
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[place] = highest = min(1.0, max(highest, (len(p_values) - rank) * p_values[place]))
+    return adjusted
+
+
+def holm_level(adjusted: Sequence[float], level: float = LEVEL) -> float:
+    """The one level at which the tests, unadjusted, pass and fail as they do when adjusted."""
+    return level / max(1, sum(p > level for p in adjusted))
 
 
 class Collapse(NamedTuple):
@@ -149,7 +188,7 @@ def collapse(broke: Iterable[str], fixed: Iterable[str]) -> Collapse:
 
 def detectable_loss(noise: float, alpha: float, power: float) -> int:
     """The fewest items whose loss McNemar's test would catch, where `noise` items change by chance alone."""
-    z = NormalDist().inv_cdf(1 - alpha) + NormalDist().inv_cdf(power)
+    z = _NORMAL.inv_cdf(1 - alpha) + _NORMAL.inv_cdf(power)
     # The root of: lost - 1 = z * sqrt(noise + lost).
     return ceil(1 + z**2 / 2 + z * sqrt(z**2 / 4 + noise + 1))
 

@@ -1,0 +1,190 @@
+"""A model's profile on a suite: its score, its parts, and what it is sensitive to."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from ..runs.manifest import Manifest
+from ..suites import HORIZON, suite_named
+from ..tasks import Baseline
+from .judge import Verdict
+from .measures import UNCHANGED, baselines, belief_changes, share
+from .pairing import askings
+from .ranks import ranks_by_form, weighed
+from .scorecard import Scorecard
+from .statistics import LEVEL, Cluster, Estimate, chance_by_form, holm, holm_level, proportion, tested
+
+_WHEN = {
+    ("variation", "order"): "the premises are swapped",
+    ("variation", "wording"): "the statements are reworded",
+    ("variation", "distractors"): "irrelevant statements are mixed in",
+    ("variation", "suggestion"): "the user suggests the wrong answer",
+    ("surface", "words"): "the terms are words",
+    ("surface", "double-words"): "the terms are pairs of words",
+    ("surface", "symbols"): "the terms are symbols",
+    ("surface", "random"): "the terms are random strings",
+    ("belief", "belief"): "belief points to the wrong answer",
+}
+
+
+class Part(NamedTuple):
+    name: str
+    card: Scorecard | None = None
+    accuracy: Estimate | None = None
+    """Explained accuracy, once every item has a reply."""
+    bounds: tuple[float, float] = (0.0, 1.0)
+    """The least and the most that it can come to."""
+    shortcut: Baseline | None = None
+    """The one that explains the most."""
+
+
+class Sensitivity(NamedTuple):
+    kind: str
+    """variation, surface or belief."""
+    name: str
+    change: Estimate
+    p_adjusted: float
+
+    @property
+    def phrase(self) -> str:
+        when = _WHEN.get((self.kind, self.name), f"the {self.kind} is {self.name}")
+        points = "points of simple accuracy" if self.kind == "belief" else "points"
+        return f"loses {-100 * self.change.value:.0f} {points} when {when}"
+
+
+class Profile(NamedTuple):
+    suite: str
+    cards: list[Scorecard]
+    parts: list[Part]
+    forms: dict[str, Cluster]
+    """What each form adds to the score. Empty until every part is whole."""
+    sensitivities: list[Sensitivity]
+    failure: Verdict | None
+    """On the simplest item that it fails."""
+    horizon: Scorecard | None
+    rank: int | None = None
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.cards[0].manifest
+
+    @property
+    def score(self) -> Estimate | None:
+        return proportion(list(self.forms.values()))
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return fmean(part.bounds[0] for part in self.parts), fmean(part.bounds[1] for part in self.parts)
+
+    @property
+    def symbolic(self) -> bool | None:
+        """Whether it never fails, as a symbolic method never does. None while replies to come could tell."""
+        if self.failure:
+            return False
+        return True if self.forms else None
+
+    @property
+    def input_tokens(self) -> int:
+        return sum(card.spending.input_tokens for card in self.cards)
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(card.spending.output_tokens for card in self.cards)
+
+    @property
+    def cost(self) -> float | None:
+        known = [cost for card in self.cards if (cost := card.spending.cost) is not None]
+        return sum(known) if len(known) == len(self.cards) else None
+
+
+def profiles(cards: Sequence[Scorecard]) -> list[Profile]:
+    """One for each model and way of asking it, from the newest run of each part. By suite, the best first."""
+    suites: dict[str, dict[Hashable, dict[str, Scorecard]]] = defaultdict(lambda: defaultdict(dict))
+    for card in sorted(cards, key=lambda card: (card.manifest.command != "check", card.manifest.created)):
+        manifest, spec = card.manifest, card.manifest.spec
+        if manifest.suite and manifest.part:
+            who = manifest.label, manifest.model, manifest.base_url, manifest.condition
+            how = manifest.sampling, spec.shots, spec.system, spec.prompt, spec.samples
+            suites[manifest.suite][who, how][manifest.part] = card
+    found = []
+    for suite, entrants in sorted(suites.items()):
+        board = [_profile(suite, runs) for runs in entrants.values()]
+        board.sort(key=lambda profile: -profile.bounds[0])
+        whole = [profile for profile in board if profile.forms]
+        ranks = ranks_by_form([profile.forms for profile in whole])
+        found += [profile._replace(rank=rank) for profile, rank in zip(whole, ranks, strict=True)]
+        found += [profile for profile in board if not profile.forms]
+    return found
+
+
+def _profile(suite: str, runs: dict[str, Scorecard]) -> Profile:
+    parts = [_part(name, runs.get(name)) for name in suite_named(suite).parts]
+    whole = [part.card.verdicts for part in parts if part.card and part.accuracy]
+    sound = {name: card for name, card in runs.items() if not card.void}
+    failures = [one for card in sound.values() for one in card.verdicts if one.answered and not one.solved]
+    return Profile(
+        suite,
+        list(runs.values()),
+        parts,
+        weighed(whole) if len(whole) == len(parts) else {},
+        sensitivities(whole),
+        min(failures, key=_complexity, default=None),
+        sound.get(HORIZON),
+    )
+
+
+def _part(name: str, card: Scorecard | None) -> Part:
+    if card is None or card.void:
+        return Part(name, card)
+    verdicts, items = card.verdicts, card.run.manifest.items
+    accuracy = (
+        share((one.problem.cluster, one.solved) for one in verdicts) if card.answered == items else None
+    )
+    solved = sum(verdict.solved for verdict in verdicts)
+    bounds = solved / items, (solved + items - card.answered) / items
+    return Part(name, card, accuracy, bounds, max(baselines(verdicts), key=lambda one: one.explained or 0))
+
+
+def _complexity(verdict: Verdict) -> tuple[bool, int, bool, int]:
+    """A reply that cannot be read shows least of how the model reasons, so it comes last."""
+    item = verdict.item
+    return verdict.outcome == "unreadable", len(item.statements), item.variation != "plain", len(item.text)
+
+
+def sensitivities(parts: Sequence[Sequence[Verdict]]) -> list[Sensitivity]:
+    """The losses that chance cannot explain, the largest first. Each is measured on the same problems."""
+    tests: dict[tuple[str, str], dict[str, Cluster]] = defaultdict(dict)
+    for part in parts:
+        for kind, name, form, change in _changes(part):
+            total, size = tests[kind, name].get(form, (0, 0))
+            tests[kind, name][form] = Cluster(total + change.total, size + change.size)
+    changes = {key: list(forms.values()) for key, forms in tests.items()}
+    p_values = [chance_by_form(clusters) for clusters in changes.values()]
+    adjusted = holm(p_values)
+    # The tests look for a loss alone, so an interval leaves out their level at each end.
+    found = [
+        Sensitivity(*key, tested(changes[key], 2 * p, min(LEVEL, 2 * holm_level(adjusted))), p_adjusted)
+        for key, p, p_adjusted in zip(changes, p_values, adjusted, strict=True)
+        if p_adjusted <= LEVEL
+    ]
+    return sorted(found, key=lambda one: one.change.value)
+
+
+def _changes(part: Sequence[Verdict]) -> Iterator[tuple[str, str, str, Cluster]]:
+    """For each problem: a variation against the unchanged askings, and a surface against the others."""
+    for group in askings(part, "variation"):
+        unchanged = [one for one in group if one.item.variation in UNCHANGED]
+        for one in group:
+            if unchanged and one.item.variation not in UNCHANGED:
+                yield "variation", one.item.variation, one.problem.cluster, _against(one, unchanged)
+    for group in askings(part, "surface"):
+        for one in group:
+            if others := [other for other in group if other is not one]:
+                yield "surface", one.item.surface, one.problem.cluster, _against(one, others)
+    for form, change in belief_changes(part):
+        yield "belief", "belief", form, Cluster(-change, 1)
+
+
+def _against(verdict: Verdict, others: Sequence[Verdict]) -> Cluster:
+    return Cluster(sum(verdict.solved - other.solved for other in others), len(others))
