@@ -13,13 +13,18 @@ from .measures import UNCHANGED, baselines, belief_changes, share
 from .pairing import askings
 from .ranks import ranks_by_form, weighed
 from .scorecard import Scorecard
-from .statistics import LEVEL, Cluster, Estimate, chance_by_form, holm, holm_level, proportion, tested
+from .statistics import LEVEL, Cluster, Estimate, chance_by_form, proportion, tested
 
 _WHEN = {
     ("variation", "order"): "the premises are swapped",
     ("variation", "wording"): "the statements are reworded",
     ("variation", "distractors"): "irrelevant statements are mixed in",
     ("variation", "suggestion"): "the user suggests the wrong answer",
+    ("variation", "de"): "the statements are in German",
+    ("variation", "es"): "the statements are in Spanish",
+    ("variation", "fr"): "the statements are in French",
+    ("variation", "ja"): "the statements are in Japanese",
+    ("variation", "zh"): "the statements are in Chinese",
     ("surface", "words"): "the terms are words",
     ("surface", "double-words"): "the terms are pairs of words",
     ("surface", "symbols"): "the terms are symbols",
@@ -45,6 +50,7 @@ class Sensitivity(NamedTuple):
     name: str
     change: Estimate
     p_adjusted: float
+    """One-sided, and multiplied by the number of tests in the profile."""
 
     @property
     def phrase(self) -> str:
@@ -159,15 +165,14 @@ def sensitivities(parts: Sequence[Sequence[Verdict]]) -> list[Sensitivity]:
         for kind, name, form, change in _changes(part):
             total, size = tests[kind, name].get(form, (0, 0))
             tests[kind, name][form] = Cluster(total + change.total, size + change.size)
-    changes = {key: list(forms.values()) for key, forms in tests.items()}
-    p_values = [chance_by_form(clusters) for clusters in changes.values()]
-    adjusted = holm(p_values)
-    # The tests look for a loss alone, so an interval leaves out their level at each end.
-    found = [
-        Sensitivity(*key, tested(changes[key], 2 * p, min(LEVEL, 2 * holm_level(adjusted))), p_adjusted)
-        for key, p, p_adjusted in zip(changes, p_values, adjusted, strict=True)
-        if p_adjusted <= LEVEL
-    ]
+    found = []
+    for (kind, name), forms in tests.items():
+        changes = list(forms.values())
+        p_value = chance_by_form(changes)
+        if p_value * len(tests) <= LEVEL:
+            # The test looks for a loss alone, so the interval leaves out its level at each end.
+            change = tested(changes, 2 * p_value, 2 * LEVEL / len(tests))
+            found.append(Sensitivity(kind, name, change, p_value * len(tests)))
     return sorted(found, key=lambda one: one.change.value)
 
 

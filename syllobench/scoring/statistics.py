@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from math import ceil, exp, hypot, lgamma, log, sqrt
 from operator import mul
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 LEVEL = 0.05
 _NORMAL = NormalDist()
@@ -23,6 +23,11 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+
+def spread(name: str, estimate: Estimate | None) -> dict[str, Any]:
+    """As three fields of a record."""
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None, None, None), strict=True))
 
 
 class Cluster(NamedTuple):

@@ -12,8 +12,7 @@ from statsmodels.stats.multitest import multipletests
 
 import syllobench
 from syllobench.logic import FORMS
-from syllobench.scoring.contrasts import holm
-from syllobench.scoring.statistics import Cluster, chance_by_form
+from syllobench.scoring.statistics import Cluster, chance_by_form, holm
 from tests.server import prompt_of, solved, unexplained
 
 WORDS = ("--surface", "words")

@@ -25,7 +25,7 @@ BY_FORM = {item.form: item for item in ITEMS}
 
 def verdicts(*outcomes, items=ITEMS):
     return [
-        unanswered(item)._replace(outcome=outcome, claims=[Claim("")] * ("_" in outcome))
+        unanswered(item)._replace(outcome=outcome, claim=Claim("") if "_" in outcome else None)
         for item, outcome in zip(items, outcomes, strict=False)
     ]
 
