@@ -16,7 +16,7 @@ import numpy as np
 
 import syllobench
 from syllobench.horizon.estimate import Threshold, Trial
-from syllobench.horizon.staircase import next_sizes
+from syllobench.horizon.search import next_sizes
 
 SIZES = range(6, 201)
 HORIZONS = (10, 20, 40, 80, 150)

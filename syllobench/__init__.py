@@ -53,6 +53,10 @@ if TYPE_CHECKING:
     from .rewards import reward
     from .scoring.judge import Verdict
 else:
+    # Loading the package `horizon` binds its name here, once. That name is the function's.
+    import_module(".horizon", __name__)
+    del globals()["horizon"]
+
     # The lightest first: a trainer's workers need the rewards, and none of the rest.
     _HOMES = ("errors", "rewards", "api.judging", "api.stored", "api.asking")
 

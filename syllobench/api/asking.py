@@ -1,7 +1,7 @@
 """Asking models from Python: runs, studies, horizons and checks."""
 
 import asyncio
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,15 +9,13 @@ from typing import Any, TypeVar
 from ..errors import UsageError
 from ..items.spec import ItemSpec
 from ..regression.result import check_record
-from ..study.climbing import climb_whole, horizon_plan_for_function
 from ..study.config import Config, read_config
 from ..study.design import Study, compose
-from ..study.horizon_options import HORIZON_SETTINGS
 from ..study.importing import import_replies
 from ..study.like import study_like
-from ..study.plan import plan_for_function
+from ..study.plan import plans_for_function
 from ..study.runner import Ending, run_plans, run_whole
-from ..study.settings import CHECK_SETTINGS, RUN_SETTINGS, Settings, Target
+from ..study.settings import CHECK_SETTINGS, HORIZON_SETTINGS, RUN_SETTINGS, Settings, Target
 from ..subjects.function import Function
 from .result import Result, Where
 
@@ -32,17 +30,11 @@ async def arun(
     **settings: object,
 ) -> Result:
     """`run`, on the caller's event loop."""
-    if callable(model):
-        if like:
-            raise UsageError("like takes a model's name, and not a function.")
-        given = Settings(settings, RUN_SETTINGS)
-        plan = plan_for_function(model, _name_of(model, name), given)
-        endings = await run_plans([plan], out=given.get(Target).out)
-    else:
-        settings |= {"model": model}
-        study = study_like(Path(like), settings) if like else compose(Config(), settings, RUN_SETTINGS)
-        endings = await run_whole(_single(study, name))
-    return _result(*endings)
+    if like and callable(model):
+        raise UsageError("like takes a model's name, and not a function.")
+    if like:
+        return await _ask(model, name, study_like(Path(like), settings | {"model": model}), "run")
+    return await _ask(model, name, _study_of(model, name, settings, RUN_SETTINGS), "run")
 
 
 def run(
@@ -62,7 +54,7 @@ def run(
 async def arun_study(config: Where, **settings: object) -> list[Result]:
     """`run_study`, on the caller's event loop."""
     endings = await run_whole(compose(read_config(Path(config)), settings, RUN_SETTINGS))
-    return [Result(card, halt and halt.reason) for card, halt, _ in endings]
+    return _results(endings)
 
 
 def run_study(config: Where, **settings: object) -> list[Result]:
@@ -75,18 +67,13 @@ def run_study(config: Where, **settings: object) -> list[Result]:
 
 def horizon(model: str | Function, *, name: str | None = None, **settings: object) -> Result:
     """Finds the size that a model, or a function, explains half the time. See the result's `horizon`."""
-    if callable(model):
-        given = Settings(settings, HORIZON_SETTINGS)
-        plan = horizon_plan_for_function(model, _name_of(model, name), given)
-        return _result(*_wait_for(run_plans([plan], out=given.get(Target).out)))
-    study = compose(Config(), settings | {"model": model}, HORIZON_SETTINGS)
-    return _result(*_wait_for(climb_whole(_single(study, name, "horizon"))))
+    return _wait_for(_ask(model, name, _study_of(model, name, settings, HORIZON_SETTINGS), "horizon"))
 
 
 def horizon_study(config: Where, **settings: object) -> list[Result]:
     """The horizon of each model and condition of a TOML file. As in `run_study`, a failure raises nothing."""
-    endings = _wait_for(climb_whole(compose(read_config(Path(config)), settings, HORIZON_SETTINGS)))
-    return [Result(card, halt and halt.reason) for card, halt, _ in endings]
+    endings = _wait_for(run_whole(compose(read_config(Path(config)), settings, HORIZON_SETTINGS)))
+    return _results(endings)
 
 
 def score(file: Where, *, out: Where | None = None, model: str = "imported", **settings: object) -> Result:
@@ -94,7 +81,7 @@ def score(file: Where, *, out: Where | None = None, model: str = "imported", **s
     card = import_replies(
         Path(file), model, Settings(settings, (ItemSpec,)).get(ItemSpec), Path(out) if out else None
     )
-    return Result(card, "Some replies are missing." if card.missing else None)
+    return Result([card], "Some replies are missing." if card.missing else None)
 
 
 def check(model: str, **settings: object) -> dict[str, Any]:
@@ -108,21 +95,37 @@ def check_study(config: Where, **settings: object) -> list[dict[str, Any]]:
     return _check(Path(config), settings)
 
 
-def _name_of(function: Function, name: str | None) -> str:
-    return name or str(getattr(function, "__name__", type(function).__name__))
+def _study_of(
+    model: str | Function | None, name: str | None, settings: Mapping[str, object], groups: tuple[type, ...]
+) -> Study:
+    if callable(model):
+        model = name or str(getattr(model, "__name__", type(model).__name__))
+    return compose(Config(), {**settings, "model": model}, groups)
 
 
-def _result(ending: Ending) -> Result:
-    card, halt, _ = ending
-    if halt and halt.misconfigured:
-        raise UsageError(halt.reason)
-    return Result(card, halt and halt.reason)
-
-
-def _single(study: Study, name: str | None, job: str = "run") -> Study:
-    if len(study.arms) > 1:
+async def _ask(model: str | Function | None, name: str | None, study: Study, job: str) -> Result:
+    if len({arm.model for arm in study.arms}) > 1:
         raise UsageError(f"{job} takes one model. For several, use {job}_study.")
-    return study._replace(arms=[arm._replace(name=name or arm.name) for arm in study.arms])
+    if callable(model):
+        endings = await run_plans(plans_for_function(model, study), out=study.shared.get(Target).out)
+    else:
+        arms = [arm._replace(name=name or arm.name) for arm in study.arms]
+        endings = await run_whole(study._replace(arms=arms))
+    for ending in endings:
+        if ending.halt and ending.halt.misconfigured:
+            raise UsageError(ending.halt.reason)
+    return _results(endings)[0]
+
+
+def _results(endings: Sequence[Ending]) -> list[Result]:
+    """One for each model and condition."""
+    groups: dict[tuple[str, str | None], list[Ending]] = {}
+    for ending in endings:
+        groups.setdefault((ending.card.manifest.label, ending.card.manifest.condition), []).append(ending)
+    return [
+        Result([one.card for one in parts], next((one.halt.reason for one in parts if one.halt), None))
+        for parts in groups.values()
+    ]
 
 
 def _check(config: Path | None, settings: Mapping[str, object]) -> list[dict[str, Any]]:

@@ -1,9 +1,13 @@
 """What the Python API gives for a run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
+from ..errors import UsageError
 from ..reporting.formats import FORMATS
 from ..reporting.records.report import Report
 from ..reporting.text.horizon_views import horizon_fields
@@ -14,52 +18,76 @@ Where = str | PathLike[str]
 
 @dataclass(frozen=True)
 class Result:
-    """A run that has just been made. It can be given wherever a run's folder can."""
+    """A run that has just been made, or the runs of a suite. It can be given wherever a run's folder can."""
 
-    _card: Scorecard
+    _cards: Sequence[Scorecard]
     stopped: str | None = None
-    """Why the run is incomplete, if it is."""
+    """Why it is incomplete, if it is."""
+
+    @property
+    def folders(self) -> list[Path]:
+        """A suite has one for each part."""
+        return [card.run.folder for card in self._cards]
 
     @property
     def folder(self) -> Path:
-        return self._card.run.folder
+        if len(self._cards) > 1:
+            raise UsageError(f"{self.suite} has a run for each of its parts. See the result's `folders`.")
+        return self.folders[0]
 
     @property
     def name(self) -> str:
         """What reports call the model."""
-        return self._card.manifest.label
+        return self._cards[0].manifest.label
 
     @property
     def condition(self) -> str | None:
-        return self._card.manifest.condition
+        return self._cards[0].manifest.condition
+
+    @property
+    def suite(self) -> str | None:
+        return self._cards[0].manifest.suite
 
     @property
     def simple_accuracy(self) -> float | None:
-        return self._card.accuracies.get("simple")
+        return self._accuracy("simple")
 
     @property
     def explained_accuracy(self) -> float | None:
-        return self._card.accuracies.get("explained")
+        return self._accuracy("explained")
 
     @property
     def items(self) -> int:
-        return self._card.size
+        return sum(card.size for card in self._cards)
 
     @property
     def horizon(self) -> float | None:
         """Of a horizon run. With only one of its two ends, that end is a bound."""
-        return horizon_fields(self._card).get("horizon")
+        return self._horizon().get("horizon")
 
     @property
     def horizon_low(self) -> int | None:
-        return horizon_fields(self._card).get("horizon_low")
+        return self._horizon().get("horizon_low")
 
     @property
     def horizon_high(self) -> int | None:
-        return horizon_fields(self._card).get("horizon_high")
+        return self._horizon().get("horizon_high")
+
+    def _accuracy(self, name: str) -> float | None:
+        """Of a suite, the mean over its parts but the horizon."""
+        parts = [card for card in self._cards if not card.manifest.grows_to] or self._cards
+        known = [card.accuracies[name] for card in parts if name in card.accuracies]
+        return fmean(known) if len(known) == len(parts) else None
+
+    def _horizon(self) -> dict[str, Any]:
+        return horizon_fields(self._cards[-1])
 
     def __fspath__(self) -> str:
         return str(self.folder)
 
     def __repr__(self) -> str:
-        return FORMATS["table"](Report([self._card], brief=True)) + (self.stopped or "")
+        return FORMATS["table"](Report(self._cards, brief=True)) + (self.stopped or "")
+
+
+def folders_of(runs: Sequence[Where]) -> list[Path]:
+    return [folder for run in runs for folder in (run.folders if isinstance(run, Result) else [Path(run)])]

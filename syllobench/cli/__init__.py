@@ -1,41 +1,65 @@
-"""The command line: a thin layer over the jobs. Heavy imports wait until a command needs them."""
+"""The command line: a thin layer over the jobs, with a file for each command."""
 
 import gc
 import logging
 import sys
 import traceback
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_command
 
 from ..errors import UsageError
 from ..logic import TooHard
 from ..version import __version__
-from . import check, compare, euler, history, horizon, items, report, run, score, show, verify
 from .output import BAD_USAGE, INCOMPLETE, Notices, complain
-from .parameters import Strict
 
+COMMANDS = {
+    "run": "Ask a model, verify its replies and print the scores.",
+    "report": "Show stored runs as tables, exports, figures or a page.",
+    "show": "Print one item with its reply and its verdict.",
+    "compare": "Test whether runs, conditions, surfaces or models differ.",
+    "check": "Run, compare with a baseline and exit: the cron job.",
+    "history": "List past checks, night by night.",
+    "horizon": "Find the size of problem that a model explains half the time.",
+    "items": "Print the prompts, for another runner or for training.",
+    "score": "Import another runner's replies as a run.",
+    "verify": "Decide statements typed by hand, and show why.",
+    "euler": "Train and test the source paper's image network.",
+}
 # Plain help: drawing it with Rich would double the time that --help takes.
+_PLAIN: dict[str, Any] = {"rich_markup_mode": None, "pretty_exceptions_enable": False}
+
+
+class _Commands(TyperGroup):
+    """Imports a command's file only when it is called, so no command waits for another's libraries."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            self.commands = dict.fromkeys(COMMANDS)  # type: ignore[arg-type]  # For "Did you mean".
+            return None
+        from .parameters import Strict
+
+        module, one = import_module(f".{cmd_name}", __name__), typer.Typer(add_completion=False, **_PLAIN)
+        if isinstance(job := getattr(module, cmd_name), typer.Typer):
+            one.add_typer(job, name=cmd_name)
+            return get_command(one).commands[cmd_name]  # type: ignore[attr-defined]
+        one.command(cls=getattr(module, "CheckCommand", Strict))(job)
+        return get_command(one)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
 app = typer.Typer(
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    cls=_Commands, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}, **_PLAIN
 )
-for command in (
-    run.run,
-    horizon.horizon,
-    report.report,
-    show.show,
-    compare.compare,
-    check.check,
-    history.history,
-    items.items,
-    score.score,
-    verify.verify,
-):
-    app.command(cls=check.CheckCommand if command is check.check else Strict)(command)
-app.add_typer(euler.app, name="euler")
 
 
 def _print_version(wanted: bool) -> None:

@@ -12,7 +12,7 @@ import typer
 from ..errors import UsageError
 from .parameters import Strict
 
-app = typer.Typer(help="Train and test the paper's Euler Net. Needs the euler extra.", no_args_is_help=True)
+euler = typer.Typer(help="Train and test the paper's Euler Net. Needs the euler extra.", no_args_is_help=True)
 
 _TRAINED = Path("checkpoints/euler-net")
 _IMPROVED = Path("checkpoints/super-euler-net")
@@ -24,7 +24,7 @@ Device = Annotated[str, typer.Option(help="cpu, cuda, cuda:N, or auto for a GPU 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as JSON, not as tables.")]
 
 
-@app.command(cls=Strict)
+@euler.command(cls=Strict)
 def train(
     out: Out = _TRAINED,
     examples: Annotated[int, typer.Option(min=1, help="Size of the training set.")] = 80_000,
@@ -46,7 +46,7 @@ def train(
     typer.echo(f"The checkpoint is in {out}.", err=True)
 
 
-@app.command(cls=Strict)
+@euler.command(cls=Strict)
 def improve(
     checkpoint: Source = _TRAINED,
     out: Out = _IMPROVED,
@@ -75,7 +75,7 @@ def improve(
     typer.echo(f"The checkpoint is in {out}; the plot is {plots.plot_loops(record.tests, out)}.", err=True)
 
 
-@app.command(cls=Strict)
+@euler.command(cls=Strict)
 def probe(
     checkpoint: Source = _TRAINED,
     out: Annotated[

@@ -11,6 +11,7 @@ from ..options import settings_of
 from ..study.check_options import CheckOptions, DeliveryOptions
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.sampling import Sampling
+from ..suites import suite_names
 from ..tasks import TASKS, task_options
 
 
@@ -30,15 +31,20 @@ _GROUPS = {
     "Items": _names(ItemSpec),
     "Options of single tasks": [setting.name for setting in task_options()],
     "Your own data": ["dataset", "columns", "skip_unreadable", "words"],
-    "Conditions": [*_names(Sampling), "prompt", "system", "shots", "samples", "explain"],
+    "How the model is asked": [*_names(Sampling), "prompt", "system", "shots", "samples", "explain"],
     "Endpoint": _names(EndpointOptions),
-    "Money": ["budget", "price", "batch", "batch_tokens"],
+    "Money": ["price", "batch", "batch_tokens"],
     "Verdict": _names(CheckOptions),
     "Alerts": _names(DeliveryOptions),
 }
+_MAIN = ("models", "suite", "base_url", "out", "reasoning_effort", "max_tokens", "budget", "dry_run")
+"""What most people need, which comes first."""
 
 EXAMPLES = {
-    "run": ["--model builtin/copy", "--model qwen3:8b --base-url http://localhost:11434/v1 --limit 64"],
+    "run": [
+        "--model builtin/copy",
+        "--model qwen3:8b --base-url http://localhost:11434/v1 --limit 64",
+    ],
     "horizon": ["--model builtin/random --out horizon"],
     "report": ["--by model,surface", "--output report.html"],
     "show": ["AAI-1.words"],
@@ -52,6 +58,7 @@ EXAMPLES = {
 
 CHOICES: dict[str, Callable[[], list[str]]] = {
     "models": _builtin_names,
+    "suite": lambda: list(suite_names()),
     "task": lambda: list(TASKS),
     "surfaces": lambda: [*SURFACES, "all"],
 }
@@ -60,9 +67,12 @@ CHOICES: dict[str, Callable[[], list[str]]] = {
 class Helpful(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         heading_of = {name: heading for heading, names in _GROUPS.items() for name in names}
-        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in ("Arguments", *_GROUPS)}
+        heading_of |= dict.fromkeys(_MAIN, "Main options")
+        sections: dict[str, list[tuple[str, str]]] = {
+            heading: [] for heading in ("Arguments", "Main options", *_GROUPS)
+        }
         parameters = self.get_params(ctx)
-        many = len(parameters) > 12
+        many = any(one.name == "config" for one in parameters)
         for one in parameters:
             if record := one.get_help_record(ctx):
                 heading = heading_of.get(one.name or "", "Options") if many else "Options"

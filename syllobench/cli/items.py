@@ -4,21 +4,20 @@ from typing import Annotated
 import typer
 
 from ..intake.bulk import no_collection
-from ..items.spec import ItemSpec
-from ..study.settings import Settings
+from ..study.design import Study
+from ..study.exporting import study_items
+from ..study.settings import ITEM_SETTINGS
 from .output import emit
-from .parameters import with_settings
+from .parameters import with_study
 
 
-@with_settings(ItemSpec)
+@with_study(*ITEM_SETTINGS)
 def items(
-    settings: Settings,
+    study: Study,
     answers: Annotated[
         bool, typer.Option("--answers", help="Add a correct reply, and whether the item is hard.")
     ] = False,
 ) -> None:
     """Print the prompts as JSON lines, for any other runner or for training."""
-    from ..items.generate import generate
-
     with no_collection():
-        emit(json.dumps(item.export(answers=answers)) + "\n" for item in generate(settings.get(ItemSpec)))
+        emit(json.dumps(item.export(answers=answers)) + "\n" for item in study_items(study))

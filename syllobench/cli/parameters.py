@@ -45,18 +45,6 @@ class Strict(Helpful):
         return super().parse_args(ctx, args)
 
 
-def with_settings(*groups: type) -> Callable[[Command], Command]:
-    """The command's first parameter receives the settings that the user gave."""
-    return _offering(groups, lambda study: study.settings_for(groups), {"config": _CONFIG})
-
-
-def with_study(*groups: type, repeatable: bool = False) -> Callable[[Command], Command]:
-    """The command's first parameter receives the study: the settings of each model and condition."""
-    return _offering(
-        groups, lambda study: study, {"config": _CONFIG} | ({"like": _LIKE} if repeatable else {})
-    )
-
-
 def _study(typed: dict[str, Any], groups: tuple[type, ...], config: Path | None, like: Path | None) -> Study:
     if not like:
         return compose(read_config(config) if config else Config(), typed, groups)
@@ -67,9 +55,9 @@ def _study(typed: dict[str, Any], groups: tuple[type, ...], config: Path | None,
     return study_like(like, typed)
 
 
-def _offering(
-    groups: tuple[type, ...], take: Callable[[Study], object], sources: dict[str, Any]
-) -> Callable[[Command], Command]:
+def with_study(*groups: type, repeatable: bool = False) -> Callable[[Command], Command]:
+    """The command's first parameter receives the study: the settings of each model and condition."""
+    sources = {"config": _CONFIG, "like": _LIKE} if repeatable else {"config": _CONFIG}
     settings = [setting for group in (*groups, Choice) for setting in settings_of(group)]
 
     def decorate(command: Command) -> Command:
@@ -77,7 +65,7 @@ def _offering(
         def wrapper(config: Path | None, like: Path | None = None, **given: Any) -> None:
             options = {setting.name: given.pop(setting.name) for setting in settings}
             typed = {name: value for name, value in options.items() if value not in (None, [])}
-            command(take(_study(typed, groups, config, like)), **given)
+            command(_study(typed, groups, config, like), **given)
 
         own = [
             one.replace(kind=Parameter.KEYWORD_ONLY)

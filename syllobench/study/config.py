@@ -28,6 +28,7 @@ class Config(NamedTuple):
     top: Mapping[str, Any] = {}
     models: Sequence[TomlTable] = ()
     conditions: Sequence[TomlTable] = ()
+    file_name: str | None = None
 
 
 @contextmanager
@@ -57,6 +58,7 @@ def read_config(path: Path) -> Config:
             _given(top, path.parent),
             [_model(number, table, path.parent) for number, table in enumerate(models, 1)],
             [_condition(name, table, path.parent) for name, table in conditions.items()],
+            path.name,
         )
 
 

@@ -1,4 +1,4 @@
-"""Which runs a command means: one for each model and condition, with the settings that it ends up with."""
+"""Which runs a command means: one for each model, condition and part of a suite, each with its settings."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,17 +9,20 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ..errors import UsageError
-from ..options import require_choice, settings_of
+from ..horizon.plan import HorizonOptions
+from ..items.spec import ItemSpec
+from ..options import flag_of, require_choice, settings_of
 from ..subjects.endpoint_options import EndpointOptions
+from ..suites import HORIZON, suite_named
 from .config import Config, TomlTable, within
 from .layers import Layers, require_private_keys
-from .settings import Choice, Settings, Target
+from .settings import CHECK_SETTINGS, Choice, Settings, SuiteChoice, Target
 
 MAX_RUNS = 200
 
 
 class Arm(NamedTuple):
-    """One model under one condition."""
+    """One model under one condition, on one set of items."""
 
     model: str
     settings: Settings
@@ -27,10 +30,16 @@ class Arm(NamedTuple):
     condition: str | None = None
     varied: frozenset[str] = frozenset()
     """The settings that its condition gives."""
+    position: int | None = None
+    """Of its condition in the file."""
+    suite: str | None = None
+    part: str | None = None
+    grows_to: int | None = None
+    """The most items to ask, if it is a search for a horizon."""
 
     @property
     def title(self) -> str:
-        return titled(self.name or self.model, self.condition)
+        return titled(self.name or self.model, self.condition, self.part)
 
 
 class Study(NamedTuple):
@@ -38,27 +47,36 @@ class Study(NamedTuple):
     """What the command and the top of the file say."""
     arms: Sequence[Arm]
     tabled: bool = False
-    """Its file has tables, so its runs belong together even when only some are asked for."""
+    """It has tables or a suite, so its runs belong together even when only some are asked for."""
+    file_name: str | None = None
     like: Path | None = None
     """The stored run whose items it asks."""
+    offline: bool = False
+    """Its replies come from a function or a file, whatever its model is called."""
 
     def about(self, arm: Arm) -> AbstractContextManager[None]:
         """Where there could be doubt, a mistake says which run it is in."""
         return within(arm.title if self.tabled else None)
 
-    def settings_for(self, groups: Sequence[type]) -> Settings:
-        """For a command that makes one thing, however many models there are."""
-        for one, other in zip(self.arms, self.arms[1:], strict=False):
-            if any(one.settings.get(group) != other.settings.get(group) for group in groups):
+    def without_horizons(self) -> "Study":
+        """A horizon's items depend on the answers, so they can be neither exported nor compared one by one."""
+        return self._replace(arms=[arm for arm in self.arms if not arm.grows_to])
+
+    def item_sets(self) -> list[Arm]:
+        """For a command that makes items once, however many models there are: a suite's parts, or one set."""
+        parts: dict[str | None, Arm] = {}
+        for arm in self.without_horizons().arms:
+            first = parts.setdefault(arm.part, arm)
+            if arm.suite != self.arms[0].suite or arm.settings.get(ItemSpec) != first.settings.get(ItemSpec):
                 raise UsageError(
-                    f"The items of {one.title} are not those of {other.title}. Choose with --condition NAME, "
+                    f"The items of {first.title} are not those of {arm.title}. Choose with --condition NAME, "
                     "or give the settings that differ as options."
                 )
-        return self.arms[0].settings if self.arms else self.shared
+        return list(parts.values())
 
 
-def titled(model: str, condition: str | None) -> str:
-    return f"{model}, {condition}" if condition else model
+def titled(*names: str | None) -> str:
+    return ", ".join(filter(None, names))
 
 
 def compose(config: Config, given: Mapping[str, Any], groups: tuple[type, ...]) -> Study:
@@ -72,11 +90,20 @@ def compose(config: Config, given: Mapping[str, Any], groups: tuple[type, ...]) 
 
     cells = _cells(config, _models_in(typed), choice.conditions)
     layers = [Layers(config.top, model.given, condition.given, typed) for model, condition in cells]
+    positions = {condition.name: place for place, condition in enumerate(config.conditions)}
     arms = [
-        Arm(model.given["models"][0], settings(own), model.name, condition.name, frozenset(condition.given))
+        Arm(
+            model.given["models"][0],
+            settings(own),
+            model.name,
+            condition.name,
+            frozenset(condition.given),
+            positions.get(condition.name),
+        )
         for (model, condition), own in zip(cells, layers, strict=True)
     ]
-    study = Study(settings(Layers(config.top, {}, {}, typed)), arms, bool(config.models or config.conditions))
+    shared = settings(Layers(config.top, {}, {}, typed))
+    study = Study(shared, arms, bool(config.models or config.conditions), config.file_name)
     if study.tabled:
         for arm in arms:
             with study.about(arm):
@@ -87,7 +114,35 @@ def compose(config: Config, given: Mapping[str, Any], groups: tuple[type, ...]) 
             from ..subjects.choose import is_remote
 
             require_private_keys([own for own, arm in zip(layers, arms, strict=True) if is_remote(arm.model)])
-    return study
+    runs = []
+    for arm in arms:
+        with study.about(arm):
+            runs += [_searching(arm)] if HorizonOptions in groups else _parts(arm, groups)
+    return study._replace(arms=runs, tabled=study.tabled or any(arm.suite for arm in runs))
+
+
+def _parts(arm: Arm, groups: tuple[type, ...]) -> list[Arm]:
+    """One for each part of its suite, if it has one."""
+    if (name := arm.settings.get(SuiteChoice).suite) is None:
+        return [arm]
+    suite, given = suite_named(name), arm.settings.given
+    for setting in settings_of(ItemSpec):
+        if setting.name in given and setting.name not in ("shots", "system"):
+            raise UsageError(f"--suite fixes the items, so it takes no {flag_of(setting)}.")
+    parts = [
+        arm._replace(settings=Settings({**given, **own}, groups), suite=suite.name, part=part)
+        for part, own in suite.parts.items()
+    ]
+    if suite.horizon is not None:
+        search = Settings({**given, **suite.horizon}, groups)
+        parts.append(_searching(arm._replace(settings=search, suite=suite.name, part=HORIZON)))
+    return parts
+
+
+def _searching(arm: Arm) -> Arm:
+    options = arm.settings.get(HorizonOptions)
+    ordinary = Settings(arm.settings.given | options.smallest_run(), CHECK_SETTINGS)
+    return arm._replace(settings=ordinary, grows_to=options.limit)
 
 
 def _cells(
@@ -112,7 +167,7 @@ def _cells(
         raise UsageError(f"A command takes at most {MAX_RUNS} pairs of a model and a condition.")
     cells = [
         (model, condition)
-        for model in listed or [_plain("")] * bool(wanted)
+        for model in listed or [_plain("")]
         for condition in wanted or [TomlTable(None, {})]
         if "models" not in condition.given or _is_called(model, _models_in(condition.given))
     ]

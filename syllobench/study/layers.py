@@ -7,9 +7,12 @@ from urllib.parse import urlsplit
 
 from ..errors import UsageError
 from ..subjects.endpoint_options import EndpointOptions
+from ..subjects.redaction import HIDDEN
+from ..subjects.sampling import Sampling
 from .settings import Settings
 
-_CREDENTIALS = {"api_key_env": "api-key-env", "headers": "header"}
+_PRIVATE = {"api_key_env": "api-key-env", "headers": "header", "body": "body"}
+"""The settings that can hold a secret."""
 
 
 class Layers(NamedTuple):
@@ -24,17 +27,16 @@ class Layers(NamedTuple):
         return {name: layer[name] for name, layer in self.sources().items()}
 
     def sources(self) -> dict[str, Mapping[str, Any]]:
-        """Where each setting comes from. Credentials written beside a base URL stay with that server."""
+        """Where each setting comes from. A private one that is written beside a base URL stays with that server."""
         sources: dict[str, Mapping[str, Any]] = {}
-        for layer in (self.top, self.model, self.condition):
+        for layer in self:
             if (
                 "base_url" in layer
                 and "base_url" in sources
                 and _server(sources["base_url"]) != _server(layer)
             ):
-                sources = {name: one for name, one in sources.items() if name not in _CREDENTIALS}
+                sources = {name: one for name, one in sources.items() if name not in _PRIVATE}
             sources |= dict.fromkeys(layer, layer)
-        sources |= dict.fromkeys(self.typed, self.typed)
         sources.pop("models", None)
         return sources
 
@@ -51,14 +53,21 @@ def require_private_keys(runs: Sequence[Layers]) -> None:
     reached: dict[tuple[str, int], set[str | None]] = defaultdict(set)
     for run in runs:
         for name, layer in run.sources().items():
-            if name in _CREDENTIALS and layer[name]:
+            if name in _PRIVATE and _holds_secret(name, layer):
                 reached[name, id(layer)].add(_server(run.merged()))
     for (name, _), servers in reached.items():
         if len(servers) > 1:
             raise UsageError(
-                f"One {_CREDENTIALS[name]} would go to {len(servers)} endpoints. "
+                f"One {_PRIVATE[name]} would go to {len(servers)} endpoints. "
                 "Write it beside the base-url of each that should get it."
             )
+
+
+def _holds_secret(name: str, layer: Mapping[str, Any]) -> bool:
+    if name != "body":
+        return bool(layer[name])
+    stored = Settings({name: layer[name]}, (Sampling,)).get(Sampling).public()
+    return any(HIDDEN in field for field in stored.body)
 
 
 def _server(given: Mapping[str, Any]) -> str | None:

@@ -1,13 +1,13 @@
 """A run that is ready to start. Making one checks everything that can be checked for free."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
 from ..errors import UsageError
-from ..items.generate import Maker, generate
+from ..horizon.plan import Waves
+from ..items.generate import Maker
 from ..items.item import Item
 from ..items.spec import ItemSpec
 from ..options import as_flags
@@ -22,7 +22,6 @@ from ..subjects.sampling import Sampling
 from ..tasks import task_named
 from .design import Arm, Study, titled
 from .schedule import Schedule, everything
-from .settings import Settings
 
 
 class Plan(NamedTuple):
@@ -40,7 +39,7 @@ class Plan(NamedTuple):
 
 
 def title_of(manifest: Manifest) -> str:
-    return titled(manifest.label, manifest.condition)
+    return titled(manifest.label, manifest.condition, manifest.part)
 
 
 def make_plans(study: Study) -> list[Plan]:
@@ -59,14 +58,17 @@ def subject_for(arm: Arm) -> Subject:
 def draft_plans(study: Study, enough: int = 0) -> list[Plan]:
     """One for each arm, with no subject yet. Those with the same item settings share their items.
 
-    Unless an arm gives repeats or a limit, its forms are repeated until there are `enough` items.
+    Unless an arm gives repeats, a limit or a suite, its forms are repeated until there are `enough` items.
     """
     made: dict[tuple[str, int], tuple[ItemSpec, Sequence[Item]]] = {}
     plans = []
     for arm in _arms(study):
         with study.about(arm):
             spec = arm.settings.get(ItemSpec)
-            least = 0 if {"repeats", "limit"} & arm.settings.given.keys() else enough
+            if arm.grows_to:
+                plans.append(_search(study, arm, spec))
+                continue
+            least = 0 if {"repeats", "limit", "suite"} & arm.settings.given.keys() else enough
             if (key := (repr(spec), least)) not in made:
                 made[key] = _stored(Run(study.like)) if study.like else _generated(spec, least)
             plans.append(_draft(study, arm, *made[key]))
@@ -94,29 +96,43 @@ def _generated(spec: ItemSpec, least: int) -> tuple[ItemSpec, Sequence[Item]]:
 
 
 def _draft(study: Study, arm: Arm, spec: ItemSpec, items: Sequence[Item]) -> Plan:
-    url = arm.settings.get(EndpointOptions).public_url() if is_remote(arm.model) else None
+    url = (
+        arm.settings.get(EndpointOptions).public_url() if is_remote(arm.model) and not study.offline else None
+    )
     manifest = Manifest.describe(arm.model, url, spec, arm.settings.get(Sampling), items)
-    words = [
-        "syllobench run --model",
-        shlex.quote(arm.model),
-        *(["--base-url", shlex.quote(url)] if url else []),
-    ]
-    words += ["--like", shlex.quote(str(study.like))] if study.like else spec.flags()
-    words += as_flags(manifest.sampling, Sampling())
-    if url and (variable := arm.settings.get(EndpointOptions).api_key_env):
-        words += ["--api-key-env", shlex.quote(variable)]
-    manifest = replace(manifest, name=arm.name, condition=arm.condition)
-    return Plan(manifest, items, command=" ".join(words), tabled=study.tabled)
+    manifest = replace(
+        manifest,
+        name=arm.name,
+        condition=arm.condition,
+        position=arm.position,
+        suite=arm.suite,
+        part=arm.part,
+        grows_to=arm.grows_to,
+        study=study.file_name,
+    )
+    return Plan(manifest, items, command="syllobench run", tabled=study.tabled)
 
 
-def plan_for_function(function: Function, name: str, settings: Settings) -> Plan:
-    """Two functions can share a name, so the plan has no command to be resumed by."""
-    spec, sampling, access = settings.get(ItemSpec), settings.get(Sampling), settings.get(EndpointOptions)
+def _search(study: Study, arm: Arm, spec: ItemSpec) -> Plan:
+    waves = Waves(spec)
+
+    def grow(card: Scorecard) -> list[Item]:
+        climb = card.climb
+        assert climb
+        return waves.after(climb, card.manifest.opening)
+
+    # A family's items go together, since half a family counts for nothing if the budget ends.
+    return _draft(study, arm, spec, waves.first())._replace(schedule=lambda _, due: due, grow=grow)
+
+
+def plans_for_function(function: Function, study: Study) -> list[Plan]:
+    sampling, access = study.shared.get(Sampling), study.shared.get(EndpointOptions)
     unused = as_flags(sampling, Sampling(feedback=sampling.feedback)) + as_flags(
         access, EndpointOptions(concurrency=access.concurrency)
     )
     if unused:
         raise UsageError(f"{unused[0]} is for an endpoint. A function makes its own requests.")
-    items = generate(spec)
-    manifest = Manifest.describe(name, None, spec, sampling, items)
-    return Plan(manifest, items, FunctionSubject(function, access.concurrency or 1))
+    return [
+        plan._replace(subject=FunctionSubject(function, access.concurrency or 1), command=None)
+        for plan in draft_plans(study._replace(offline=True))
+    ]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, get_origin
 
 from ..errors import UsageError
+from ..horizon.plan import HorizonOptions
 from ..items.spec import ItemSpec
 from ..options import checked, flag_of, option, settings_of
 from ..subjects.endpoint_options import EndpointOptions
@@ -41,7 +42,16 @@ class Choice:
     )
 
 
-RUN_SETTINGS = (Target, ItemSpec, Sampling, EndpointOptions)
+@dataclass(frozen=True, kw_only=True)
+class SuiteChoice:
+    suite: str | None = option(
+        None, "Ask a fixed set of items, for one score: quick, standard or paper.", metavar="NAME"
+    )
+
+
+ITEM_SETTINGS = (SuiteChoice, ItemSpec)
+RUN_SETTINGS = (Target, *ITEM_SETTINGS, Sampling, EndpointOptions)
+HORIZON_SETTINGS = (Target, HorizonOptions, Sampling, EndpointOptions)
 CHECK_SETTINGS = (*RUN_SETTINGS, CheckOptions, DeliveryOptions)
 
 

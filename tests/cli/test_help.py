@@ -9,7 +9,7 @@ import pytest
 
 import syllobench
 
-COMMANDS = ["run", "horizon", "report", "show", "compare", "check", "history", "items", "score", "verify"]
+COMMANDS = ["run", "report", "show", "compare", "check", "history", "horizon", "items", "score", "verify"]
 
 
 def test_every_command_has_an_example_that_works(cli, server):
@@ -30,9 +30,9 @@ def test_every_command_has_an_example_that_works(cli, server):
 def test_options_are_grouped_and_subjects_named(cli):
     sections = dict(re.findall(r"^(\w[^\n:]*):\n(.*?)(?=^\S|\Z)", cli("check", "--help").out, re.M | re.S))
     for heading, word in [
-        ("Options", "--model"),
-        ("Conditions", "--shots"),
-        ("Money", "--budget"),
+        ("Main options", "--model"),
+        ("How the model is asked", "--shots"),
+        ("Money", "--price"),
         ("Alerts", "--webhook"),
     ]:
         assert f"\n  {word} " in f"\n{sections[heading]}"

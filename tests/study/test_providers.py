@@ -72,6 +72,23 @@ def test_endpoints_work_at_the_same_time_each_with_its_own_key(cli, providers, c
     assert [keys(server) for server in providers.values()] == [{f"Bearer secret-{name}"} for name in "abc"]
 
 
+def test_a_body_beside_a_base_url_stays_with_it(cli, providers):
+    a, b = providers["a"], providers["b"]
+    Path("study.toml").write_text(
+        f'base-url = "{a.url}"\nbody = ["api_key=secret"]\nlimit = 2\n'
+        f'[[models]]\nmodel = "m"\n[[models]]\nmodel = "n"\nbase-url = "{b.url}"\n'
+    )
+    assert cli("run", "--config", "study.toml").code == 0
+    assert [[body.get("api_key") for body in one.bodies] for one in (a, b)] == [["secret"] * 2, [None] * 2]
+
+
+def test_a_key_does_not_follow_a_typed_base_url(cli, providers):
+    a, b = providers["a"], providers["b"]
+    Path("study.toml").write_text(f'base-url = "{a.url}"\napi-key-env = "KEY_a"\nbody = "api_key=secret"')
+    assert cli("run", "--config", "study.toml", "--model", "m", "--limit", 2, "--base-url", b.url).code == 0
+    assert "secret" not in str([b.bodies, keys(b)]) and len(b.bodies) == 2
+
+
 def test_a_key_beside_a_base_url_stays_with_it(cli, providers):
     top = f'base-url = "{providers["a"].url}"\napi-key-env = "KEY_a"\nheader = "X-Key: secret"'
     write(providers, top, a="", b="")
@@ -88,6 +105,7 @@ def test_a_key_beside_a_base_url_stays_with_it(cli, providers):
     ("top", "tail", "options"),
     [
         ('api-key-env = "KEY_a"', "", ()),
+        ('body = "api_key=secret"', "", ()),
         ('header = "Api-Key: secret"', "", ()),
         ("", '[conditions.c]\napi-key-env = "KEY_a"', ()),
         ("", "", ("--api-key-env", "KEY_a")),
