@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..errors import UsageError
 from ..logic import Mood
 from .plurals import is_symbol
-from .terms import COMPLEMENT, EVERYTHING, Mention, check_term, quoted, spelled_as_complement
+from .terms import COMPLEMENT, EVERYTHING, Mention, Number, check_term, quoted, spelled_as_complement
 
 _EACH = "(?:each and every|every|each)(?: single| last)?"
 _QUANTIFIERS: dict[Mood, str] = {
@@ -24,7 +24,7 @@ _VERB = r"(?P<verb>is|are)(?P<negated>n't| not)?(?: also)? (?P<terms>.+)"
 _THAT = "(?:that|who|which)"
 _QUANTIFIED = re.compile(
     # The main verb is the first that does not follow "that".
-    rf"(?:{_NAMED_QUANTIFIER})(?: of)?(?: the)? (?P<subject>.+?) (?<! that )(?<! who )(?<! which ){_VERB}",
+    rf"(?:{_NAMED_QUANTIFIER})(?P<of> of)?(?: the)? (?P<subject>.+?) (?<! that )(?<! who )(?<! which ){_VERB}",
     re.I,
 )
 _THERE_IS = re.compile(
@@ -55,10 +55,7 @@ def parse(text: str) -> Clause:
     singular = len(verb) == 2
     if not singular and text[:8].lower().startswith(("one ", "not one ")):
         raise UsageError('it counts, and a statement says only "all", "no" or "some".')
-    subject = _subject(left, singular)
-    if (before := text[: match.start("subject")]).lower().endswith((" single ", " last ")) and mood != "E":
-        head, *narrowing = subject
-        subject = (head._replace(stressed=f"{before.split()[-1]} {head.text}"), *narrowing)
+    subject = _subject(left, singular and not match.groupdict().get("of"))  # "One of the cats is"
     neither, predicate = _predicate(right, singular)
 
     if negated and len(predicate) > 1:
@@ -81,8 +78,9 @@ def _subject(text: str, singular: bool) -> tuple[Mention, ...]:
     head = match["head"] if match else text
     if " " in text and _OR.search(text):
         raise UsageError('"or" in a subject makes it two statements in one. Write each by itself.')
+    noun = _mention(head, "one" if singular else "many")
     if not match:
-        return (_mention(head, singular),)
+        return (noun,)
 
     singular, terms = len(match["verb"]) == 2, match["terms"]
     if terms.lower().startswith("neither ") and not match["negated"]:
@@ -90,14 +88,14 @@ def _subject(text: str, singular: bool) -> tuple[Mention, ...]:
     else:
         both = terms.lower().startswith("both ") and _AND.search(terms)
         narrowing = _listed(("not " if match["negated"] else "") + terms[5 if both else 0 :], _AND, singular)
-    return narrowing if head.lower() in EVERYTHING else (_mention(head, singular), *narrowing)
+    return narrowing if head.lower() in EVERYTHING else (noun._replace(narrowed=True), *narrowing)
 
 
 @lru_cache(maxsize=1 << 16)
 def _predicate(text: str, singular: bool) -> tuple[bool, tuple[Mention, ...]]:
     """Whether it says "neither", and its alternatives."""
     if " " not in text:
-        return False, (_mention(text, singular),)
+        return False, (_predicated(text, singular),)
     lower = text.lower()
     if lower.startswith("neither "):
         return True, _neither(text, singular)
@@ -123,18 +121,22 @@ def _listed(text: str, joint: re.Pattern[str], singular: bool) -> tuple[Mention,
     if any(part.lower().startswith("not ") for part in first):
         raise UsageError('"not" may cover one term or all that follow. Write "non-Y" for one.')
     negated = last.lower().startswith("not ")
-    mentions = [
-        _mention(re.sub(r"^an? ", "", part, flags=re.I if singular else re.NOFLAG), singular)
-        for part in (*first, last[4 if negated else 0 :])
-    ]
+    mentions = [_predicated(part, singular) for part in (*first, last[4 if negated else 0 :])]
     return (*mentions[:-1], _denied(mentions[-1]) if negated else mentions[-1])
+
+
+def _predicated(text: str, singular: bool) -> Mention:
+    """In "All X are A levels" the capital shows that "A" is no article."""
+    if article := re.match("an? ", text.lower() if singular else text):
+        return _mention(text[article.end() :], "one")
+    return _mention(text, "after is" if singular else "after are")
 
 
 def _denied(mention: Mention) -> Mention:
     return mention._replace(member=not mention.member, whole="")
 
 
-def _mention(text: str, singular: bool) -> Mention:
+def _mention(text: str, number: Number) -> Mention:
     term = text.rstrip("'")
     flips = len(text) - len(term)
     possessive = flips == 1 and term.lower().endswith("s") and not is_symbol(term)
@@ -147,7 +149,7 @@ def _mention(text: str, singular: bool) -> Mention:
     check_term(term)
     if spelled_as_complement(term):
         raise UsageError(f"{quoted(term)} would be read as the complement of another term.")
-    return Mention(term, singular, flips % 2 == 0, doubtful, whole)
+    return Mention(term, number, flips % 2 == 0, doubtful, whole)
 
 
 def _why_no_statement(text: str) -> str:

@@ -1,12 +1,12 @@
-"""The plurals that a term could have. They are only ever matched against what the user wrote."""
+"""The singular and the plural of a term."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
 from ..logic import term_key
 
 PREPOSITIONS = {"of", "in", "on", "at", "from", "with", "without", "for", "to", "by", "inside", "under"}
+_AFTER_A_NOUN = {"general", "martial", "laureate", "elect", "public", "up"}
 
 _PAIR = re.compile(r"(\w+)/(\w+)")
 # Singular and plural. Endings apply to any word; whole words would mislead there ("die" in "birdie").
@@ -23,9 +23,17 @@ _WORDS: list[tuple[str, str]] = _PAIR.findall(
     concerto/concerti libretto/libretti graffito/graffiti paparazzo/paparazzi mafioso/mafiosi
     madame/mesdames monsieur/messieurs bus/busses gas/gasses fez/fezzes whiz/whizzes money/monies"""
 )
+_USUAL = dict(
+    _PAIR.findall(
+        """man/men woman/women human/humans person/people child/children foot/feet tooth/teeth goose/geese
+        mouse/mice ox/oxen wolf/wolves leaf/leaves knife/knives thief/thieves hero/heroes
+        potato/potatoes tomato/tomatoes sheep/sheep deer/deer fish/fish cod/cod"""
+    )
+)
+# These endings go both ways: "policeman" and "Roman", "calf" and "gulf", "datum" and "drum".
+_DOUBTFUL = re.compile(r"(?:man|person|child|mouse|[alr]f|ife|um|[^s]s|z)$")
 _ANY_ENDING = tuple(singular for singular, _ in _ENDINGS)
 _IRREGULAR = dict(_WORDS)
-_SINGULAR = {plural: singular for singular, plural in _WORDS}
 _HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 
 
@@ -47,20 +55,43 @@ def plural_keys(term: str, *, common: bool = False) -> tuple[str, ...]:
     The `common` ones decide which words a list keeps, and so its item ids: they must never change.
     """
     words = term.casefold().split() if common else words_of(term)
-    end = next((index for index, word in enumerate(words) if index and word in PREPOSITIONS), len(words))
-    if (
-        end > 1
-        and not common
-        and words[end - 1] in ("general", "martial", "laureate", "elect", "public", "up")
-    ):
-        heads = [end - 1, end - 2]
-    else:
-        heads = [end - 1]
+    end = _end_of_noun(words)
+    heads = [end - 1]
+    if end > 1 and not common and words[end - 1] in _AFTER_A_NOUN:
+        heads.append(end - 2)
     return tuple(
         term_key("".join([*words[:head], plural, *words[head + 1 :]]))
         for head in heads
         for plural in _plurals(words[head], alone=end == 1, common=common)
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def plural_of(term: str) -> str | None:
+    """None where it would take a guess, as at the noun of "animal living in water"."""
+    words = words_of(term)
+    end = _end_of_noun(words)
+    noun = words[end - 1]
+    if 1 < end < len(words) or (end > 1 and noun in _AFTER_A_NOUN) or is_symbol(noun):
+        return None
+    if noun in _USUAL:
+        plural = _USUAL[noun]
+    elif _DOUBTFUL.search(noun) or not noun.isalpha():
+        return None
+    elif re.search("[^aeiou]y$", noun):
+        plural = f"{noun[:-1]}ies"
+    else:
+        plural = f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"
+    # The noun is the first word or the last. The letters that stay keep their case.
+    start = len(term) - len(noun) if end > 1 else 0
+    kept = next(
+        (index for index, letter in enumerate(noun) if plural[index : index + 1] != letter), len(noun)
+    )
+    return term[: start + kept] + plural[kept:] + term[start + len(noun) :]
+
+
+def _end_of_noun(words: list[str]) -> int:
+    return next((index for index, word in enumerate(words) if index and word in PREPOSITIONS), len(words))
 
 
 def _plurals(word: str, alone: bool, common: bool) -> list[str]:
@@ -75,24 +106,11 @@ def _plurals(word: str, alone: bool, common: bool) -> list[str]:
     return [*plurals, _IRREGULAR[word]] if word in _IRREGULAR and not common else plurals
 
 
-def stem(word: str) -> str:
-    """Rough, and the same for the singular and the plurals of most words. Fit only for raising a doubt."""
-    if is_symbol(word) and word != "ox":
-        return word
-    if not word.isascii():
-        word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
-    if len(word) > 5:  # British and American spellings.
-        word = word.replace("our", "or").replace("iz", "is")
-    word = _SINGULAR.get(word, word).removesuffix("'s").removesuffix("'")
-    if not word.endswith("s"):
-        for singular, plural in _ENDINGS:
-            if word.endswith(plural) and (len(plural) > 1 or len(word) > 4):
-                word = word.removesuffix(plural) + singular
-                break
-    if word.endswith("ies") and len(word) > 4:
-        return word[:-3] + "y"
-    word = word.removesuffix("es") if word.endswith(("ses", "xes", "zes", "ches", "shes", "oes")) else word
-    return word if word.endswith("ss") else word.removesuffix("s")
+@lru_cache(maxsize=1 << 16)
+def word_forms(term: str) -> list[set[str]]:
+    """Each word that carries meaning, with its plurals: those of "Taro's friend" meet "friends of Taro"."""
+    words = [word.removesuffix("'s").removesuffix("'") for word in words_of(term)]
+    return [{spelling_key(word), *plural_keys(word)} for word in words if word not in ("", "of", "the")]
 
 
 def is_symbol(term: str) -> bool:

@@ -5,12 +5,10 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 from ..errors import UsageError
-from ..logic import Side, Statement, side_of
-from .assumptions import Question
+from ..logic import Side, Statement, side_of, term_key
+from .assumptions import Question, refuse_assumptions
 from .grammar import QUANTIFIER, Clause, parse
-from .lookalikes import plainly_apart, refuse_lookalikes
-from .plurals import plural_keys, spelling_key
-from .terms import Mention, name_terms, quoted
+from .terms import EVERYTHING, ONE_WAY, Mention, made_plural, name_terms, quoted
 
 MAX_STATEMENTS = 1000
 MAX_SENTENCE_CHARACTERS = 500
@@ -33,64 +31,79 @@ _BREAK = re.compile(
     rf"[.?!] (?={_LEAD_IN})|[.,?!] ?(?=(?:{_LEAD_IN} ){{0,2}}{_OPENING})|[;|]",
     re.I,
 )
+_STRESS = re.compile("(?:every|each) (single |last )")
 _ANYTHING = re.compile(r"(every|any|some|no)(thing (?:that|which) .*)", re.I)
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u02bc\u2032\u201c\u201d\u2010\u2011", "''''\"\"--")
 
 
 def read_statements(
-    sentences: Sequence[str], *, exact: bool = False, names: bool = False, question: Question | None = None
+    sentences: Sequence[str],
+    *,
+    exact: bool = False,
+    names: bool = False,
+    plural: bool = False,
+    question: Question | None = None,
 ) -> tuple[Statement, ...]:
     """One statement for each sentence. The spellings of one term, singular or plural, get one name.
 
     `exact` is for sentences that `str` wrote, in which each spelling is known to be a term of its own.
     With `names`, "non-smokers" is a plain term unless "smokers" is there too, or something else is compound.
+    With `plural`, a noun that is written only in the singular is named by its plural.
     With a `question`, a doubt that cannot change its answer is no reason to refuse.
     """
     if len(sentences) > MAX_STATEMENTS:
         raise UsageError(f"There are {len(sentences):,} statements, and the limit is {MAX_STATEMENTS:,}.")
     clauses = [_clause(sentence) for sentence in sentences]
-    if any(subject[0].stressed for _, subject, _ in clauses):
-        clauses = _unstressed(clauses)
-    if names and _names_will_do(clauses):
-        # A complement is as easily confused as its term: "non-mortal" beside "mortal men".
-        _statements(_changed(clauses, lambda one: Mention(one.text, one.singular)), exact, question)
-        clauses = _changed(clauses, Mention.as_name)
-    return _statements(clauses, exact, question)
-
-
-def _statements(clauses: Sequence[Clause], exact: bool, question: Question | None) -> tuple[Statement, ...]:
-    mentions = _mentions(clauses)
-    written = tuple([Statement(mood, _side(a), _side(b)) for mood, a, b in clauses])
-    if exact or plainly_apart(mentions):
-        return written
-    name = name_terms(mentions)
-    statements = tuple([one.renamed(name) for one in written])
-    # Two spellings in one statement may well be two terms: "No coops are co-ops".
-    twins = [(a[0].text, b[0].text) for _, a, b in clauses if name[a[0].text] == name[b[0].text]]
-    strict = name_terms(mentions, common=True) if twins else name
-    if doubt := next(((a, b) for a, b in twins if strict[a] != strict[b]), None):
-        apart = tuple([one.renamed(strict) for one in written])
-        if not question or question(apart) != question(statements):
+    for stress in set(_STRESS.findall(" ".join(sentences).lower())):
+        if any(one.text.lower().startswith(stress) for one in _mentions(clauses)):
             raise UsageError(
-                f"{quoted(doubt[0])} and {quoted(doubt[1])} may be one term or two. "
-                "Spell one term one way, or rename one of the two."
+                f'After "every", {quoted(stress.strip())} may or may not be a part of the term. Write "All".'
             )
-        name, statements = strict, apart
-    refuse_lookalikes(statements, mentions, name, question)
-    return statements
+    if names and _names_will_do(clauses):
+        if not exact:  # A complement is as easily confused as its term: "non-mortal" beside "mortal men".
+            _named(_changed(clauses, lambda one: one._replace(doubtful=False)), False, question)
+        clauses = _changed(clauses, Mention.as_name)
+    return _as_spelled(clauses) if exact else _named(clauses, plural, question)
 
 
-def _unstressed(clauses: Sequence[Clause]) -> list[Clause]:
-    """Beside "single parents", "Every single parent" is about them."""
-    keys = {spelling_key(one.text) for one in _mentions(clauses)}
+def _as_spelled(clauses: Sequence[Clause]) -> tuple[Statement, ...]:
+    return tuple([Statement(mood, _side(a), _side(b)) for mood, a, b in clauses])
 
-    def meant(one: Mention) -> Mention:
-        elsewhere = one.stressed and keys.intersection(
-            [spelling_key(one.stressed), *plural_keys(one.stressed)]
+
+def _named(clauses: Sequence[Clause], plural: bool, question: Question | None) -> tuple[Statement, ...]:
+    """Refuses the statements unless it is plain which spellings are one term."""
+    mentions, spelled = _mentions(clauses), _as_spelled(clauses)
+    if _plainly_apart(mentions):
+        return spelled
+    name = name_terms(mentions)
+    statements = tuple([one.renamed(name) for one in spelled])
+    for _, (a, *_), (b, *_) in clauses:
+        # Two spellings in one statement may well be two terms: "No coops are co-ops".
+        if name[a.text] == name[b.text] and term_key(a.text) != term_key(b.text):
+            raise UsageError(f"{quoted(a.text)} and {quoted(b.text)} may be one term or two. {ONE_WAY}")
+    sure = {name[one.text] for one in mentions if not one.doubtful}
+    if doubt := next((one for one in mentions if name[one.text] not in sure), None):
+        raise UsageError(
+            f"{quoted(doubt.whole or doubt.text)} may or may not mean everything but {quoted(doubt.text)}. "
+            f"If it does, write {quoted(f'non-({doubt.text})')}. If not, give the term another name."
         )
-        return Mention(one.stressed, one.singular) if elsewhere and one.member and not one.whole else one
+    only_narrowed = set(name.values()) - {name[one.text] for one in mentions if not one.narrowed}
+    refuse_assumptions(statements, only_narrowed, question)
+    if plural:
+        name = made_plural(mentions, name)
+    return tuple([one.renamed(name) for one in spelled])
 
-    return _changed(clauses, meant)
+
+def _plainly_apart(mentions: Sequence[Mention]) -> bool:
+    """A quick test that most arguments pass: single words that go with "are", and that begin differently."""
+    if any(one.doubtful or one.narrowed or one.number == "one" for one in mentions):
+        return False
+    spellings = {one.text for one in mentions}
+    terms = set(map(str.casefold, spellings))
+    # A plural leaves a word's first letter alone, and all but its last six: "salesperson", "salespeople".
+    kept = max(1, min(map(len, terms), default=0) - 6)
+    starts = {term[:kept] for term in terms}
+    return len(starts) == len(spellings) and "".join(terms).isalnum() and terms.isdisjoint(EVERYTHING)
 
 
 def _names_will_do(clauses: Sequence[Clause]) -> bool:

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from ..errors import UsageError
-from ..logic import term_key
-from .plurals import is_symbol, plural_keys, spelling_key
+from .plurals import is_symbol, plural_keys, plural_of, spelling_key
 
 MAX_TERM_CHARACTERS = 100
 
@@ -30,25 +29,28 @@ _PRONOUNS = {"it", "one", "ones", "them", "these", "this", "those", "us", "you"}
 _ABBREVIATION = re.compile(r"\b(?:St|Dr|Mr|Mrs|Ms|Mt|(?:[A-Z]\.)+[A-Z])\. ")
 COMPLEMENT = re.compile(r"non[- _]|not[-_]", re.I)
 EVERYTHING = ("thing", "things")
+ONE_WAY = "Spell one term one way, or give two terms clearly different names."
+
+Number = Literal["one", "many", "after is", "after are"]
+"""A subject's verb, or "a", shows a noun to be one or many. A bare predicate may be an adjective."""
 
 
 class Mention(NamedTuple):
     """A term as one sentence uses it."""
 
     text: str
-    singular: bool
-    """Whether the verb of its clause is "is"."""
+    number: Number
     member: bool = True
     """False for its complement."""
     doubtful: bool = False
     """Whether it may be no complement at all: "non-red apples", "girls'"."""
     whole: str = ""
     """The spelling of a complement, if it would do as the name of a term: "non-smokers"."""
-    stressed: str = ""
-    """With the word that was taken for a part of its quantifier: "single parent" after "Every"."""
+    narrowed: bool = False
+    """Whether "that" follows it."""
 
     def as_name(self) -> "Mention":
-        return Mention(self.whole, self.singular) if self.whole else self
+        return Mention(self.whole, self.number) if self.whole else self
 
 
 def quoted(text: str) -> str:
@@ -82,35 +84,42 @@ def check_term(term: str) -> None:
         raise UsageError(f"{quoted(term)} points at something, and a term names a kind of thing.")
 
 
-def name_terms(mentions: Sequence[Mention], *, common: bool = False) -> dict[str, str]:
-    """The name of the term behind each spelling: its first plural spelling, or else its first.
-
-    With `common`, a hyphen or a rare plural tells two terms apart.
-    """
-    key_of = term_key if common else spelling_key
+def name_terms(mentions: Sequence[Mention]) -> dict[str, str]:
+    """The name of the term behind each spelling: its first plural spelling, or else its first."""
+    keys = {one.text: spelling_key(one.text) for one in mentions if one.number in ("many", "after are")}
+    with_are = set(keys.values())
+    keys.update({one.text: spelling_key(one.text) for one in mentions})
     spelling: dict[str, str] = {}
-    keys = {mention.text: key_of(mention.text) for mention in mentions if not mention.singular}
-    after_are = set(keys.values())
-    keys.update({mention.text: key_of(mention.text) for mention in mentions if mention.singular})
     for text, key in keys.items():
         spelling.setdefault(key, text)
 
     name = dict(spelling)
     singular_of: dict[str, str] = {}
     for key, text in spelling.items():
-        plurals = [plural for plural in plural_keys(text, common=common) if plural in spelling]
+        plurals = [plural for plural in plural_keys(text) if plural in spelling]
         for plural in plurals:
-            other = singular_of.setdefault(plural, text)
+            many, other = quoted(spelling[plural]), singular_of.setdefault(plural, text)
             if other != text:
                 raise UsageError(
-                    f"{quoted(spelling[plural])} can be the plural of {quoted(other)} or of {quoted(text)}. "
-                    "Spell each term one way."
+                    f"{many} can be the plural of {quoted(other)} or of {quoted(text)}. {ONE_WAY}"
                 )
             # "As" is the plural of "A" in "All As are Bs. Some A is a C", but beside "All A are" who knows?
-            if is_symbol(text) and (key in after_are or plural not in after_are):
-                raise UsageError(
-                    f"{quoted(text)} and {quoted(spelling[plural])} may be one term or two. "
-                    "Spell one term one way, or rename one of the two."
-                )
+            if is_symbol(text) and (key in with_are or plural not in with_are):
+                raise UsageError(f"{quoted(text)} and {many} may be one term or two. {ONE_WAY}")
             name[key] = name[plural] = spelling[plurals[0]]
     return {text: name[key] for text, key in keys.items()}
+
+
+def made_plural(mentions: Sequence[Mention], name: Mapping[str, str]) -> dict[str, str]:
+    """The same names, but in the plural where one is a singular noun, so that it can go with "are"."""
+    numbers = {(spelling_key(one.text), one.number) for one in mentions}
+    plural = {}
+    for term in dict.fromkeys(name.values()):
+        key = spelling_key(term)
+        if (key, "one") in numbers and (key, "many") not in numbers and not is_symbol(term):
+            if not (found := plural_of(term)):
+                raise UsageError(
+                    f"the plural of {quoted(term)} would take a guess. Write it once in the plural."
+                )
+            plural[term] = found
+    return {text: plural.get(term, term) for text, term in name.items()}

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from ..english.terms import quoted
 from ..errors import UsageError
 from ..logic import Mood, Statement
-from .table import Layout, read_table
-from .text import read_text
+from .table import Layout, cell_text, read_table
 
 MAX_ROWS = 1_000_000
 _MOODS: dict[str, Mood] = {"all": "A", "no": "E", "some": "I", "some not": "O"}
 _LAYOUT = Layout(
     role=lambda key: key if key in ("id", "task", "response") else None,
     complete=lambda roles: {"id", "task", "response"} <= set(roles),
-    needs="People's answers need the columns id, task and response, as CCOBRA's files have.",
+    needs="People's answers need the columns id, task and response, as CCOBRA's files have: "
+    "one row for each answer that a person gave. A table of counts or percentages cannot be read.",
 )
 
 
@@ -30,13 +30,11 @@ class PersonsAnswer(NamedTuple):
 
 def read_trials(path: Path) -> Iterator[PersonsAnswer]:
     """A row with no response is a question that was skipped, and is left out."""
-    for count, (place, cells, _, problem) in enumerate(read_table(path, read_text(path, 500), _LAYOUT), 1):
+    for count, (place, cells, *_, problem) in enumerate(read_table(path, _LAYOUT, 500), 1):
         try:
             if problem or count > MAX_ROWS:
                 raise UsageError(problem or f"the file is over the limit of {MAX_ROWS:,} rows.")
-            person, task, response = (
-                str(cells.get(role) or "").strip() for role in ("id", "task", "response")
-            )
+            person, task, response = (cell_text(cells.get(role)) for role in ("id", "task", "response"))
             premises = tuple(map(_statement, task.split("/")))
             if "|" in response:
                 raise UsageError(f"{quoted(response)} is several responses. Only single choices can be read.")

@@ -1,28 +1,24 @@
 """The user's own syllogisms, read as statements."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from ..english.assumptions import unsaid_members
-from ..english.lookalikes import MAX_TERMS_COMPARED, lone_terms, only_once
+from ..english.assumptions import lone_terms, only_once, unsaid_members
 from ..english.plurals import is_symbol
-from ..english.sentences import read_statements
+from ..english.sentences import read_statements, split_sentences
 from ..english.terms import quoted
 from ..errors import UsageError
 from ..logic import Statement, terms_of
-from .arguments import sentences_of
 from .bulk import no_collection
-from .columns import layout_for
-from .dataset_rows import ReadRow, cell_text, read_rows, table_rows
-from .stated_labels import Asked, finding_on, read_label
-from .table import TableRow
+from .columns import layout_for, parts_of
+from .dataset_rows import ReadRow, announce, read_rows, table_rows
+from .stated_labels import Asked, finding_on, hint_at_empty_terms, read_label
+from .table import TableRow, cell_text
 
 _OR_AS_WRITTEN = "--as-written asks any row in its own words, and scores it by the file's label."
 
@@ -41,6 +37,8 @@ class CheckedRow(NamedTuple):
     """The file's, if it has one that is understood."""
     agrees: bool | None
     notices: list[str]
+    reworded: str | None
+    """The first of its sentences that a model will see in other words, with those words."""
 
 
 @no_collection()
@@ -58,6 +56,11 @@ def read_dataset(
         skip=skip,
         advice=_OR_AS_WRITTEN,
     )
+    labels = {text: read_label(text, asked) for text in {cell_text(row.cells.get("label")) for row in rows}}
+    wording = "No statement is reworded."
+    if reworded := [row.content.reworded for row in read if row.content.reworded]:
+        wording = f"Rows reworded: {len(reworded):,}, as in {reworded[0]}; --as-written keeps your words."
+    announce(path, rows, labels, wording)
     _report(path, read, len(rows), empty_terms)
     return [DatasetRow(row.id, row.content.statements, row.tags) for row in read]
 
@@ -87,13 +90,7 @@ def _report(path: Path, read: list[ReadRow[CheckedRow]], total: int, empty_terms
         return
     if agreements[False]:
         labelled = [(row.content.statements, row.content.label) for row in read if row.content.label]
-        otherwise = sum(not finding_on(said, not empty_terms).agrees(label) for said, label in labelled)
-        if otherwise < agreements[False]:
-            option, reading = ("Without", "have members") if empty_terms else ("With", "may be empty")
-            count = f"only {otherwise:,}" if otherwise else "none"
-            _log.warning(
-                f"{option} --empty-terms, {count} would disagree: the labels assume that terms {reading}."
-            )
+        hint_at_empty_terms(labelled, empty_terms)
     _log.warning(
         f"{path}: {total:,} rows: {agreements[True]:,} agree with their label, "
         f"{agreements[False]:,} disagree, {agreements[None]:,} have none, {total - len(read):,} skipped. "
@@ -101,12 +98,17 @@ def _report(path: Path, read: list[ReadRow[CheckedRow]], total: int, empty_terms
     )
 
 
-def check_row(row: TableRow, *, empty_terms: bool, asked: Asked, names: bool = True) -> CheckedRow:
+def check_row(
+    row: TableRow, *, empty_terms: bool, asked: Asked, names: bool = True, plural: bool = True
+) -> CheckedRow:
     def question(statements: Sequence[Statement]) -> object:
         found = finding_on(statements, empty_terms)
         return found.valid if asked == "valid" else found.satisfiable
 
-    statements = read_statements(sentences_of(row.cells), names=names, question=question)
+    sentences = parts_of(row.cells, split_sentences)
+    statements = read_statements(sentences, names=names, plural=plural, question=question)
+    if len(statements) < 2:
+        raise UsageError("it has one statement, and a row takes two or more.")
     written = cell_text(row.cells.get("label"))
     label = read_label(written, asked)
     agrees = finding_on(statements, empty_terms).agrees(label) if label else None
@@ -130,19 +132,18 @@ def check_row(row: TableRow, *, empty_terms: bool, asked: Asked, names: bool = T
         # work of a split term, and then a label that agrees is no evidence.
         found = finding_on(statements, empty_terms)
         settled = not found.satisfiable or (found.valid and asked == "valid")
-        _check_lone_terms(lone, len(terms_of(statements)), settled and agrees is not False)
+        if (not settled or agrees is False) and not all(map(is_symbol, lone)):
+            count = len(terms_of(statements))
+            raise UsageError(
+                f"{only_once(lone)} A synonym or a typo would change the answer. Spell each term one way or, "
+                f"if {count} terms are meant, put {count} in a column distinct_terms."
+            )
         notices.append(f"{only_once(lone)} Each is taken as a term of its own.")
-    return CheckedRow(statements, label, agrees, notices)
+    return CheckedRow(statements, label, agrees, notices, _rewording(sentences, statements))
 
 
-def _check_lone_terms(lone: list[str], terms: int, settled: bool) -> None:
-    """A syllogism names each term twice. A typo or a synonym splits one in two and can change the answer."""
-    words = {term: set(re.findall(r"\w{4,}", term.casefold())) for term in lone[:MAX_TERMS_COMPARED]}
-    remedy = (
-        f"Spell each term one way or, if {terms} terms are meant, put {terms} in a column distinct_terms."
-    )
-    for a, b in combinations(words, 2):
-        if words[a] & words[b]:
-            raise UsageError(f"{quoted(a)} and {quoted(b)} occur once each and look like one term. {remedy}")
-    if not settled and not all(map(is_symbol, lone)):
-        raise UsageError(f"{only_once(lone)} A synonym or a typo would change the answer. {remedy}")
+def _rewording(sentences: Sequence[str], statements: Sequence[Statement]) -> str | None:
+    for sentence, shown in zip(sentences, map(str, statements), strict=True):
+        if sentence != shown and f"{sentence}." != shown:
+            return f"{quoted(sentence)} to {quoted(shown)}"
+    return None

@@ -1,40 +1,28 @@
 """What every way of reading a dataset shares: ids, tags, limits, and the rows that cannot be read."""
 
 import logging
-import unicodedata
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from ..english.terms import quoted
 from ..errors import UsageError
-from .table import Layout, TableRow, read_table
-from .text import read_text
+from .table import Layout, TableRow, cell_text, read_table
 
 MAX_ROWS = 100_000
 MAX_ID_CHARACTERS = 100
 MAX_TAG_CHARACTERS = 100
 _MAX_VALUES_IN_A_MIX = 12
 # Items and reports have fields of these names, beside which tags are listed.
-_TAKEN_NAMES = {
-    *(
-        "id",
-        "task",
-        "surface",
-        "form",
-        "explain",
-        "empty_terms",
-        "statements",
-        "messages",
-        "prompt",
-        "problem",
-    ),
-    *("repeat", "sample", "logic", "tags", "known", "family", "own_text", "answer", "hard", "run", "model"),
-    *("name", "condition", "endpoint", "created", "settings", "items", "complete", "missing", "unreadable"),
-    *("outcome", "decision", "fault", "reason", "heuristic", "cost", "remarks", "leaderboard", "count"),
-}
+_TAKEN_NAMES = re.compile(
+    "id|task|surface|form|explain|empty_terms|statements|messages|prompt|problem|repeat|sample|logic|tags|known"
+    "|family|own_text|answer|hard|run|model|name|condition|endpoint|created|settings|items|complete|missing"
+    "|unreadable|outcome|decision|fault|reason|heuristic|cost|remarks|leaderboard|count|variation|shown|suite|part"
+    "|steps|fault_(?:step|statement|kind)|(?:input|output|reasoning)_tokens|latency|tries|reply|reasoning"
+)
 
 _log = logging.getLogger(__name__)
 
@@ -50,7 +38,7 @@ class ReadRow(NamedTuple, Generic[T]):
 
 def table_rows(path: Path, layout: Layout) -> list[TableRow]:
     """All of them before any is looked at, so that a file with too many is refused at once."""
-    rows = list(islice(read_table(path, read_text(path), layout), MAX_ROWS + 1))
+    rows = list(islice(read_table(path, layout), MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
         raise UsageError(f"{path} is over the limit of {MAX_ROWS:,} rows.")
     if not rows:
@@ -94,13 +82,21 @@ def read_rows(
     return kept
 
 
-def cell_text(value: object) -> str:
-    """One spelling for what CSV and JSON write differently."""
-    if value is None or isinstance(value, bool):
-        return "" if value is None else str(value).lower()
-    text = unicodedata.normalize("NFC", str(value)).strip()
-    # Spreadsheets and data frames turn 12 into 12.0.
-    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+def announce(path: Path, rows: Sequence[TableRow], labels: Mapping[str, str | None], wording: str) -> None:
+    """Says how a file was understood, before anything is paid for. `labels` gives each spelling's meaning."""
+    columns = {role: name for row in rows for role, name in row.columns.items()}
+    asked = [name for role, name in columns.items() if role not in ("id", "label", "distinctterms")]
+    said = [f"{path}: the argument is in {_some(map(quoted, asked))}."]
+    if unused := dict.fromkeys(name for row in rows for name in row.others):
+        said.append(f"Not asked: {_some(map(quoted, unused))}.")
+    if read := [f"{quoted(text)} as {label}" for text, label in sorted(labels.items()) if label]:
+        said.append(f"Labels in {quoted(columns['label'])} are read so: {_some(read)}.")
+    _log.warning("%s", " ".join([*said, wording]), extra={"routine": True})
+
+
+def _some(texts: Iterable[str]) -> str:
+    listed = list(texts)
+    return ", ".join(listed[:8]) + (f" and {len(listed) - 8:,} more" if len(listed) > 8 else "")
 
 
 def _id(value: object) -> str:
@@ -122,7 +118,9 @@ def _tags(rows: Sequence[TableRow]) -> list[dict[str, str]]:
     }
     names = {name for row in rows for name in row.others if name.isprintable()} - notes
     # --by reads a comma as parting two keys.
-    tag_of = {name: f"file-{name}" if name in _TAKEN_NAMES else name.replace(",", "") for name in names}
+    tag_of = {
+        name: f"file-{name}" if _TAKEN_NAMES.fullmatch(name) else name.replace(",", "") for name in names
+    }
     return [
         {
             tag_of[name]: text.encode(errors="replace").decode()

@@ -19,7 +19,7 @@ def json_values(
     try:
         document = _decode(text)
     except _Broken as fault:
-        if not fault.more_follows and path.suffix.lower() not in (".jsonl", ".ndjson"):
+        if not fault.more_follows and not re.search(r"(?i)\.(jsonl|ndjson)(\.gz)?$", path.name):
             raise UsageError(f"{path}, line {fault.line}: {fault}") from None
         return _by_line(text)
     if isinstance(document, dict) and not is_row(document):

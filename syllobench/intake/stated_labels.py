@@ -1,18 +1,19 @@
-"""Checks a dataset's own labels against the solver."""
+"""What a dataset's own labels mean, and whether the solver agrees."""
 
+import logging
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..logic import Mood, Statement, decide
-from .table import column_key
 
 _MAX_STATEMENTS_IN_A_SHAPE = 6
 Asked = Literal["valid", "satisfiable"]
 """What a model is asked of each row."""
 
-_YES = ("true", "yes", "1", "1.0")
-_NO = ("false", "no", "0", "0.0")
+_YES = ("true", "yes", "1")
+_NO = ("false", "no", "0")
 _SPELLINGS = {
     "valid": "valid entailment",
     "invalid": "invalid notvalid nonentailment notentailment",
@@ -71,10 +72,29 @@ def _solved(statements: Sequence[Statement], empty_terms: bool) -> Finding:
 
 
 @lru_cache(maxsize=256)
+def label_key(text: str) -> str:
+    """A sign may turn a label round, as in "¬valid" and "-1", so only what parts its words is dropped."""
+    return re.sub(r"(?<=[a-z])[\s_-]+(?=[a-z])", "", text.lower().rstrip("."))
+
+
 def read_label(text: str, asked: Asked) -> str | None:
     """One of the five labels, or None if it is none of them. A bare yes or no answers what is asked."""
-    bare = text.lower().rstrip(".")
+    bare = label_key(text)
     if bare in _YES + _NO:
         yes, no = ("valid", "invalid") if asked == "valid" else ("satisfiable", "unsatisfiable")
         return yes if bare in _YES else no
-    return _MEANING.get(column_key(text))
+    return _MEANING.get(bare)
+
+
+def hint_at_empty_terms(labelled: Sequence[tuple[Sequence[Statement], str]], empty_terms: bool) -> None:
+    """Says so if fewer of these arguments would disagree with their labels under the other reading."""
+    now, otherwise = (
+        sum(not finding_on(statements, reading).agrees(label) for statements, label in labelled)
+        for reading in (empty_terms, not empty_terms)
+    )
+    if otherwise < now:
+        option, reading = ("Without", "have members") if empty_terms else ("With", "may be empty")
+        count = f"only {otherwise:,}" if otherwise else "none"
+        logging.getLogger(__name__).warning(
+            f"{option} --empty-terms, {count} would disagree: the labels assume that terms {reading}."
+        )

@@ -1,4 +1,4 @@
-"""Reads CSV, TSV, JSON and JSONL as rows that know their place."""
+"""Reads CSV, TSV, JSON, JSONL, Parquet and Excel as rows that know their place."""
 
 import csv
 import io
@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 
 from ..english.terms import quoted
 from ..errors import UsageError
+from .binary import PARQUET, WORKBOOKS, parquet_records, sheets_of
 from .json_values import json_values
+from .text import MAX_MEGABYTES, read_text
 
 _HEADER_WITHIN_LINES = 100
 _MAX_HEADER_CHARACTERS = 20_000
@@ -37,11 +39,13 @@ class Layout(NamedTuple):
 
 class TableRow(NamedTuple):
     place: str
-    """As in "line 3" or, in a JSON array, "entry 3"."""
+    """As in "line 3", "row 3" or, in a JSON array, "entry 3"."""
     cells: dict[str, Any]
     """By role. An empty CSV cell is None, as JSON's null is."""
     others: dict[str, Any]
     """The cells that have no role, by the name of their column."""
+    columns: dict[str, str]
+    """The name of the column that has each role."""
     problem: str | None = None
 
 
@@ -51,14 +55,116 @@ def column_key(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
-def read_table(path: Path, text: str, layout: Layout) -> Iterator[TableRow]:
+def cell_text(value: object) -> str:
+    """One spelling for what the formats write differently."""
+    if value is None or isinstance(value, bool):
+        return "" if value is None else str(value).lower()
+    text = unicodedata.normalize("NFC", str(value)).strip()
+    # Spreadsheets and data frames turn 12 into 12.0.
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def read_table(path: Path, layout: Layout, max_megabytes: int = MAX_MEGABYTES) -> Iterator[TableRow]:
+    if path.suffix.lower() in PARQUET:
+        return _record_rows(path, parquet_records(path, max_megabytes), layout)
+    if path.suffix.lower() in WORKBOOKS:
+        return _sheet_rows(path, sheets_of(path, max_megabytes), layout)
+    return text_rows(path, read_text(path, max_megabytes), layout)
+
+
+def text_rows(path: Path, text: str, layout: Layout) -> Iterator[TableRow]:
     if text.lstrip().startswith("```"):  # As copied from a chat. Its lines keep their numbers.
         text = re.sub(r"(?m)^```\w*$", "", text)
     if not text.strip():
         raise UsageError(f"{path} is empty.")
-    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or _JSON.match(text):
-        return _json_rows(path, text, layout)
-    return _csv_rows(path, text, layout)
+    if path.name.lower().removesuffix(".gz").endswith((".json", ".jsonl", ".ndjson")) or _JSON.match(text):
+        return _record_rows(path, json_values(path, text, is_row=layout.fits), layout)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    lines = io.StringIO(text)
+    above = []
+    for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
+        delimiter = _delimiter(line)
+        names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        if layout.fits(names):
+            return _grid_rows(
+                path, f"line {number}", names, _csv_lines(path, lines, number, delimiter), layout
+            )
+        above.append(names)
+    raise _lacking(path, above, layout)
+
+
+def _delimiter(line: str) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = ["\t", ";", ",", "|"]  # A column's name may hold a comma, and hardly a tab.
+    try:
+        # Without quotes, which say nothing of the delimiter and can keep the sniffer busy for minutes.
+        return sniffer.sniff(_QUOTED.sub("", line[:_MAX_HEADER_CHARACTERS]), "\t;,|").delimiter
+    except csv.Error:  # One column.
+        return ","
+
+
+def _csv_lines(
+    path: Path, lines: Iterable[str], before: int, delimiter: str
+) -> Iterator[tuple[str, list[str]]]:
+    # Without `strict`, an unclosed quote would swallow the rows after it.
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = before + 1
+    try:
+        for row in rows:
+            yield f"line {line}", row
+            line = before + rows.line_num + 1
+    except csv.Error as error:
+        raise UsageError(f"{path}, line {line}: a quote is unclosed or misplaced ({error}).") from None
+
+
+def _sheet_rows(path: Path, sheets: dict[str, list[list[str]]], layout: Layout) -> Iterator[TableRow]:
+    tops = {name: rows[:_HEADER_WITHIN_LINES] for name, rows in sheets.items()}
+    fitting = [name for name, top in tops.items() if any(map(layout.fits, top))]
+    if not fitting:
+        raise _lacking(path, [row for top in tops.values() for row in top], layout)
+    if len(fitting) > 1:
+        raise UsageError(f"{path} has such rows in the sheets {', '.join(map(quoted, fitting))}. Keep one.")
+    rows = ((f"row {number}", row) for number, row in enumerate(sheets[fitting[0]], 1))
+    place, header = next((place, row) for place, row in rows if layout.fits(row))
+    return _grid_rows(path, place, header, rows, layout)
+
+
+def _grid_rows(
+    path: Path, place: str, header: list[str], rows: Iterable[tuple[str, list[str]]], layout: Layout
+) -> Iterator[TableRow]:
+    """The rows under a header, which is at `place`."""
+    width = max(number for number, name in enumerate(header, 1) if name.strip())
+    header = header[:width]
+    make_row = _row_maker(header, layout)
+    if problem := make_row(place, header).problem:
+        raise UsageError(f"{path}, {place}: {problem}")
+    for place, row in rows:
+        filled = [cell if cell.strip() else None for cell in row]
+        if any(filled[width:]):
+            problem = (
+                "it has more cells than the header. Name each column, and quote text that holds a separator."
+            )
+            yield TableRow(place, {}, {}, {}, problem)
+        elif any(filled) and row[:width] != header:
+            yield make_row(place, filled + [None] * (width - len(row)))
+
+
+def _record_rows(path: Path, records: Iterable[tuple[str, object]], layout: Layout) -> Iterator[TableRow]:
+    row_maker = lru_cache(maxsize=64)(lambda names: _row_maker(names, layout))
+    first: dict[str, Any] | None = None
+    complete = False
+    for place, value in records:
+        if isinstance(value, dict):
+            first = value if first is None else first
+            complete = complete or layout.fits(value)
+            yield row_maker(tuple(value))(place, tuple(value.values()))
+        else:
+            problem = str(value) if isinstance(value, UsageError) else "it is not a JSON object."
+            yield TableRow(place, {}, {}, {}, problem)
+    if first is not None and not complete:
+        lacking = _lacking(path, [list(first)], layout)
+        nested = [quoted(key) for key, value in first.items() if isinstance(value, dict | list)]
+        raise UsageError(f"{lacking} Columns nested inside {nested[0]} are not read.") if nested else lacking
 
 
 def _row_maker(names: Sequence[str], layout: Layout) -> Callable[[str, Sequence[Any]], TableRow]:
@@ -66,92 +172,21 @@ def _row_maker(names: Sequence[str], layout: Layout) -> Callable[[str, Sequence[
     roles = [layout.role(column_key(name)) for name in names]
     with_role = [(role, index) for index, role in enumerate(roles) if role]
     without = [(name.strip(), index) for index, name in enumerate(names) if not roles[index] and name.strip()]
+    columns = {role: names[index].strip() for role, index in with_role}
     twice = next((role for role, index in with_role if role in roles[:index]), None)
     problem = twice and f"two columns give its {twice}. Rename one."
-    return lambda place, values: TableRow(
-        place, {role: values[i] for role, i in with_role}, {name: values[i] for name, i in without}, problem
-    )
+
+    def make_row(place: str, values: Sequence[Any]) -> TableRow:
+        cells, others = {role: values[i] for role, i in with_role}, {name: values[i] for name, i in without}
+        return TableRow(place, cells, others, columns, problem)
+
+    return make_row
 
 
-def _lacking(path: Path, names: Iterable[str], layout: Layout) -> UsageError:
-    found = ", ".join(quoted(name) for name in islice(names, 30)) or "none"
+def _lacking(path: Path, rows: list[list[str]], layout: Layout) -> UsageError:
+    """Shows the first of these rows that is too wide to be a title."""
+    named = [[name for name in row if name.strip()] for row in rows]
+    widest = max(map(len, named), default=0)
+    header = next((row for row in named if len(row) > widest / 2), [])
+    found = ", ".join(map(quoted, header[:30])) or "none"
     return UsageError(f"{path} lacks a column. Found: {found}. {layout.needs}")
-
-
-def _csv_rows(path: Path, text: str, layout: Layout) -> Iterator[TableRow]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = io.StringIO(text)
-    header_line, delimiter, header = _find_header(path, lines, layout)
-    make_row, width = _row_maker(header, layout), len(header)
-    if problem := make_row("", header).problem:
-        raise UsageError(f"{path}, line {header_line}: {problem}")
-
-    # Without `strict`, an unclosed quote would swallow the rows after it.
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = header_line + 1
-    try:
-        for row in rows:
-            filled = [cell if cell.strip() else None for cell in row]
-            if any(filled[width:]):
-                problem = f"it has more cells than the header. Put quotes round text with {delimiter!r}."
-                yield TableRow(f"line {line}", {}, {}, problem)
-            elif any(filled) and row[:width] != header:
-                yield make_row(f"line {line}", filled + [None] * (width - len(row)))
-            line = header_line + rows.line_num + 1
-    except csv.Error as error:
-        raise UsageError(f"{path}, line {line}: a quote is unclosed or misplaced ({error}).") from None
-
-
-def _find_header(path: Path, lines: Iterable[str], layout: Layout) -> tuple[int, str, list[str]]:
-    """The first line that names the columns, with its number and delimiter. What is above it is a title."""
-    sniffer = csv.Sniffer()
-    sniffer.preferred = ["\t", ";", ",", "|"]  # A column's name may hold a comma, and hardly a tab.
-    widest: list[str] = []
-    for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
-        try:
-            # Without quotes, which say nothing of the delimiter and can keep the sniffer busy for minutes.
-            delimiter = sniffer.sniff(_QUOTED.sub("", line[:_MAX_HEADER_CHARACTERS]), "\t;,|").delimiter
-        except csv.Error:  # One column.
-            delimiter = ","
-        names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        while names and not names[-1].strip():
-            names.pop()
-        if layout.fits(names):
-            return number, delimiter, names
-        widest = max(widest, names, key=len)
-    raise _lacking(path, widest, layout)
-
-
-def _json_rows(path: Path, text: str, layout: Layout) -> Iterator[TableRow]:
-    row_maker = lru_cache(maxsize=64)(lambda names: _row_maker(names, layout))
-    first: dict[str, Any] | None = None
-    complete = False
-    for place, value in json_values(path, text, is_row=layout.fits):
-        if isinstance(value, dict):
-            first = value if first is None else first
-            complete = complete or layout.fits(value)
-            yield row_maker(tuple(value))(place, tuple(value.values()))
-        else:
-            yield TableRow(
-                place, {}, {}, str(value) if isinstance(value, UsageError) else "it is not a JSON object."
-            )
-    if first is None or complete:
-        return
-    if keys := _nesting(first, layout):
-        raise UsageError(
-            f"{path} has its rows nested inside {' > '.join(map(quoted, keys))}. Give an array of flat "
-            "objects, one such object a line, or an object that holds one such array."
-        )
-    raise _lacking(path, first, layout)
-
-
-def _nesting(outer: dict[str, Any], layout: Layout, depth: int = 6) -> list[str]:
-    """The keys that lead down to an object with the columns that `outer` lacks."""
-    for key, value in islice(outer.items(), 100 if depth else 0):
-        inner = value[0] if isinstance(value, list) and value else value
-        if isinstance(inner, dict):
-            if layout.fits([*outer, *inner]):
-                return [key]
-            if deeper := _nesting(inner, layout, depth - 1):
-                return [key, *deeper]
-    return []

@@ -9,8 +9,9 @@ from ..english.plurals import plural_keys
 from ..english.terms import check_term, quoted
 from ..errors import UsageError
 from ..logic import term_key
+from .binary import PARQUET, WORKBOOKS
 from .json_values import json_values
-from .table import Layout, column_key, read_table
+from .table import Layout, TableRow, column_key, read_table, text_rows
 from .text import read_text
 
 MIN_WORDS = 3
@@ -32,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 def read_words(path: Path) -> list[str]:
     """The words in the file's order, without repeats and without singulars of other words."""
-    entries = _entries(path, read_text(path))
+    entries = _entries(path)
     if len(entries) > MAX_WORDS:
         raise UsageError(f"{path} is over the limit of {MAX_WORDS:,} words.")
     listed = [_word(f"{path}, {place}", entry) for place, entry in entries]
@@ -53,8 +54,11 @@ def read_words(path: Path) -> list[str]:
     return list(words.values())
 
 
-def _entries(path: Path, text: str) -> list[tuple[str, object]]:
+def _entries(path: Path) -> list[tuple[str, object]]:
     """Each word as it is written, with where it is."""
+    if path.suffix.lower() in PARQUET + WORKBOOKS:
+        return _column(path, list(read_table(path, _LAYOUT)))
+    text = read_text(path)
     if re.match(r"""\s*\[\s*["']""", text):
         return list(json_values(path, text, is_row=_LAYOUT.fits))
     # Comments become empty lines, so that the others keep their numbers.
@@ -72,7 +76,10 @@ def _entries(path: Path, text: str) -> list[tuple[str, object]]:
                 "Begin a title with #, or remove the empty line after a word."
             )
         return list(lines)
-    rows = list(read_table(path, text, _LAYOUT))
+    return _column(path, list(text_rows(path, text, _LAYOUT)))
+
+
+def _column(path: Path, rows: list[TableRow]) -> list[tuple[str, object]]:
     if broken := next((row for row in rows if row.problem), None):
         raise UsageError(f"{path}, {broken.place}: {broken.problem}")
     if rows and column_key(str(rows[-1].cells.get("word"))) == "total":

@@ -4,17 +4,17 @@ import logging
 from collections.abc import Collection, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..english.terms import quoted
 from ..errors import UsageError
-from .arguments import cell_texts, require_no_gap
+from ..logic import Statement
 from .bulk import no_collection
-from .columns import layout_for, statement_roles
+from .columns import layout_for, parts_of
 from .dataset import check_row
-from .dataset_rows import ReadRow, cell_text, read_rows, table_rows
-from .stated_labels import finding_on
-from .table import Layout, TableRow, column_key
+from .dataset_rows import ReadRow, announce, read_rows, table_rows
+from .stated_labels import finding_on, hint_at_empty_terms, label_key, read_label
+from .table import Layout, TableRow, cell_text
 
 # What publishers call a column, for a file that lacks the usual name. The first that it has is taken.
 _TEXT = ("syllogism", "argument", "text")
@@ -38,24 +38,31 @@ _log = logging.getLogger(__name__)
 class Written(NamedTuple):
     text: str
     label: str
+    statements: tuple[Statement, ...]
+    """Empty if the row cannot be read as statements."""
     solved: str | None
-    """The label that the solver gives, if it can read the row."""
+    """The label that the solver gives them."""
 
 
 @no_collection()
 def read_written(
     path: Path, columns: Sequence[str], *, empty_terms: bool, skip: bool
-) -> list[ReadRow[Written]]:
-    rows = [
-        row._replace(cells={role: row.cells[key] for role, key in _roles(tuple(row.cells)).items()})
-        for row in table_rows(path, _layout(columns))
-    ]
-    labels = _scale(path, {cell_text(row.cells.get("label")) for row in rows})
-    read = read_rows(path, rows, partial(_written, labels=labels, empty_terms=empty_terms), skip=skip)
-    for _, place, (_, label, solved), _ in read:
+) -> tuple[list[ReadRow[Written]], dict[str, str]]:
+    """The rows, and the meaning of each label as the file spells it."""
+    rows = [_with_roles(row) for row in table_rows(path, _layout(columns))]
+    written = {cell_text(row.cells.get("label")) for row in rows}
+    scale = _scale(path, written)
+    read = read_rows(path, rows, partial(_written, scale=scale, empty_terms=empty_terms), skip=skip)
+    labels = {text: scale[label_key(text)] for text in sorted(written) if label_key(text) in scale}
+    announce(path, rows, labels, "Each row is asked in its own words.")
+    for _, place, (_, label, _, solved), _ in read:
         if solved and solved != label:
             _log.warning("%s, %s: the file says %s, but the solver finds %s.", path, place, label, solved)
-    return read
+    solvable = [(row.content.statements, row.content.label) for row in read if row.content.solved]
+    hint_at_empty_terms(
+        [(said, read_label(label, "valid") or label) for said, label in solvable], empty_terms
+    )
+    return read, labels
 
 
 def argument_text(parts: Sequence[str]) -> str:
@@ -96,9 +103,23 @@ def _roles(keys: tuple[str, ...]) -> dict[str, str]:
     return roles
 
 
+def _with_roles(row: TableRow) -> TableRow:
+    """A published name that has no role in this file, as "answer" beside "label", is named as unused.
+
+    Its cells are dropped, since a tag must not give the answer away.
+    """
+    roles = _roles(tuple(row.cells))
+    unused = [name for key, name in row.columns.items() if key not in roles.values()]
+    return row._replace(
+        cells={role: row.cells[key] for role, key in roles.items()},
+        columns={role: row.columns[key] for role, key in roles.items()},
+        others=row.others | dict.fromkeys(unused),
+    )
+
+
 def _scale(path: Path, written: set[str]) -> dict[str, str]:
     """What each spelling of a label means in this file: "false" is not the same beside "unknown"."""
-    keys = set(map(column_key, written))
+    keys = set(map(label_key, written))
     three = keys & (_THREE_WAY.keys() - _TWO_WAY.keys())
     numbered = any(text.lstrip("-").isdigit() and text not in ("0", "1") for text in written)
     if numbered or (three and keys & (_TWO_WAY.keys() - _THREE_WAY.keys())):
@@ -110,32 +131,19 @@ def _scale(path: Path, written: set[str]) -> dict[str, str]:
     return _THREE_WAY if three or keys == {"entailment"} else _TWO_WAY
 
 
-def _written(row: TableRow, *, labels: dict[str, str], empty_terms: bool) -> Written:
+def _written(row: TableRow, *, scale: dict[str, str], empty_terms: bool) -> Written:
     written = cell_text(row.cells.get("label"))
-    if not (label := labels.get(column_key(written))):
-        choices = ", ".join(dict.fromkeys(labels.values()))
+    if not (label := scale.get(label_key(written))):
+        choices = ", ".join(dict.fromkeys(scale.values()))
         raise UsageError(
             f"the label {quoted(written)} is none of {choices}." if written else "it has no label."
         )
-    return Written(_text(row.cells), label, _solved(row, labels is _THREE_WAY, empty_terms))
-
-
-def _text(cells: dict[str, Any]) -> str:
-    roles = statement_roles(tuple(cells))
-    found = [[text.strip() for text in cell_texts(role, cells[role]) if text.strip()] for role in roles]
-    if roles[-1] == "conclusion" and len(found[-1]) != 1:
-        raise UsageError(f"it needs one conclusion, and has {len(found[-1])}.")
-    require_no_gap(roles, found[:-1] if roles[-1] == "conclusion" else found)
-    text = argument_text([part for parts in found for part in parts])
+    text = argument_text(parts_of(row.cells, lambda whole: [whole.strip()]))
     if text.encode(errors="replace").decode() != text:
         raise UsageError("its text has half of a character (a lone surrogate), which cannot be sent.")
-    return text
-
-
-def _solved(row: TableRow, three_way: bool, empty_terms: bool) -> str | None:
     try:
         unlabelled = row._replace(cells=row.cells | {"label": None})
-        statements = check_row(unlabelled, empty_terms=empty_terms, asked="valid").statements
+        statements = check_row(unlabelled, empty_terms=empty_terms, asked="valid", plural=False).statements
     except UsageError:
-        return None
-    return finding_on(statements, empty_terms).label(three_way)
+        return Written(text, label, (), None)
+    return Written(text, label, statements, finding_on(statements, empty_terms).label(scale is _THREE_WAY))

@@ -26,27 +26,29 @@ def import_replies(file: Path, model: str, spec: ItemSpec, out: Path | None) -> 
     with ExitStack() as stack:
         ((writer, card, _),) = open_runs(stack, [plan], out, REPORTS)
         for stored in writer.run.replies():
-            if not stored.error and replies.pop(stored.id, stored.text) != stored.text:
+            if not stored.error and replies.pop(stored.id, stored).text != stored.text:
                 raise UsageError(
                     f"{writer.run.folder} has another reply to {stored.id}. Choose another --out."
                 )
-        for key, text in replies.items():
-            reply = Reply(id=key, text=text)
+        for reply in replies.values():
             writer.append(reply)
             card.add(reply)
     return card
 
 
-def _read(file: Path, items: Sequence[Item]) -> dict[str, str]:
+def _read(file: Path, items: Sequence[Item]) -> dict[str, Reply]:
     known = {item.id.lower(): item.id for item in items}
-    replies: dict[str, str] = {}
-    for place, key, text in read_replies(file):
+    replies: dict[str, Reply] = {}
+    for place, key, text, extras in read_replies(file):
         if key.lower() not in known:
             raise UsageError(
                 f"{file}, {place}: {key[:80]!r} is not one of these items. "
                 "Give `score` the options that `items` was given, such as --seed, --surface and --task."
             )
-        if text is not None and replies.setdefault(known[key.lower()], text) != text:
+        if text is None:
+            continue
+        reply = Reply(id=known[key.lower()], text=text, **extras)
+        if replies.setdefault(reply.id, reply).text != text:
             raise UsageError(f"{file}, {place}: a second, different reply to {key}.")
     if not replies:
         raise UsageError(f"{file} holds no replies.")

@@ -16,11 +16,18 @@ _THREE_WAY = "three-way"
 _MOST_ROWS_NAMED = 200
 
 
-class TwoWayAnswer(Answer):
+class LabelAnswer(Answer):
+    @classmethod
+    def meaning(cls, written: str, problem: Problem) -> str | None:
+        """A row may itself ask for Yes or No, so the file's own labels are answers too."""
+        return super().meaning(written, problem) or (problem.known or {}).get("labels", {}).get(written)
+
+
+class TwoWayAnswer(LabelAnswer):
     decision: Literal["invalid", "valid"]
 
 
-class ThreeWayAnswer(Answer):
+class ThreeWayAnswer(LabelAnswer):
     decision: Literal["neutral", "entailment", "contradiction"]
 
 
@@ -55,7 +62,7 @@ def _remarks(problems: Sequence[Problem]) -> list[str]:
 
 
 class AsWritten(Task):
-    """A problem's `known` holds the file's `label`, and what the `solver` says or None."""
+    """A problem's `known` holds its `label`, what the `solver` says or None, and the file's own `labels`."""
 
     name = "as-written"
     Answer = TwoWayAnswer
@@ -70,11 +77,11 @@ class AsWritten(Task):
         from ..intake.written import read_written
 
         path, columns, skip = recipe.dataset
+        rows, labels = read_written(path, columns, empty_terms=recipe.empty_terms, skip=skip)
+        own = {text.lower().rstrip("."): label for text, label in labels.items()}
         return [
-            Problem(name, (), tags, {"label": label, "solver": solved}, text=text)
-            for name, _, (text, label, solved), tags in read_written(
-                path, columns, empty_terms=recipe.empty_terms, skip=skip
-            )
+            Problem(name, (), tags, {"label": row.label, "solver": row.solved, "labels": own}, text=row.text)
+            for name, _, row, tags in rows
         ]
 
     def variant(self, problems: Sequence[Problem]) -> str:

@@ -107,9 +107,7 @@ def test_a_term_is_named_by_its_plural(pair):
     assert terms_of(read_statements([f"Every {singular} is a Q", f"Some Q are {plural}"])) == (plural, "Q")
 
 
-@pytest.mark.parametrize(
-    "pair", ["princes/princess", "heir of the king/heir of the kings", "T1/T11", "S/P", "B/B-"]
-)
+@pytest.mark.parametrize("pair", ["princes/princess", "mortals/immortals", "T1/T11", "S/P", "B/B-"])
 def test_different_terms_stay_apart(pair):
     a, b = pair.split("/")
     assert terms_of(read_statements([f"All {a} are {b}"])) == (a, b)
@@ -122,24 +120,14 @@ def test_different_terms_stay_apart(pair):
         (["Every base is a basis", "No bases are Q"], "plural of"),
         (["Every little otter is a Q", "Some otters are not Q"], "part and its whole"),
         (["All otters are Q", "Some very young otters are not Q"], "part and its whole"),
-        (["All otters are Q too", "Some otters are not Q"], "part and its whole"),
         (["All sharp-eyed birds are Q", "Some birds are not Q"], "part and its whole"),
         (["All Q are punctual", "No punctual people are Q"], "part and its whole"),
         (["Some young otters are not otters"], "part and its whole"),
-        (["All bakers are punctual", "Some pilots are unpunctual people"], 'write "non-punctual"'),
-        (["All Q are birds with wings", "Some Q are birds without wings"], "opposite"),
-        (["All Q are typical", "Some Q are atypical"], "opposite"),
         (["All Q are a kind of swimmer", "No Q are swimmers"], "part and its whole"),
-        (["All cafés are Q", "Some cafes are not Q"], "look like one term"),
-        (["All colours are Q", "Some colors are not Q"], "look like one term"),
         (["All people who are bakers are Q", "Some bakers are not Q"], "cover every other term"),
-        (["All smokers are Q", "Some nonsmokers are Q"], "opposite"),
-        (["All Q are harmful", "Some Q are harmless"], "opposite"),
         (["All Taro's friends are Q", "Some friends of Taro are not Q"], "look like one term"),
-        (["All persons are Q", "Some people are not Q"], "look like one term"),
-        (["All cactuses are Q", "Some cacti are not Q"], "look like one term"),
-        (["All biscotti are Q", "Some biscotto is not Q"], "singular and the plural"),
-        (["All poodles are dogs", "All dogs are pets", "All poddles are pets"], "look like one term"),
+        (["All co-ops are firms", "Some coops are co-ops"], "one term or two"),
+        (["Some cooks are single parents", "Every single parent is a Q"], "a part of the term"),
         (["All A are B"] * 1001, "limit is 1,000"),
     ],
 )
@@ -167,7 +155,6 @@ def test_splitting(text):
     [
         ["All young otters are otters", "Some young otters are not Q"],
         ["All guinea_pigs are Q", "No pigs are Q"],
-        ["All owners of dogs are Q", "No dogs are Q"],
         ["No mortals are immortals", "All Q are immortals"],
     ],
 )

@@ -50,7 +50,7 @@ def read(tmp_path):
 )
 def test_files_as_people_save_them(read, caplog, name, text):
     assert read(text, name=name) == EXPECTED
-    assert not caplog.text
+    assert len(caplog.messages) == 1
 
 
 def test_premises_go_in_numerical_order(read):
@@ -83,12 +83,20 @@ def test_mapped_columns_replace_the_usual_ones(read):
         (f"{HEADER}\n{P1},{P2},{C} {C}", [], "one conclusion, and has 2"),
         (f"id,{HEADER}\nx,{P1},{P2},{C}\nx,{Q1},{Q2},{D}", [], r"line 3 \(id x\): line 2 has the same id"),
         (json.dumps({"premises": [1], "conclusion": C}), [], "must be text"),
-        (json.dumps({"premises": [P1] * 1000, "conclusion": C}), [], "2 to 1,000 statements"),
-        (json.dumps({"data": {"test": OBJECTS}}), [], 'nested inside "data" > "test"'),
+        (json.dumps({"premises": [P1] * 1000, "conclusion": C}), [], "the limit is 1,000"),
+        (json.dumps({"data": {"test": OBJECTS}}), [], 'nested inside "data"'),
         (json.dumps([{"id": 1, "argument": OBJECTS[0]}]), [], 'nested inside "argument"'),
         (json.dumps({"first": OBJECTS[0], "second": OBJECTS[1]}), [], 'nested inside "first"'),
         (json.dumps({"train": OBJECTS, "test": OBJECTS}), [], 'nested inside "train"'),
         (json.dumps([OBJECTS[0], {"premises": P1}]), [], r"entry 2 \(id row-2\): it lacks"),
+        (f"statements\n{P1}", [], "it has one statement"),
+        (
+            "statements\nDogs are pets. Poodles are dogs. Poodles are pets.",
+            [],
+            'a statement is "All X are Y"',
+        ),
+        ("statements\nAll A are B All B are C All A are C", [], 'Cannot read "All A are B All B'),
+        (f"premises,conclusion\n['{P1}' ... '{P2}'],{C}", [], "not a well-formed list"),
         (f"{HEADER},distinct_terms\n{P1},{P2},{C},4", [], 'distinct_terms is "4", and it has 3'),
     ],
     ids=lambda value: str(value)[:30],
@@ -136,13 +144,23 @@ def test_an_unknown_label_is_named(read, caplog):
         ("All poodles are companions.", "", '"pets", "companions" occur only once'),
         ("All poodles are companions.", "valid", "occur only once"),
         ("All poodles are companions.", "invalid", "occur only once"),
-        ("All poddles are pets.", "invalid", '"poodle" and "poddles" occur once each'),
-        ("All poodles are house pets.", "invalid", "look like one term"),
+        ("All poddles are pets.", "invalid", '"poodles", "poddles" occur only once'),
+        ("All poodles are house pets.", "invalid", "occur only once"),
+        ("All toy poodles are pets.", "valid", "a part and its whole"),
     ],
 )
 def test_a_synonym_or_typo_is_refused(read, last, label, reason):
     with pytest.raises(UsageError, match=reason):
         read(f"{HEADER},label\n{P1},{P2},{last},{label}\n")
+
+
+@pytest.mark.parametrize(
+    "pair", ["punctual/unpunctual", "colours/colors", "persons/people", "cactuses/cacti"]
+)
+def test_a_term_that_is_split_in_any_way_is_refused_as_two_lone_ones(read, pair):
+    a, b = pair.split("/")
+    with pytest.raises(UsageError, match=f'"{a}", "{b}" occur only once.*\n.*--as-written'):
+        read(f"{HEADER}\nAll A are {a}.,No B are {b}.,No A are B.\n")
 
 
 @pytest.mark.parametrize(

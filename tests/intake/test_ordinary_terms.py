@@ -71,13 +71,12 @@ def test_verify_says_when_the_answer_rests_on_an_empty_complement(cli):
 
 
 @pytest.mark.parametrize(
-    ("sentences", "second"),
+    "sentences",
     [
-        ("Some cooks are single parents. Every single parent is a worker.", "All single parents are worker."),
-        ("Some cooks are parents. Every single parent is a worker.", "All parents are worker."),
-        ("All co-ops are firms. Some coops are co-ops.", "Some coops are co-ops."),
-        ("All cattle are mammals. Every cow is cattle.", "All cow are cattle."),
+        "All owners of dogs are walkers. No dogs are cats.",
+        "Every creature that is a cod is a fish. Some cod are fish.",
+        "Some things that are cats and pets are tame. No pets are tame.",
     ],
 )
-def test_the_other_statements_say_which_term_is_meant(cli, sentences, second):
-    assert cli("verify", sentences).out.splitlines()[1] == f"2. {second}"
+def test_a_doubt_that_cannot_change_the_answer_is_no_reason_to_refuse(cli, sentences):
+    assert cli("verify", sentences).code == 0

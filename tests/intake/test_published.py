@@ -33,7 +33,7 @@ def test_every_neubaroco_row_agrees_is_mislabelled_or_is_refused_by_name(caplog)
         valid = not satisfiable([*statements[:-1], statements[-1].negated()])
         answer = "entailment" if valid else "neutral" if satisfiable(statements) else "contradiction"
         assert (answer != published[name]["gold"]) == (name in MISLABELLED), name
-    assert (len(rows) - len(MISLABELLED), len(refused)) == (454, 327)
+    assert (len(rows) - len(MISLABELLED), len(refused)) == (448, 333)
 
 
 def test_every_believable_syllogism_agrees(tmp_path, caplog):

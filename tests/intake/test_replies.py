@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +14,7 @@ B = '{"id": "b", "reply": null}'
 
 def read(tmp_path, text, name="replies.jsonl", encoding="utf-8"):
     (tmp_path / name).write_bytes(text.encode(encoding))
-    return list(read_replies(tmp_path / name))
+    return [reply[:3] for reply in read_replies(tmp_path / name)]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,10 @@ def test_a_long_csv_reply_with_line_breaks(tmp_path):
     reply = '{"a",\n' * 50_000
     with (tmp_path / "r.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("id", "reply"), ("a", reply), ("b", "no")])
-    assert list(read_replies(tmp_path / "r.csv")) == [("line 2", "a", reply), ("line 50003", "b", "no")]
+    assert [one[:3] for one in read_replies(tmp_path / "r.csv")] == [
+        ("line 2", "a", reply),
+        ("line 50003", "b", "no"),
+    ]
 
 
 def test_an_object_becomes_text(tmp_path):
@@ -66,6 +70,8 @@ def test_an_object_becomes_text(tmp_path):
         ('{"id": "a", "reply": "x", "reply": "y"}', "one key twice"),
         ('{"id": "a", "reply": ["x", "y"]}', "the reply is a list"),
         (f"[{A},\n{B}", "cut off"),
+        ('{"id": "a", "reply": "x", "cost": "$1"}', 'line 1: cost is "\\$1"'),
+        ('{"id": "a", "reply": "x", "output_tokens": -1}', "output_tokens is"),
         ('{"id": "a", "reply": ' + "[" * 100_000, "nested too deeply"),
         ("7\n", "line 1: it is not a JSON object"),
     ],
@@ -84,3 +90,17 @@ def test_files_that_cannot_be_opened(tmp_path):
     (tmp_path / "big").write_text("x" * 1_000_001)
     with pytest.raises(UsageError, match="limit of 1 MB"):
         read_text(tmp_path / "big", 1)
+
+
+def test_score_keeps_what_a_reply_took(cli):
+    first, second = cli("items", "--limit", 2).lines
+    took = {"input_tokens": 500, "output_tokens": 90, "reasoning_tokens": 70, "cost": 0.25, "latency": 1.5}
+    rows = [
+        {"id": first["id"], "reply": "No idea.", **took, "tries": 3, "reasoning": "Hm."},
+        {"id": second["id"], "reply": "No idea.", "cost": float("nan")},
+    ]
+    Path("replies.json").write_text(json.dumps(rows))
+    assert cli("score", "replies.json", "--limit", 2, "--out", "run").code == 0
+    full, bare = map(json.loads, Path("run/replies.jsonl").read_text().splitlines())
+    assert full.items() >= (took | {"tries": 3, "reasoning": "Hm."}).items()
+    assert bare.get("cost") is None

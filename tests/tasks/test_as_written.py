@@ -83,6 +83,7 @@ def test_labels_decide_the_question(labels, answers):
         ([0, 1, 2], ["--skip-unreadable"], "would take a guess"),
         (["invalid", "neutral"], [], "would take a guess"),
         (["valid", "good"], [], 'entry 2 (id row-2): the label "good"'),
+        (["valid", "¬valid"], [], 'the label "¬valid" is none of'),
         (["valid", None], [], "it has no label"),
         (["valid"], ["--surface", "random"], "takes no --surface"),
         (["valid"], ["--explain", "diagram"], "--explain"),
@@ -94,6 +95,35 @@ def test_refusals_come_before_any_request(cli, server, labels, options, reason):
     labelled(*labels)
     result = cli("run", "--model", "m", *AS_WRITTEN, *options)
     assert (result.code, server.bodies) == (2, []) and reason in result.said
+
+
+@pytest.mark.parametrize(
+    ("labels", "reply", "outcomes"),
+    [
+        (["Yes", "No"], "<answer>Yes</answer>", ["right_unexplained", "wrong_unexplained"]),
+        ([1, 0], "Final answer: 0", ["wrong_unexplained", "right_unexplained"]),
+        (["False", "Unknown"], '{"decision": "unknown"}', ["wrong_unexplained", "right_unexplained"]),
+        (["valid", "invalid"], "<answer>Yes</answer>", ["unreadable", "unreadable"]),
+    ],
+)
+def test_a_reply_may_use_the_labels_of_the_file(cli, server, labels, reply, outcomes):
+    labelled(*labels)
+    server.behave = lambda _: reply
+    cli("run", "--model", "m", *AS_WRITTEN, "--out", "r")
+    assert [row["outcome"] for row in cli("report", "r", "--items", "--format", "json").json] == outcomes
+
+
+def test_the_notice_says_which_column_is_asked(cli):
+    save([{"syllogism": "All A are B.", "syllogism_t": FRENCH, "lang": "fr", "validity": 0, "answer": "x"}])
+    said = cli("items", *AS_WRITTEN).said
+    assert 'the argument is in "syllogism". Not asked: "syllogism_t", "lang", "answer".' in said
+    assert 'Labels in "validity" are read so: "0" as invalid. Each row is asked in its own words.' in said
+
+
+def test_labels_that_let_terms_be_empty_get_a_hint(cli):
+    save([{"text": "All A are B. All B are C. So some A are C.", "label": "invalid"}])
+    assert "With --empty-terms, none would disagree" in cli("items", *AS_WRITTEN).said
+    assert "--empty-terms," not in cli("items", *AS_WRITTEN, "--empty-terms").said
 
 
 def test_one_column_can_hold_the_whole_argument(cli):
