@@ -1,15 +1,17 @@
-"""Chooses and orders the problems of training items, so that a reward teaches reasoning and not copying."""
+"""Chooses and orders the problems of training items, so that a reward teaches reasoning and not a fixed table."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from ..draw import Draw
 from ..errors import UsageError
 from ..tasks import Problem, Rules, Tag, Task
+from ..tasks.tables import Table
 
-_ONE_COPYABLE_IN = 4
-"""Some are kept: they are where a weak model earns its first rewards."""
+_ONE_FOR_A_TABLE_IN = 4
+"""Some problems that a table explains are kept: they are where a weak model earns its first rewards."""
 
 
 class Lesson(NamedTuple):
@@ -18,46 +20,59 @@ class Lesson(NamedTuple):
     problem: Problem
 
 
-class Curriculum:
-    def __init__(self, task: Task, rules: Rules, problems: Sequence[Problem], draw: Draw) -> None:
-        self._task, self._rules, self._problems, self._draw = task, rules, problems, draw
-        self._copyable = {problem.form for problem in problems if self._copying_explains(problem)}
+class Curriculum(NamedTuple):
+    task: Task
+    rules: Rules
+    problems: Sequence[Problem]
+    draw: Draw
+    same_answers: bool
+    """Whether a lesson gives way to one with the same kind of answer, where that can be."""
 
-    def arrange(self, lessons: Sequence[Lesson], repeats: int, *, same_answers: bool) -> list[Lesson]:
-        """As many lessons, smallest first. Surplus copyable ones give way to others under further terms."""
-        kinds: dict[Hashable, list[Lesson]] = {}
-        for lesson in lessons:
-            kinds.setdefault(self._kind(lesson.problem, same_answers), []).append(lesson)
+    def arrange(self, lessons: Sequence[Lesson], repeats: int) -> list[Lesson]:
+        """As many lessons, smallest first. Any that would take a table past its share give way to others."""
         arranged = []
-        for kind, alike in kinds.items():
-            copyable = [one for one in alike if one.problem.form in self._copyable]
-            kept = self._draw.sample(copyable, min(len(copyable), len(alike) // _ONE_COPYABLE_IN))
-            arranged += kept + [one for one in alike if one.problem.form not in self._copyable]
-            if surplus := len(copyable) - len(kept):
-                harder = [
-                    problem
-                    for problem in self._problems
-                    if problem.form not in self._copyable and self._kind(problem, same_answers) == kind
-                ]
-                arranged += self._in_turn(harder, surplus, repeats)
-        return sorted(self._draw.shuffled(arranged), key=lambda lesson: self._size(lesson.problem))
+        for size in sorted({self._size(lesson.problem) for lesson in lessons}):
+            alike = self.draw.shuffled([lesson for lesson in lessons if self._size(lesson.problem) == size])
+            arranged += self.draw.shuffled(self._within_share(alike, repeats))
+        return arranged
 
-    def _in_turn(self, problems: Sequence[Problem], wanted: int, first_repeat: int) -> list[Lesson]:
-        if not problems:
-            raise UsageError("Copying the statements explains too many of these problems to train on them.")
-        rounds = (
-            Lesson(repeat, one) for repeat in count(first_repeat) for one in self._draw.shuffled(problems)
-        )
-        return [next(rounds) for _ in range(wanted)]
+    def _within_share(self, lessons: Sequence[Lesson], repeats: int) -> list[Lesson]:
+        """The lessons that take the place of others get further sets of terms."""
+        size, most = self._size(lessons[0].problem), len(lessons) // _ONE_FOR_A_TABLE_IN
+        problems = [problem for problem in self.problems if self._size(problem) == size]
+        tables = {problem.form: self.task.tables(problem, self.rules) for problem in problems}
+        earned: Counter[Table] = Counter()
+
+        def admit(problem: Problem) -> bool:
+            fits = all(earned[table] < most for table in tables[problem.form])
+            if fits:
+                earned.update(tables[problem.form])
+            return fits
+
+        def others(candidates: Sequence[Problem], wanted: int) -> Iterator[Lesson]:
+            while wanted and candidates:
+                repeat, admitted = next(further), []
+                for problem in self.draw.shuffled(candidates):
+                    if len(admitted) < wanted and admit(problem):
+                        admitted.append(problem)
+                yield from (Lesson(repeat, problem) for problem in admitted)
+                candidates, wanted = admitted, wanted - len(admitted)
+
+        further = count(repeats)
+        kept = [lesson for lesson in lessons if admit(lesson.problem)]
+        if self.same_answers:
+            for answer, wanted in (self._answers(lessons) - self._answers(kept)).items():
+                kept += others([one for one in problems if self._answer(one) == answer], wanted)
+        kept += others(problems, len(lessons) - len(kept))
+        if len(kept) < len(lessons):
+            raise UsageError("A fixed table explains too many of these problems to train on them.")
+        return kept
 
     def _size(self, problem: Problem) -> Tag:
-        return problem.tags[self._task.scale.tag] if self._task.scale else 0
+        return problem.tags[self.task.scale.tag] if self.task.scale else 0
 
-    def _kind(self, problem: Problem, by_answer: bool) -> Hashable:
-        return self._size(problem), by_answer and self._task.truth(problem, self._rules).group
+    def _answer(self, problem: Problem) -> str:
+        return self.task.truth(problem, self.rules).group
 
-    def _copying_explains(self, problem: Problem) -> bool:
-        if not (self._rules.explained and (copy := self._task.strategies().get("copy"))):
-            return False
-        claim = copy(problem, self._rules, lambda: self._draw)
-        return self._task.check(problem, self._rules, claim, claim.decision) is None
+    def _answers(self, lessons: Sequence[Lesson]) -> Counter[str]:
+        return Counter([self._answer(lesson.problem) for lesson in lessons])

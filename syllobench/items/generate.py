@@ -111,9 +111,11 @@ class Maker:
 
     def _for_training(self, cells: Sequence[Cell], repeats: int) -> list[Cell]:
         draw = self._recipes[True].draw("curriculum")
-        curriculum = Curriculum(self._task, self._plain.rules, self._problems[True], draw)
+        curriculum = Curriculum(
+            self._task, self._plain.rules, self._problems[True], draw, self._spec.stratify
+        )
         lessons = [Lesson(cell.repeat, cell.problem) for cell in cells if cell.surface == TRAINING]
-        arranged = curriculum.arrange(lessons, repeats, same_answers=self._spec.stratify)
+        arranged = curriculum.arrange(lessons, repeats)
         return [Cell(repeat, TRAINING, None, problem) for repeat, problem in arranged]
 
     def _sample(self, cells: Sequence[Cell], limit: int) -> list[int]:

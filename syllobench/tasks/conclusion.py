@@ -16,10 +16,11 @@ from ..evidence.diagrams import candidates, outer_terms, ruled_out
 from ..logic import MOODS, RELATIONS, Link, Statement, check_diagram, solve, term_key, terms_of
 from .answer import Answer, Claim
 from .heuristics import HEURISTICS
-from .parts import Beliefs, Map, Measure, Offers, Place, Reported
+from .parts import Baseline, Beliefs, Map, Measure, Offers, Place, Reported
 from .problem import WORDINGS, Marked, Problem, Recipe, Rules, Truth, worded
-from .sets import copied_diagram, shape_of
-from .task import Strategy, Task
+from .sets import shape_of
+from .tables import Table, copied_diagram, tables_where
+from .task import Strategy, Task, table_baseline
 
 NOTHING, SOMETHING = "nothing follows", "a conclusion"
 NVC = "NVC"
@@ -171,6 +172,15 @@ class Conclusion(Task):
             for name, score in (("simple", "decision_correct"), ("explained", "explained"))
         ]
 
+    def baselines(self, marked: Sequence[Marked], rules: Rules) -> list[Baseline]:
+        return super().baselines(marked, rules) + table_baseline(self, marked, rules, NOTHING)
+
+    def tables(self, problem: Problem, rules: Rules) -> frozenset[Table]:
+        return _tables(shape_of(problem.statements)) if rules.explained else frozenset()
+
+    def by_table(self, problem: Problem, rules: Rules, table: Table) -> Claim:
+        return Claim(NOTHING, {"diagrams": _tabled(problem.statements, table)})
+
     def heuristics(self, problem: Problem) -> Mapping[str, str]:
         choices = self.Answer.choices(problem)
         return {name: choices[place] for name, place in _suggested(shape_of(problem.statements)).items()}
@@ -184,6 +194,20 @@ class Conclusion(Task):
             "copy": lambda problem, *_: Claim(NOTHING, {"diagrams": [copied_diagram(problem.statements)]}),
             **{name: partial(shortcut, name) for name in HEURISTICS},
         }
+
+
+def _tabled(premises: Premises, table: Table) -> list[list[Link]]:
+    """With the outer terms equal and then disjoint, every conclusion is false once."""
+    (a, c), links = outer_terms(premises), copied_diagram(premises, table)
+    return [[*links, Link(a, c, "equal")], [*links, Link(a, c, "disjoint")]]
+
+
+@cache
+def _tables(premises: Premises) -> frozenset[Table]:
+    def works(table: Table) -> bool:
+        return not any(check_diagram(premises, diagram) for diagram in _tabled(premises, table))
+
+    return tables_where(works, premises)
 
 
 @cache

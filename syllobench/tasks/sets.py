@@ -13,15 +13,11 @@ from ..logic import (
     RELATIONS,
     Link,
     Mood,
-    Relation,
-    Side,
     Statement,
-    World,
     check_diagram,
     check_individuals,
     decide,
     diagram_of,
-    facts_of,
     realise,
     solve,
     terms_of,
@@ -30,9 +26,16 @@ from .answer import Answer, Claim
 from .heuristics import HEURISTICS, seems_satisfiable
 from .parts import Baseline, Offers, Reported
 from .problem import WORDINGS, Marked, Problem, Rules, Truth
-from .task import Strategy, Task
-
-_COPIED: dict[str, Relation] = {"A": "inside", "E": "disjoint", "I": "overlaps", "O": "overlaps"}
+from .tables import (
+    COPY_DIAGRAM,
+    COPY_WORLD,
+    Table,
+    copied_diagram,
+    copied_world,
+    diagram_tables,
+    world_tables,
+)
+from .task import Strategy, Task, table_baseline
 
 
 class SetAnswer(Answer):
@@ -115,11 +118,20 @@ class SetTask(Task):
         satisfiable = [one.truth.group for one in marked].count(self.decision(True)) / len(marked)
         easy = sum([not one.truth.hard for one in marked]) / len(marked)
         constant = Baseline("constant", "constant answer", max(satisfiable, 1 - satisfiable))
-        return (
-            [constant, Baseline("copy", "copy baseline", satisfiable, easy)]
-            if rules.explained
-            else [constant]
-        )
+        if not rules.explained:
+            return [constant]
+        copy = Baseline("copy", "copy baseline", satisfiable, easy)
+        return [constant, copy, *table_baseline(self, marked, rules, self.decision(True))]
+
+    def tables(self, problem: Problem, rules: Rules) -> frozenset[Table]:
+        if not rules.explained or self.truth(problem, rules).group != self.decision(True):
+            return frozenset()
+        shape = shape_of(self.set_of(problem))
+        return diagram_tables(shape) if rules.explain == "diagram" else world_tables(shape, rules.empty_terms)
+
+    def by_table(self, problem: Problem, rules: Rules, table: Table) -> Claim:
+        copy = copied_diagram if rules.explain == "diagram" else copied_world
+        return Claim(self.decision(True), {rules.explain: copy(self.set_of(problem), table)})
 
     def strategies(self) -> dict[str, Strategy]:
         def shortcut(name: str, problem: Problem, *_: object) -> Claim:
@@ -138,8 +150,7 @@ class SetTask(Task):
         return Claim(self.decision(satisfiable), {"diagram": diagram, "individuals": world})
 
     def _copy(self, problem: Problem, rules: Rules, _: object) -> Claim:
-        copy = copied_diagram if rules.explain == "diagram" else copied_world
-        return Claim(self.decision(True), {rules.explain: copy(self.set_of(problem))})
+        return self.by_table(problem, rules, COPY_DIAGRAM if rules.explain == "diagram" else COPY_WORLD)
 
     def _random(self, problem: Problem, rules: Rules, source: Callable[[], Draw]) -> Claim:
         draw, terms = source(), terms_of(problem.statements)
@@ -152,31 +163,16 @@ class SetTask(Task):
         return _shortcuts(self, shape_of(self.set_of(problem)))
 
 
-def copied_diagram(statements: Sequence[Statement]) -> list[Link]:
-    """Each statement turned into a relation, with no thought for the others."""
-    return [Link(*one.pair, _COPIED[one.mood]) for one in statements]
-
-
-def copied_world(statements: Sequence[Statement]) -> World:
-    """Each statement turned into individuals, with no thought for the others."""
-    world: list[tuple[str, ...]] = []
-    for one in statements:
-        a, b = (tuple([term for term, member in facts_of(side) if member]) for side in one[1:])
-        world += [a + b] if one.affirmative else [a, b]
-    return tuple(world)
-
-
 def shape_of(statements: Sequence[Statement]) -> tuple[Statement, ...]:
     """With the terms numbered, so that every surface and repeat of a form shares one call to the solver."""
-    number: dict[Side, int] = {}
-    key = [
-        (mood, number.setdefault(a, len(number)), number.setdefault(b, len(number)))
-        for mood, a, b in statements
-    ]
-    if set(map(type, number)) == {str}:
-        return _plain_shape(tuple(key))
-    names = {term: str(place) for place, term in enumerate(terms_of(statements))}
-    return tuple([one.renamed(names) for one in statements])
+    number: dict[str, int] = {}
+    key = []
+    for mood, a, b in statements:
+        if not (isinstance(a, str) and isinstance(b, str)):
+            names = {term: str(place) for place, term in enumerate(terms_of(statements))}
+            return tuple([one.renamed(names) for one in statements])
+        key.append((mood, number.setdefault(a, len(number)), number.setdefault(b, len(number))))
+    return _plain_shape(tuple(key))
 
 
 @lru_cache(maxsize=4096)

@@ -16,7 +16,7 @@ from .parts import Baseline, Ladder, Measure, Offers, Reported, Scale
 from .problem import Marked, Problem, Recipe, Rules, Truth
 from .satisfiability import SatisfiabilityAnswer
 from .sets import SetTask
-from .task import Strategy
+from .task import Strategy, table_baseline
 from .twins import twins
 
 FEWEST_TERMS, MOST_TERMS = 6, 200
@@ -160,15 +160,18 @@ class Sorites(SetTask):
         decided = [not one.truth.hard or one.truth.group == self.decision(True) for one in marked]
         explained = sum(easy) / len(marked) if rules.explained else None
         direct = Baseline("direct", "no suppositions", sum(decided) / len(marked), explained)
-        return [Baseline("guess", "guessing", 0.5), direct]
+        return [
+            Baseline("guess", "guessing", 0.5),
+            direct,
+            *table_baseline(self, marked, rules, self.decision(True)),
+        ]
 
     def strategies(self) -> dict[str, Strategy]:
         def direct(problem: Problem, *_: object) -> Claim:
             satisfiable, world, trace = without_suppositions(problem.statements)
             return Claim(self.decision(satisfiable), {"individuals": world, "trace": trace})
 
-        usual = super().strategies()
-        return {name: usual[name] for name in ("solver", "majority", "copy", "random")} | {"direct": direct}
+        return super().strategies() | {"direct": direct}
 
 
 def _in_half(half: str, score: str, marked: Sequence[Marked]) -> list[tuple[str, bool]]:

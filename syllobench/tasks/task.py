@@ -13,6 +13,7 @@ from .answer import Answer as BaseAnswer
 from .answer import Claim
 from .parts import Baseline, Beliefs, Ladder, Map, Measure, Offers, Reported, Scale
 from .problem import Marked, Problem, Recipe, Rules, Truth
+from .tables import Table, best_table
 
 Strategy = Callable[[Problem, Rules, Callable[[], Draw]], Claim]
 """A way of answering with no model. The last argument makes a random source for the item."""
@@ -127,6 +128,10 @@ class Task(ABC):
         )
         return [Baseline("constant", "constant answer", max(right.values()) / len(marked))]
 
+    def tables(self, problem: Problem, rules: Rules) -> frozenset[Table]:
+        """The fixed tables that explain the problem."""
+        return frozenset()
+
     def heuristics(self, problem: Problem) -> Mapping[str, str]:
         """The decision that each of people's shortcuts leads to, where they apply."""
         return {}
@@ -138,3 +143,14 @@ class Task(ABC):
             "majority": lambda problem, rules, _: Claim(self.answer(rules).choices(problem)[0]),
             "random": lambda problem, rules, draw: Claim(draw().choice(self.answer(rules).choices(problem))),
         }
+
+
+def table_baseline(task: Task, marked: Sequence[Marked], rules: Rules, claimed: str) -> list[Baseline]:
+    """The most that one table explains of these problems, and of the hard ones. It always gives one decision."""
+    if not rules.explained:
+        return []
+    tables = [task.tables(one.problem, rules) for one in marked]
+    hard = [found for one, found in zip(marked, tables, strict=True) if one.truth.hard]
+    simple = sum([claimed in one.truth.decisions for one in marked]) / len(marked)
+    explained, of_hard = best_table(tables)[1] / len(marked), best_table(hard)[1] / max(1, len(hard))
+    return [Baseline("table", "best fixed table", simple, explained, of_hard)]
