@@ -24,6 +24,10 @@ class Contrast(NamedTuple):
     p_adjusted: float
     """By Holm's method, over all the contrasts that were made together."""
 
+    @property
+    def real(self) -> bool:
+        return self.change.p_value <= self.change.level
+
 
 def contrasts(wanted: Iterable[tuple[str, Side, Side]]) -> list[Contrast]:
     """One for each accuracy of each two sides that pair."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..errors import UsageError
-from ..horizon.estimate import Ratio
+from ..horizon.estimate import Bracket, Ratio
 from .comparison import obstacle
 from .scorecard import Scorecard
 
@@ -16,6 +16,14 @@ class HorizonChange(NamedTuple):
     ratio: Ratio | None
     """Of the new horizon to the old."""
     obstacles: list[str]
+
+    @property
+    def brackets(self) -> list[Bracket]:
+        """The old horizon, the new one and their ratio."""
+        unknown = Bracket(None, None, None)
+        climbs = [None if card.void else card.climb for card in (self.old, self.new)]
+        horizons = [climb.horizon if climb else unknown for climb in climbs]
+        return [*horizons, self.ratio.bracket if self.ratio else unknown]
 
     @property
     def regressed(self) -> bool:

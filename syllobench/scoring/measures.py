@@ -239,13 +239,15 @@ def resemblances(verdicts: Sequence[Verdict]) -> list[Resemblance]:
     """How a model's wrong decisions line up with each heuristic's, closest first."""
     read = [verdict for verdict in verdicts if verdict.claim]
     misleading = {
-        form: {
+        key: {
             name: guess not in one.truth.decisions
             for name, guess in one.item.task.heuristics(one.problem).items()
         }
-        for form, one in {verdict.item.form: verdict for verdict in read}.items()
+        for key, one in {(verdict.item.form, verdict.item.variation): verdict for verdict in read}.items()
     }
-    marked = [(verdict, errs) for verdict in read if (errs := misleading[verdict.item.form])]
+    marked = [
+        (verdict, errs) for verdict in read if (errs := misleading[verdict.item.form, verdict.item.variation])
+    ]
     count, wrong = len(marked), sum(not verdict.decision_correct for verdict, _ in marked)
     found = []
     for name in marked[0][1] if marked else ():

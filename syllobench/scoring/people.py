@@ -11,7 +11,7 @@ from ..items.item import Briefing, Item
 from ..logic import Statement
 from ..tasks import TASKS, Claim, Rules, Task
 from .judge import Verdict, judge
-from .measures import decision_counts
+from .measures import UNCHANGED, decision_counts
 from .statistics import Estimate
 
 _RESAMPLES = 2000
@@ -21,6 +21,10 @@ class People(NamedTuple):
     source: str
     persons: int
     verdicts: list[Verdict]
+    halves: tuple[list[Verdict], list[Verdict]]
+    """Of every other person in the file, and of the rest."""
+    solver: list[Verdict]
+    """On each form that the people answered."""
 
     @property
     def task(self) -> Task:
@@ -50,21 +54,24 @@ def read_people(path: Path) -> People:
             raise UsageError("the response is not about the two outer terms of its task.")
         return verdict
 
-    people, verdicts = set(), []
+    people: dict[str, int] = {}
+    halves: tuple[list[Verdict], list[Verdict]] = [], []
     for place, person, premises, conclusion in read_trials(path):
         try:
-            verdicts.append(verdict_on(premises, conclusion))
+            halves[people.setdefault(person, len(people)) % 2].append(verdict_on(premises, conclusion))
         except UsageError as reason:
             raise UsageError(f"{path}, {place}: {reason}") from None
-        people.add(person)
-    if not verdicts:
+    if not (verdicts := halves[0] + halves[1]):
         raise UsageError(f"{path} has no responses.")
-    return People(path.name, len(people), verdicts)
+    items = {verdict.item.form: verdict.item for verdict in verdicts}.values()
+    return People(
+        path.name, len(people), verdicts, halves, [judge(item, item.correct_reply()) for item in items]
+    )
 
 
-def likeness(people: People, verdicts: Sequence[Verdict]) -> Likeness:
-    """An unreadable reply is wrong, and is none of the answers."""
-    theirs, ours = (_profile(some) for some in (people.verdicts, verdicts))
+def likeness(people: Sequence[Verdict], verdicts: Sequence[Verdict]) -> Likeness:
+    """An unreadable reply is wrong, and is none of the answers. Varied items are not what people were asked."""
+    theirs, ours = _profile(people), _profile([one for one in verdicts if one.item.variation in UNCHANGED])
     forms = [form for form in ours if form in theirs]
     accuracies = [[(theirs[form][0], ours[form][0])] for form in forms]
     shares = [list(zip(theirs[form][1:], ours[form][1:], strict=True)) for form in forms]

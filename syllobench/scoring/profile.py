@@ -131,7 +131,7 @@ def _profile(suite: str, runs: dict[str, Scorecard]) -> Profile:
     failures = [one for card in sound.values() for one in card.verdicts if one.answered and not one.solved]
     return Profile(
         suite,
-        list(runs.values()),
+        sorted(runs.values(), key=lambda card: (card.manifest.part == HORIZON, card.manifest.part)),
         parts,
         weighed(whole) if len(whole) == len(parts) else {},
         sensitivities(whole),

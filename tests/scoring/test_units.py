@@ -70,7 +70,7 @@ def test_reasons():
         ({"diagram": 3}, 'In "diagram": Input should be a valid list.'),
         (
             {"decision": "unsatisfiable"},
-            'The decision "unsatisfiable" is wrong. The true answer calls for "diagram", and',
+            'The decision "unsatisfiable" is wrong. The decision calls for "trace", and',
         ),
     ]:
         assert judge(item, json.dumps({"decision": "satisfiable"} | answer)).reason.startswith(reason)
@@ -120,7 +120,7 @@ def test_resemblance_is_the_correlation_of_errors():
     assert [one.correlation for one in measures.resemblances(few)] == [-1, -1, None]
 
 
-def test_feedback_leaves_out_what_is_still_to_come():
+def test_a_round_of_feedback_has_no_score_until_all_its_replies_are_in():
     a, b, c, d, e, f = items = ITEMS[:6]
     replies = [right(a), *map(junk, (b, c, d, e)), right(b, round=1), junk(c, round=1), junk(d, round=1)]
     replies += [
@@ -130,7 +130,10 @@ def test_feedback_leaves_out_what_is_still_to_come():
         right(e, round=2),
     ]
     card = card_of(items, replies, feedback=2)
-    assert [estimate.value for estimate in measures.after_feedback(card, card.verdicts)] == [2 / 4, 3 / 3]
+    assert measures.after_feedback(card, card.verdicts) == [None, None]
+    first, second = measures.after_feedback(card, card.verdicts[:4])
+    assert (first.value, second) == (2 / 4, None)
+    assert [one.value for one in measures.after_feedback(card, card.verdicts[:3])] == [2 / 3, 3 / 3]
     assert (card.agenda.awaiting_feedback, card.explained_in_round) == (
         {d.id: 2, e.id: 1},
         {b.id: 1, c.id: 2},

@@ -1,41 +1,25 @@
-"""A comparison of two runs, for people and for programs."""
+"""A comparison of two runs, or of two runs of a suite, in words and tables."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from ...scoring.comparison import ALPHA, POWER, Change, Comparison
-from ...scoring.scorecard import Scorecard
-from ..records.rows import spread
+from ...scoring.horizon_change import FALSE_ALARMS, HorizonChange
+from ...scoring.suite_change import SuiteChange
+from ..records import changes as records
+from ..records.changes import AnyChange, what_differs
+from ..records.changes import comparison_record as comparison_record
 from .blocks import Block, Heading, Table, show
+from .contrast_tables import contrast_blocks
+from .horizon_views import stated
 
 _LISTED, _NAMED_FORMS = 15, 5
 
 
-def comparison_record(comparison: Comparison) -> dict[str, Any]:
-    return {
-        "status": comparison.status,
-        "old": comparison.old.name,
-        "new": comparison.new.name,
-        "paired": comparison.paired,
-        "paired_by": "problem" if comparison.by_problem else "item",
-        "notes": [*comparison.obstacles, *what_differs(comparison.old, comparison.new)],
-        "accuracies": {
-            change.accuracy: {
-                "old": change.old,
-                "new": change.new,
-                **spread("difference", change.difference),
-                "p_drop": change.p_drop,
-                "p_value": change.p_value,
-                "regressed": change.regressed and not comparison.obstacles,
-                "improved": change.improved and not comparison.obstacles,
-                "collapsed_forms": change.collapsed,
-                "detectable_drop": change.detectable,
-                "broke": [verdict.item.id for verdict in change.broke],
-                "fixed": [verdict.item.id for verdict in change.fixed],
-            }
-            for change in comparison.changes
-        },
-    }
+def change_blocks(change: AnyChange) -> list[Block]:
+    """All that `compare` says, beginning with its conclusion."""
+    if isinstance(change, Comparison):
+        return [Heading(conclusion(change)), *comparison_blocks(change)]
+    return list(_suite_blocks(change) if isinstance(change, SuiteChange) else _horizon_blocks(change))
 
 
 def conclusion(comparison: Comparison) -> str:
@@ -78,13 +62,7 @@ def sensitivity(drops: Mapping[str, float | None]) -> str:
 
 
 def version_change(comparison: Comparison) -> str | None:
-    return _version_change(comparison.old.versions, comparison.new.versions)
-
-
-def _version_change(old: Mapping[str, int], new: Mapping[str, int]) -> str | None:
-    if old and new and old.keys() != new.keys():
-        return f"The server's model version changed from {', '.join(old)} to {', '.join(new)}."
-    return None
+    return records.version_change(comparison.old, comparison.new)
 
 
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
@@ -96,13 +74,16 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     if not changes:
         return
     yield Table(
-        ("accuracy", "old", "new", "change (95% interval)", "p", "broke", "fixed"),
+        ("accuracy", "old", "new", f"change ({changes[0].confidence:.0%} interval)", "p", "broke", "fixed"),
         [
             (c.accuracy, c.old, c.new, c.difference, f"{c.p_value:.2g}", len(c.broke), len(c.fixed))
             for c in changes
         ],
     )
-    yield f"{comparison.paired:,} paired items. A change is real when its exact two-sided p is at most {2 * ALPHA}."
+    yield (
+        f"{comparison.paired:,} paired items. A change is real when its exact two-sided p is at most {2 * ALPHA}, "
+        "and then its interval leaves out zero."
+    )
     if comparison.by_problem:
         yield "The prompts differ, so items are paired by problem, and the form is the unit of the test."
     else:
@@ -116,13 +97,34 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
             yield Table(("item", "now", "fault"), rows[:_LISTED])
 
 
-def what_differs(old: Scorecard, new: Scorecard) -> Iterator[str]:
-    if old.manifest.model != new.manifest.model:
-        yield f"The model changed from {old.manifest.model} to {new.manifest.model}."
-    if old.manifest.base_url != new.manifest.base_url:
-        before, now = (card.manifest.base_url or "none" for card in (old, new))
-        yield f"The endpoint changed from {before} to {now}."
-    if changed := _version_change(old.versions, new.versions):
-        yield changed
-    if differing := old.run.manifest.differences(new.run.manifest):
-        yield f"The runs differ in {', '.join(differing)}."
+def _horizon_blocks(change: HorizonChange) -> Iterator[Block]:
+    old, new, ratio = change.brackets
+    if change.obstacles:
+        yield Heading(f"No verdict. {' '.join(change.obstacles)}")
+    elif change.regressed or change.improved:
+        word, verb = ("Regression", "fell") if change.regressed else ("Improvement", "rose")
+        yield Heading(f"{word}: the horizon {verb} from {stated(old)} to {stated(new)}.")
+    else:
+        yield Heading("No regression: the horizon did not fall by more than chance can explain.")
+    yield from (f"Old: {change.old.run.folder}", f"New: {change.new.run.folder}")
+    yield from what_differs(change.old, change.new)
+    yield Table(
+        ("", "old", "new", "new / old"), [("horizon", stated(old), stated(new), stated(ratio, digits=".2f"))]
+    )
+    yield f"With 95% intervals. A change is real when it is at least {1 - FALSE_ALARMS:.0%} certain."
+
+
+def _suite_blocks(change: SuiteChange) -> Iterator[Block]:
+    if change.obstacles:
+        yield Heading(f"No verdict. {' '.join(change.obstacles)}")
+        return
+    moved = "; ".join(f"{one.within}, {_movement(one.change)}" for one in change.real)
+    word = "Regression" if change.status == "regression" else "No regression"
+    yield Heading(
+        f"{word} on {change.old.suite}: {moved or 'no part differs by more than chance can explain'}."
+    )
+    yield f"The score was {show(change.old.score)}, and is {show(change.new.score)}."
+    yield from what_differs(*change.cards)
+    yield from contrast_blocks(change.contrasts, "run", 2 * ALPHA)[1:]
+    if change.horizon:
+        yield from _horizon_blocks(change.horizon)
