@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import UsageError
-from ..items.spec import ItemSpec
 from ..regression.result import check_record
 from ..study.config import Config, read_config
 from ..study.design import Study, compose
@@ -15,7 +14,7 @@ from ..study.importing import import_replies
 from ..study.like import study_like
 from ..study.plan import plans_for_function
 from ..study.runner import Ending, run_plans, run_whole
-from ..study.settings import CHECK_SETTINGS, HORIZON_SETTINGS, RUN_SETTINGS, Settings, Target
+from ..study.settings import CHECK_SETTINGS, HORIZON_SETTINGS, ITEM_SETTINGS, RUN_SETTINGS, Target
 from ..subjects.function import Function
 from .result import Result, Where
 
@@ -78,10 +77,9 @@ def horizon_study(config: Where, **settings: object) -> list[Result]:
 
 def score(file: Where, *, out: Where | None = None, model: str = "imported", **settings: object) -> Result:
     """Imports a file of replies, as `syllobench score` does."""
-    card = import_replies(
-        Path(file), model, Settings(settings, (ItemSpec,)).get(ItemSpec), Path(out) if out else None
-    )
-    return Result([card], "Some replies are missing." if card.missing else None)
+    study = compose(Config(), settings, ITEM_SETTINGS)
+    cards = import_replies(Path(file), study, model, Path(out) if out else None)
+    return Result(cards, "Some replies are missing." if any(card.missing for card in cards) else None)
 
 
 def check(model: str, **settings: object) -> dict[str, Any]:

@@ -3,7 +3,6 @@ from typing import Annotated
 
 import typer
 
-from ..items.spec import ItemSpec
 from ..reporting.records.report import Report
 from ..reporting.text.layout import layout
 from ..study.design import Study
@@ -24,8 +23,12 @@ def score(
 
     Give it the options that `items` was given.
     """
-    card = import_replies(file, model, study.item_sets()[0].settings.get(ItemSpec), out)
-    emit_blocks(layout(Report([card], brief=True)))
-    if card.missing:
-        notice(f"{card.missing} items have no reply. Import the rest with --out {card.run.folder}.")
+    cards = import_replies(file, study, model, out)
+    emit_blocks(layout(Report(cards, brief=True)))
+    if missing := sum(card.missing for card in cards):
+        folder = out if cards[0].manifest.suite else cards[0].run.folder
+        remedy = (
+            f"Import the rest with --out {folder}." if folder else "To import a suite in parts, give --out."
+        )
+        notice(f"{missing} items have no reply. {remedy}")
         raise typer.Exit(INCOMPLETE)

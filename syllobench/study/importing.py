@@ -6,34 +6,34 @@ from pathlib import Path
 
 from ..errors import UsageError
 from ..intake.replies import read_replies
-from ..items.generate import generate
 from ..items.item import Item
-from ..items.spec import ItemSpec
-from ..runs.manifest import Manifest
 from ..runs.store import REPORTS
 from ..scoring.scorecard import Scorecard
 from ..subjects.protocol import Reply
-from ..subjects.sampling import Sampling
+from .design import Study
 from .placement import open_runs
-from .plan import Plan
+from .plan import draft_plans
 
 
-def import_replies(file: Path, model: str, spec: ItemSpec, out: Path | None) -> Scorecard:
-    """Nothing is written until the whole file has been checked."""
-    items = generate(spec)
-    replies = _read(file, items)
-    plan = Plan(Manifest.describe(model, None, spec, Sampling(), items), items)
+def import_replies(file: Path, study: Study, model: str, out: Path | None) -> list[Scorecard]:
+    """One run, or one for each part of a suite. No reply is written until the whole file has been checked."""
+    arms = [arm._replace(model=model, name=None, condition=None, position=None) for arm in study.item_sets()]
+    imported = Study(study.shared, arms, tabled=bool(arms[0].suite), offline=True)
+    plans = [plan._replace(command=None) for plan in draft_plans(imported)]
+    replies = _read(file, [item for plan in plans for item in plan.items])
     with ExitStack() as stack:
-        ((writer, card, _),) = open_runs(stack, [plan], out, REPORTS)
-        for stored in writer.run.replies():
-            if not stored.error and replies.pop(stored.id, stored).text != stored.text:
-                raise UsageError(
-                    f"{writer.run.folder} has another reply to {stored.id}. Choose another --out."
-                )
+        runs = open_runs(stack, plans, out, REPORTS)
+        for run in runs:
+            for stored in run.writer.run.replies():
+                if not stored.error and replies.pop(stored.id, stored).text != stored.text:
+                    raise UsageError(
+                        f"{run.writer.run.folder} has another reply to {stored.id}. Choose another --out."
+                    )
+        run_of = {item.id: run for plan, run in zip(plans, runs, strict=True) for item in plan.items}
         for reply in replies.values():
-            writer.append(reply)
-            card.add(reply)
-    return card
+            run_of[reply.id].writer.append(reply)
+            run_of[reply.id].card.add(reply)
+    return [run.card for run in runs]
 
 
 def _read(file: Path, items: Sequence[Item]) -> dict[str, Reply]:

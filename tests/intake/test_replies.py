@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import syllobench
 from syllobench.errors import UsageError
 from syllobench.intake.replies import read_replies
 from syllobench.intake.text import read_text
@@ -104,3 +105,15 @@ def test_score_keeps_what_a_reply_took(cli):
     full, bare = map(json.loads, Path("run/replies.jsonl").read_text().splitlines())
     assert full.items() >= (took | {"tries": 3, "reasoning": "Hm."}).items()
     assert bare.get("cost") is None
+
+
+def test_a_suite_is_imported_in_parts_as_one_run_for_each_of_its_own(cli):
+    items = syllobench.make_items(suite="quick")
+    rows = [{"id": item.id, "reply": item.correct_reply()} for item in items]
+    Path("first.json").write_text(json.dumps(rows[::2]))
+    Path("rest.json").write_text(json.dumps(rows[1::2]))
+    first = cli("score", "first.json", "--suite", "quick", "--out", "mine")
+    assert first.code == 3 and "Import the rest with --out mine." in first.said
+    result = syllobench.score("rest.json", suite="quick", out="mine")
+    assert (result.suite, result.items, result.explained_accuracy) == ("quick-1", len(items), 1)
+    assert len(result.folders) == len({item.tags["part"] for item in items})
