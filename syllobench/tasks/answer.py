@@ -1,14 +1,16 @@
 """The reply format. A task states it once, as a model that reads replies, writes them and gives the schema."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from ..evidence import Evidence, Flaw, Terms
 from .problem import Problem
+
+_Validate = Callable[[object], Any]
 
 
 class Claim(NamedTuple):
@@ -49,37 +51,22 @@ class Answer(BaseModel):
 
     @classmethod
     def read(cls, decision: str, stated: Mapping[str, Any] | None, problem: Problem) -> Claim:
-        """`stated` is None for an object that is not JSON. A broken explanation leaves the rest readable."""
+        """`stated` is None for an object that is not JSON."""
         if stated is None:
             flaw = Flaw("malformed", "The explanation is not valid JSON.")
             return Claim(decision, dict.fromkeys(cls.evidence(), flaw))
-        kinds = cls.evidence()
-        parts: dict[str, Any] = {"decision": decision}
-        for name in kinds:
-            if name in stated:
-                parts[name] = stated[name]
-        explanations: dict[str, Any] = {}
-        try:
-            answer = cls.__pydantic_validator__.validate_python(parts)
-        except ValidationError:
-            answer, explanations = cls._well_formed_part(_lowered(parts) | {"decision": decision})
         terms = Terms(problem.statements)
-        for name, kind in kinds.items():
-            if (part := getattr(answer, name)) is not None:
-                explanations[name] = kind.read(part, terms) if part else ()
-        return Claim(answer.decision, explanations)
-
-    @classmethod
-    def _well_formed_part(cls, parts: dict[str, Any]) -> tuple["Answer", dict[str, Flaw]]:
-        """The answer without its malformed fields, and what is wrong with each of those."""
-        flaws = {}
-        try:
-            return cls.model_validate(parts), {}
-        except ValidationError as error:
-            for fault in reversed(error.errors(include_url=False, include_input=False)):
-                name, *within = fault["loc"]
-                flaws[str(name)] = _malformed(str(name), within, fault["msg"])
-        return cls.model_validate({name: parts[name] for name in parts.keys() - flaws.keys()}), flaws
+        explanations: dict[str, Any] = {}
+        for name, kind, validate in _readers(cls):
+            part = stated.get(name)
+            if part == []:
+                explanations[name] = ()
+            elif part is not None:
+                try:
+                    explanations[name] = kind.read(_validated(part, validate), terms)
+                except ValidationError as error:
+                    explanations[name] = _malformed(name, error)
+        return Claim(decision, explanations)
 
     @classmethod
     def write(cls, claim: Claim, fields: Sequence[str]) -> str:
@@ -103,8 +90,24 @@ def _spellings(model: type[Answer]) -> dict[str, str]:
     return {f"not {one.lower()}": other for one, other in denials} | {one.lower(): one for one in choices}
 
 
-def _lowered(value: Any) -> Any:
-    """Letter case matters nowhere: not in keys, relations or terms."""
+@cache
+def _readers(model: type[Answer]) -> list[tuple[str, Evidence[Any], _Validate]]:
+    """Each explanation is validated alone, so that a broken one leaves the others readable."""
+    return [
+        (name, kind, TypeAdapter(model.model_fields[name].rebuild_annotation()).validator.validate_python)
+        for name, kind in model.evidence().items()
+    ]
+
+
+def _validated(part: object, validate: _Validate) -> Any:
+    """Letter case matters nowhere. Trying the reply's own case first keeps its terms as it wrote them."""
+    try:
+        return validate(part)
+    except ValidationError:
+        return validate(_lowered(part))
+
+
+def _lowered(value: object) -> object:
     if isinstance(value, dict):
         return {key.lower(): _lowered(part) for key, part in value.items()}
     if isinstance(value, list):
@@ -112,8 +115,10 @@ def _lowered(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
-def _malformed(name: str, within: Sequence[int | str], message: str) -> Flaw:
+def _malformed(name: str, error: ValidationError) -> Flaw:
     """Names the entry, and the key within it, but not the alternatives of a union that Pydantic tried."""
+    first = error.errors(include_url=False, include_input=False)[0]
+    within, message = first["loc"], first["msg"]
     keys = [place for place, step in enumerate(within) if isinstance(step, str)]
     steps = within[: keys[0] + 1] if keys else within
     place = [f"entry {step + 1}" if isinstance(step, int) else f'"{step}"' for step in steps]

@@ -41,7 +41,9 @@ def parse_strictly(text: str) -> Any:
         value = from_json(text)
     except (ValueError, TypeError):  # The second is for a lone surrogate.
         return None
-    return {key.lower(): part for key, part in value.items()} if isinstance(value, dict) else value
+    if isinstance(value, dict) and not "".join(value).islower():
+        return {key.lower(): part for key, part in value.items()}
+    return value
 
 
 def _parse_leniently(source: str) -> Any:
