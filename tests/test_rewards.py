@@ -122,6 +122,27 @@ def test_rows_of_every_task_survive_one_parquet_file():
     assert set(rewards.trl(completions=columns["answer"], **columns)) == {1.0}
 
 
+@pytest.mark.parametrize(
+    ("template", "earned"),
+    [
+        ("Maybe GOOD But wait, let me check the", 0),
+        ("GOOD\nSo the answer is DECISION, but wait", 0),
+        ("GOOD<think>Let me check", 0),
+        ("<think>Maybe GOOD", 0),
+        ("GOOD\nOr:\n```json", 0),
+        ("Hmm.</think>\n```json\nGOOD\n```\n<|im_end|>", 1),
+        ("<answer>GOOD</answer><end_of_turn></s>", 1),
+        ("GOOD\n**Final answer:** The statements are DECISION.", 1),
+        ("GOOD\n$\\boxed{DECISION}$", 1),
+    ],
+)
+@pytest.mark.parametrize("explain", ["diagram", "none"])
+def test_a_reward_pays_only_when_the_answer_ends_the_text(template, earned, explain):
+    (item,) = syllobench.make_items(limit=1, explain=explain)
+    reply = template.replace("GOOD", item.correct_reply()).replace("DECISION", item.truth().decisions[0])
+    assert syllobench.reward(item, reply) == earned
+
+
 def test_only_the_last_assistant_message_counts():
     row = rows_of({})[0]
     right, wrong = ({"role": "assistant", "content": text} for text in (row["answer"], "No idea."))

@@ -40,7 +40,7 @@ class Answer(BaseModel):
     @classmethod
     def meaning(cls, written: str, problem: Problem) -> str | None:
         """The choice that a reply's lower-cased words stand for."""
-        return _spellings(cls).get(written)
+        return _spellings(cls).get(written.rstrip("."))
 
     @classmethod
     @cache
@@ -87,7 +87,8 @@ def _spellings(model: type[Answer]) -> dict[str, str]:
     """Of two choices, "not" the one is the other."""
     choices = model.literals()
     denials = zip(choices, choices[::-1], strict=True) if len(choices) == 2 else ()
-    return {f"not {one.lower()}": other for one, other in denials} | {one.lower(): one for one in choices}
+    spellings = {one.lower().rstrip("."): one for one in choices}
+    return {f"not {one.lower()}": other for one, other in denials} | spellings
 
 
 @cache

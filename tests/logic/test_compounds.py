@@ -239,3 +239,41 @@ def test_what_the_library_cannot_decide_is_refused(monkeypatch):
     monkeypatch.setattr(sat, "CONFLICTS", 100)
     with pytest.raises(TooHard, match="too hard to decide"):
         decide(pigeons(8), empty_terms=True)
+
+
+@pytest.mark.parametrize(
+    ("statements", "trace", "code", "slip"),
+    [
+        ("A a b", "b+0 a+1", "unsound_step", "illicit_conversion"),
+        ("O c a; A a b", "a-1 b-2", "unsound_step", "illicit_conversion"),
+        ("O a b", "b+1", "unsound_step", "illicit_conversion"),
+        ("O a b", "a-1", "unsound_step", "illicit_conversion"),
+        ("A a,b c,d", "d+0 a+1", "unsound_step", "illicit_conversion"),
+        ("I a b", "a+0 b+1", "second_origin", "some_as_all"),
+        ("I a b", "b+0 a+1", "second_origin", "some_as_all"),
+        ("O a b", "a+0 b-1", "second_origin", "some_as_all"),
+        ("O a b", "b+0 a-1", "unsound_step", "some_as_all"),
+        ("O c b; I a b", "b-1 a-2", "unsound_step", "some_as_all"),
+        ("A a b; A c a", "c+0 b+1", "unsound_step", "fact_not_established"),
+        ("E a b; A c a", "c+0 a-1", "unsound_step", "fact_not_established"),
+        ("A a,b c", "a+0 c+1", "unsound_step", "fact_not_established"),
+        ("I a b,c", "a+1 b+1", "unsound_step", "fact_not_established"),
+        ("A a b; A b c", "a+0 c+1", "unsound_step", "unrelated_statement"),
+        # The logic cannot tell what was meant by these.
+        ("A a b", "a+0 b-1", "unsound_step", None),
+        ("E a b", "a+0 b+1", "unsound_step", None),
+        ("O a b", "a+1 b+1", "unsound_step", None),
+        ("A a b", "a-0", "unsound_step", None),
+        ("I a b; I c d", "a+1 c+2", "second_origin", None),
+        ("I a b", "a+1 b+0", "second_origin", None),
+    ],
+)
+def test_a_slip_is_named(statements, trace, code, slip):
+    fault = check_trace(said(statements), steps(trace), empty_terms=False)
+    last = steps(trace)[-1]
+    assert (fault.code, fault.slip, fault.statement) == (code, slip, last.by or None)
+    assert fault.at == (len(steps(trace)) - 1,)
+
+
+def test_a_trace_is_faulted_where_it_first_goes_wrong():
+    assert check_trace(said("A a b"), steps("b+0 a+1 z+1"), empty_terms=False).at == (1,)

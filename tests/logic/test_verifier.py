@@ -106,8 +106,16 @@ def test_large_diagrams_agree_with_z3():
     ("diagram", "code", "reason"),
     [
         ([], "no_explanation", "No diagram is given."),
-        ([*GOOD, Link("S", "Q", "inside")], "unknown_term", '"Q" is not a term of the statements.'),
-        ([Link("Q" * 99, "S", "inside")], "unknown_term", f'"{"Q" * 80}" is not a term of the statements.'),
+        (
+            [*GOOD, Link("S", "Q", "inside")],
+            "unknown_term",
+            'Entry 4 names "Q", which is not a term of the statements.',
+        ),
+        (
+            [Link("Q" * 99, "S", "inside")],
+            "unknown_term",
+            f'Entry 1 names "{"Q" * 80}", which is not a term of the statements.',
+        ),
         (GOOD[:2], "missing_pair", "The diagram does not relate S and P, as statement 3 does."),
         (
             [*GOOD, Link("P", "M", "inside")],
@@ -156,7 +164,12 @@ def test_harmless_extras_in_a_diagram():
 @pytest.mark.parametrize(
     ("form", "world", "code", "reason"),
     [
-        ("AAA-1", [("S", "Q")], "unknown_term", '"Q" is not a term of the statements.'),
+        (
+            "AAA-1",
+            [("S", "Q")],
+            "unknown_term",
+            'Individual 1 names "Q", which is not a term of the statements.',
+        ),
         ("AAA-1", [("M", "P")], "empty_term", "No individual is in S, but every term must have a member."),
         (
             "AAA-1",
@@ -206,7 +219,7 @@ def test_every_sound_route_to_a_clash_is_accepted(form, trace):
     ("form", "trace", "code", "reason"),
     [
         ("AAE-1", "", "no_explanation", "No trace is given."),
-        ("AAE-1", "Q+0", "unknown_term", '"Q" is not a term of the statements.'),
+        ("AAE-1", "Q+0", "unknown_term", 'Step 1 names "Q", which is not a term of the statements.'),
         ("AAE-1", "S+0 M+4", "unknown_statement", "Step 2 cites statement 4, and there is none."),
         ("AAE-1", "S+0 P--1", "unknown_statement", "Step 2 cites statement -1, and there is none."),
         (
@@ -263,7 +276,7 @@ def test_one_unsound_step_after_the_clash_fails_the_trace():
 def test_no_member_may_be_assumed_when_terms_may_be_empty():
     assert check_trace(FORMS["AAO-1"].statements(), steps("S+3 P-3 M+2 P+1"), empty_terms=True) is None
     fault = check_trace(AAE, steps("S+0 M+2 P+1 P-3"), empty_terms=True)
-    assert fault == ("assumed_member", "Step 1 assumes a member of S, which may be empty.", (0,))
+    assert fault[:3] == ("assumed_member", "Step 1 assumes a member of S, which may be empty.", (0,))
 
 
 ALL_STEPS = [Step(*step) for step in product(TERMS, (True, False), range(4))]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from syllobench import make_items
 from syllobench.evidence.diagrams import ruled_out
-from syllobench.logic import Link, Statement
+from syllobench.logic import Link, Statement, terms_of
 from syllobench.scoring.judge import OUTCOMES, judge, solves
 from syllobench.tasks import Answer, Problem
 from syllobench.tasks.sets import copied_world, shape_of
@@ -47,9 +47,9 @@ def test_a_correct_reply_solves_its_item(item):
             "wrong_decision",
             '"unsatisfiable" is wrong.',
         ),
-        (AAA, {"decision": "unsatisfiable"}, "wrong_explained", "wrong_decision", "diagram shows otherwise."),
-        (WORLD, {"decision": "not satisfiable"}, "wrong_explained", "wrong_decision", "s show otherwise."),
-        (AAA, {"diagram": []}, "right_unexplained", "no_explanation", 'true answer calls for "diagram", and'),
+        (AAA, {"decision": "unsatisfiable"}, "wrong_explained", "wrong_decision", "shows otherwise."),
+        (WORLD, {"decision": "not satisfiable"}, "wrong_explained", "wrong_decision", "shows otherwise."),
+        (AAA, {"diagram": []}, "right_unexplained", "no_explanation", 'calls for "diagram", and'),
         (WORLD, {"individuals": []}, "right_unexplained", "no_explanation", "the reply gives none."),
         (EMPTY, {"individuals": None}, "right_unexplained", "no_explanation", "the reply gives none."),
         (AAA, {"decision": "maybe"}, "unreadable", "no_decision", "no JSON object"),
@@ -84,18 +84,80 @@ def test_the_names_of_outcomes():
     assert judge(AAA, "").outcome in OUTCOMES
 
 
-def test_an_unreadable_reply_is_told_why():
-    reply = AAA.correct_reply() + changed(AAA, decision="unsatisfiable")
-    assert judge(AAA, reply).reason == "The reply gives more than one decision." and not solves(AAA, reply)
+def trace_of(*steps):
+    return [{"term": term, "member": member, "by": by} for term, member, by in steps]
 
 
-def test_the_first_of_several_failing_explanations_is_named():
-    unknown = [changed(AAA, diagram=[{"a": term, "b": "S", "relation": "equal"}]) for term in "xy"]
-    assert '"x" is not a term' in judge(AAA, " ".join([AAA.correct_reply(), *unknown])).reason
+def where(verdict):
+    return verdict.explanation, verdict.steps, verdict.fault_step, verdict.fault_statement, verdict.fault_kind
 
 
 def test_a_claim_holds_only_what_the_reply_gave():
-    assert set(judge(AAA, AAA.correct_reply()).claims[0].explanations) == {"diagram", "trace"}
+    assert set(judge(AAA, AAA.correct_reply()).claim.explanations) == {"diagram", "trace"}
+
+
+@pytest.mark.parametrize(
+    ("item", "fields", "expected"),
+    [
+        (AAE, {}, ("trace", 4, None, None, None)),
+        (BARE, {"decision": "unsatisfiable"}, (None, None, None, None, "wrong_decision")),
+        (AAE, {"decision": "maybe"}, (None, None, None, None, "no_decision")),
+        (AAE, {"trace": []}, ("trace", None, None, None, "no_explanation")),
+        (AAE, {"trace": [*trace_of(("S", True, 0)), {}]}, ("trace", None, 2, None, "malformed")),
+        (AAE, {"trace": trace_of(("S", True, 0))}, ("trace", 1, None, None, "no_clash")),
+        (AAE, {"trace": trace_of(("P", True, 0), ("M", True, 1))}, ("trace", 2, 2, 1, "illicit_conversion")),
+        (
+            AAA,
+            {"diagram": [{"a": "M", "b": "P", "relation": "equal"}]},
+            ("diagram", 1, None, 2, "missing_pair"),
+        ),
+        (
+            AAA,
+            {"diagram": [{"a": "P", "b": "M", "relation": "inside"}]},
+            ("diagram", 1, 1, 1, "false_statement"),
+        ),
+        (WORLD, {"individuals": [["S", "M", "P"], ["S"]]}, ("individuals", 2, 2, 2, "false_statement")),
+        (WORLD, {"individuals": [["S", "M", "P"], ["Q"]]}, ("individuals", 2, 2, None, "unknown_term")),
+        (
+            NOTHING,
+            {"diagrams": [[{"a": "S", "b": "M", "relation": "disjoint"}]]},
+            ("diagrams", 1, 1, 1, "false_statement"),
+        ),
+    ],
+)
+def test_a_verdict_keeps_where_its_fault_lies(item, fields, expected):
+    assert where(judge(item, changed(item, **fields))) == expected
+
+
+def test_a_wrong_decision_has_the_flaw_of_its_own_explanation():
+    item = item_of("AAE-1", task="validity")
+    trace = trace_of(("S", True, 3), ("P", False, 1))
+    verdict = judge(item, json.dumps({"diagram": [], "trace": trace, "decision": "valid"}))
+    assert (verdict.outcome, verdict.fault, verdict.fault_step) == ("wrong_unexplained", "unsound_step", 2)
+    assert verdict.reason.startswith('The decision "valid" is wrong. Step 2 says')
+
+
+def test_a_wrong_decision_beside_both_explanations_has_the_flaw_of_its_own():
+    verdict = judge(AAA, changed(AAA, trace=trace_of(("S", True, 0)), decision="unsatisfiable"))
+    assert (verdict.outcome, verdict.fault, verdict.explanation) == ("wrong_explained", "no_clash", "trace")
+
+
+def test_a_field_left_empty_as_the_prompt_asks_claims_no_world():
+    sorites = [
+        one for one in make_items(task="sorites", terms=6, pairs=2) if one.truth().group == "satisfiable"
+    ]
+    for item in [*sorites, EMPTY]:  # The empty world happens to satisfy the last.
+        term = terms_of(item.statements)[0]
+        verdict = judge(
+            item, changed(item, individuals=[], trace=trace_of((term, True, 99)), decision="unsatisfiable")
+        )
+        assert (verdict.outcome, verdict.fault) == ("wrong_unexplained", "unknown_statement")
+
+
+def test_an_unknown_term_is_named_with_its_step_as_it_was_written():
+    verdict = judge(AAE, changed(AAE, trace=trace_of(("S", True, 0), ("M", True, 2), ("non-T16", True, 1))))
+    assert (verdict.fault, verdict.fault_step) == ("unknown_term", 3)
+    assert verdict.reason == 'Step 3 names "non-T16", which is not a term of the statements.'
 
 
 def test_only_compound_statements_allow_suppositions():

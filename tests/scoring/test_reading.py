@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from syllobench import make_items, verify
+from syllobench import make_items, reward, verify
 from syllobench.scoring.judge import OUTCOMES, judge
 
 SAT = ["All M are P.", "All S are M.", "All S are P."]
@@ -98,32 +98,27 @@ def test_spellings_of_terms_and_steps():
         (GOOD.replace("}, {", "} {"), "right_unexplained", "malformed"),
         ('{"decision": "satisfiable", "diagram": [{"a": "M', "right_unexplained", "malformed"),
         ('{"decision": "satisfiable", "diagram": "circles"}', "right_unexplained", "malformed"),
-        (GOOD + BROKEN, "right_unexplained", "conflicting_explanations"),
-        (BROKEN + GOOD, "right_unexplained", "conflicting_explanations"),
-        (BROKEN + GOOD.replace("inside", "x"), "right_unexplained", "false_statement"),
-        (GOOD * 40 + BROKEN, "right_unexplained", "conflicting_explanations"),
-        (GOOD + GOOD.replace("}, {", "} {"), "right_unexplained", "conflicting_explanations"),
-        (
-            '{"decision": "satisfiable"} {"decision": "satisfiable", "x": 1}',
-            "right_unexplained",
-            "no_explanation",
-        ),
-        ("".join(GOOD[:-1] + f', "try": {number}}}' for number in range(32)), "right_explained", None),
-        (
-            "".join(GOOD[:-1] + f', "try": {number}}}' for number in range(33)),
-            "right_unexplained",
-            "malformed",
-        ),
+        (GOOD + BROKEN, "right_unexplained", "false_statement"),
+        (BROKEN + GOOD, "right_explained", None),
+        (BROKEN + GOOD.replace("inside", "x"), "right_unexplained", "malformed"),
+        (GOOD * 40 + BROKEN, "right_unexplained", "false_statement"),
+        (GOOD + '{"decision": "satisfiable"}', "right_unexplained", "no_explanation"),
+        (GOOD + PROOF.replace("}, {", "} {"), "wrong_unexplained", "malformed"),
         (GOOD + BROKEN.replace("satisfiable", "?"), "right_explained", None),
-        (GOOD + '{"decision": "?", "example": {"decision": "satisfiable"}}', "right_explained", None),
+        (GOOD[:-1] + f', "rejected": {NO}}} Done.', "right_explained", None),
         (GOOD + '{"keys": ["decision"]} {"decision"}', "right_explained", None),
         (f"{NO}<think>Hmm.</think>No, wait.</think>{GOOD}", "right_explained", None),
         ("The set {1, 2", "unreadable", "no_decision"),
-        (GOOD + NO, "unreadable", "conflicting_answers"),
-        (GOOD * 40 + NO, "unreadable", "conflicting_answers"),
-        (GOOD + "\nAnswer: unsatisfiable", "unreadable", "conflicting_answers"),
+        (GOOD + NO, "wrong_unexplained", "no_explanation"),
+        (GOOD + "\nAnswer: unsatisfiable", "wrong_unexplained", "no_explanation"),
         (GOOD + "\nFinal answer: unsatisfiable", "wrong_unexplained", "no_explanation"),
-        ('{"decision": "unsatisfiable", ' + GOOD[1:], "unreadable", "conflicting_answers"),
+        (PROOF + "\nFinal answer: satisfiable", "right_unexplained", "no_explanation"),
+        (
+            NO.replace("}", f', "diagram": {DIAGRAM}}}') + "\nAnswer: satisfiable",
+            "right_unexplained",
+            "no_explanation",
+        ),
+        ('{"decision": "unsatisfiable", ' + GOOD[1:], "right_explained", None),
         ("", "unreadable", "no_decision"),
         ("I doubt that these are satisfiable, really.", "unreadable", "no_decision"),
         ("Satisfiable?", "unreadable", "no_decision"),
@@ -142,13 +137,35 @@ def test_what_is_wrong_is_told_apart(reply, outcome, fault):
     assert scored(SAT, reply) == (outcome, fault)
 
 
-def test_the_judged_part_is_the_one_that_the_true_answer_calls_for():
-    assert scored(UNSAT, PROOF.replace("unsatisfiable", "satisfiable")) == (
-        "wrong_explained",
-        "wrong_decision",
-    )
-    assert scored(UNSAT, GOOD) == ("wrong_unexplained", "no_explanation")
-    assert scored(SAT, PROOF) == ("wrong_unexplained", "no_explanation")
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"{GOOD}\nFinal answer: unsatisfiable, because statement 3 fails.",
+        f"{GOOD}\n**Final Answer:** The statements are unsatisfiable.",
+        f"<answer>{GOOD}</answer>\nWait, that is wrong\n{PROOF}",
+    ],
+)
+def test_a_withdrawn_answer_earns_nothing(reply):
+    assert verify(SAT, reply).outcome == "wrong_unexplained"
+    assert reward({"statements": SAT}, reply) == 0
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f'The format is {{"diagram": [...], "trace": [...], "decision": "unsatisfiable"}}.\n{GOOD}',
+        f"{PROOF}\nCorrection:\n{GOOD}",
+        f"Case 1: S is outside P.\nVerdict: unsatisfiable\nCase 2: S is inside P.\n{GOOD}",
+        f"<think>Hmm.</think>{GOOD}</think>",
+        f"{GOOD}\n</think>",
+        f"<|open|>think<|sep|>{PROOF}<|close|>think<|sep|><|open|>response<|sep|>{GOOD}<|close|>response<|sep|>",
+        f"<think:opensource>{PROOF}</think:opensource>{GOOD}",
+        f"<ifm|think>{PROOF}</ifm|think>{GOOD}",
+        f"<|plamo:begin_think:plamo|>{PROOF}<|plamo:end_think:plamo|>{GOOD}",
+    ],
+)
+def test_a_corrected_answer_stands(reply):
+    assert scored(SAT, reply) == ("right_explained", None)
 
 
 def test_an_empty_world_explains_and_an_absent_one_does_not():
@@ -173,19 +190,14 @@ def test_for_validity_the_conclusion_stands_for_its_negation():
     assert scored(item, GOOD.replace("satisfiable", "not valid")) == ("right_explained", None)
 
 
-def test_a_cut_off_reply_counts_only_if_it_ends_with_its_answer():
-    item = verify(SAT, "").item
-    for ending in ("", "\n\n  ", "\n```"):
-        assert judge(item, f"```json\n{GOOD}{ending}", "length").explained
-    for text in (
-        f"{GOOD} But wait, actually",
-        GOOD[:-1],
-        "",
-        "Decision: satisfiable",
-        '{"decision": "maybe"}',
-    ):
-        assert judge(item, text, "length").fault == "cut_off"
-    assert judge(item, GOOD, "refusal").fault == "refusal"
+@pytest.mark.parametrize("text", [GOOD, f"```json\n{GOOD}\n```", f"{GOOD} But wait", GOOD[:-1], ""])
+def test_a_reply_that_met_a_limit_of_length_is_cut_off(text):
+    verdict = judge(verify(SAT, "").item, text, "length")
+    assert (verdict.outcome, verdict.fault, verdict.claim) == ("unreadable", "cut_off", None)
+
+
+def test_a_refusal_that_the_server_states_holds_no_answer():
+    assert judge(verify(SAT, "").item, GOOD, "refusal").fault == "refusal"
 
 
 def test_any_correct_reply_survives_any_wrapping():

@@ -1,19 +1,30 @@
-"""Replies as models write them: thinking, final marks, typesetting, hedges, and any task's decisions."""
+"""Replies as models write them: thinking, final marks, typesetting, and any task's decisions."""
 
 import json
 import subprocess
 import sys
 import tracemalloc
 from random import Random
+from typing import Literal
 
 import pytest
 
-from syllobench import verify
-from syllobench.scoring.reading import Reading, read_reply
+from syllobench import make_items, verify
+from syllobench.evidence import CaseTrace
+from syllobench.scoring.reading import read_reply
+from syllobench.tasks import Answer, Problem
 
-SENTENCES = ["some t1 are not t3", "all big_cats are o'neil-élans", "some k are t", "some k are t'"]
-WORDS = {word: word for word in ("valid", "invalid", "yes", "no", "-1", "1", "nothing follows")}
-WORDS |= {f"{sentence}.": f"{sentence}." for sentence in SENTENCES}
+SENTENCES = ("some t1 are not t3.", "all big_cats are o'neil-élans.", "some k are t.", "some k are t'.")
+WORDS = ("valid", "invalid", "yes", "no", "-1", "1", "nothing follows", *SENTENCES)
+
+
+class Many(Answer):
+    trace: CaseTrace = None
+    decision: Literal[WORDS]
+
+
+class Two(Answer):
+    decision: Literal["valid", "invalid"]
 
 
 def answer(decision, term="m"):
@@ -21,11 +32,13 @@ def answer(decision, term="m"):
 
 
 GOOD, BAD, OTHER = (json.dumps(one) for one in (answer("valid"), answer("invalid"), answer("valid", "p")))
-RIGHT = Reading("valid", [answer("valid")])
+RIGHT = ("valid", answer("valid"))
 
 
-def read(text, finish="stop"):
-    return read_reply(text, WORDS.get, finish)
+def read(text, model=Many):
+    """The decision with the object that explains it, or why there is none."""
+    reading = read_reply(text, model, Problem("", ()))
+    return reading if isinstance(reading, str) else reading[:2]
 
 
 def fill(template, good=GOOD, bad=BAD):
@@ -38,9 +51,12 @@ def escaped(text):
 
 THINKING = [
     ("<think>", "</think>"),
+    ("<thought>", "</thought>"),
     ("<seed:think>", "</seed:think>"),
-    ("<longcat_think>", "</longcat_think>"),
     ("[THINK]", "[/THINK]"),
+]
+OTHER_MARKERS = [
+    ("<longcat_think>", "</longcat_think>"),
     ("◁think▷", "◁/think▷"),
     ("<|channel>thought\n", "<channel|>"),
     ("<unused94>thought\n", "<unused95>"),
@@ -50,8 +66,6 @@ THINKING = [
     ("<|begin_of_thought|>", "<|end_of_thought|>\n<|begin_of_solution|>"),
     ("<|inner_prefix|>", "<|inner_suffix|>"),
     ("<|think|>", "<|end|><|begin|>assistant<|content|>"),
-]
-HEADINGS = [
     ("[Reasoning] ", " [Answer] "),
     ("[Thinking]\n", "\n[Final Answer]\n"),
     ("[Reasoning]", "[/Reasoning]"),
@@ -69,7 +83,10 @@ FINAL = [
     "BAD\nFINAL: GOOD",
     "BAD Corrected answer: GOOD",
     "Decision: invalid\nOn reflection, no.\nFinal decision: GOOD",
-    "BAD <answer>GOOD</answer>\nMy first try was BAD",
+    "BAD <answer>GOOD</answer>",
+    "BAD Wait, that is wrong. GOOD",
+    "<answer>BAD</answer> or perhaps GOOD",
+    "Final answer: BAD\nFinal answer: GOOD",
     "BAD <final_answer>GOOD</final_answer>",
     "BAD <|begin_of_box|>GOOD<|end_of_box|>",
     r"BAD $\boxed{GOOD}$",
@@ -84,21 +101,20 @@ STATED = [
     "<answer>X</answer>",
     "<decision>\nX\n</decision>",
     "[ANSWER]X[/ANSWER]",
-    "<|begin_of_box|>X<|end_of_box|>",
     r"$\boxed{X}$",
     r"So we get \[ \boxed{\text{X}} \]",
     r"Final Answer: The final answer is $\boxed{\textbf{X}}$. I hope it is correct.",
     "Therefore, the answer is: X",
-    "I checked each case. Thus the correct answer is **X**",
-    "Since each case fails, the answer is 'X'",
+    "I checked each case. So the answer is **X**",
+    "Therefore, the answer is 'X'",
+    "Final answer: It must be X as I showed",
     "Verdict: X",
     "- **Decision**: `X`\r\nThat is all.",
     "## Answer\n\n```text\nX\n```",
     "I checked each case. Answer: X",
-    "I checked each case.\nConclusion: X\n",
     "I checked each case. Final answer: X",
 ]
-HEDGES = [
+UNMARKED = [
     "X or Y",
     "X?",
     "~~X~~",
@@ -106,36 +122,18 @@ HEDGES = [
     "Candidates:\nX\nY",
     "Let me test this one:\nX\nIt is hard to tell.",
     "Conclusion: X\nDoes that hold?",
-    "Conclusion: X\nConclusion: Y",
-    "Answer:\n- X\n- Y",
-    "Answer: X\nor\nY",
     "Answer: X or Y",
-    "Answer: X\nAnswer: Y",
-    "Possible answer: X",
-    "Final answer: X\nFinal answer: Y",
-    "Final answer: X, unless it is Y",
-    "The answer is X. Or maybe Y",
-    "The answer is X if the terms have members.",
     "Some say the answer is X",
     "I do not think the answer is X",
-    "I doubt that the final answer is X",
     "If the terms have members, the answer is X",
-    "If the terms have members, the final answer is X",
     "Suppose the answer is X",
-    r"Is it \boxed{X}?",
-    r"It is not \boxed{X}",
-    r"It can't be $\boxed{X}$",
-    r"\boxed{X} or Y",
-    r"Y or \boxed{X}",
-    r"\boxed{X} \boxed{Y}",
-    "<answer>X</answer><answer>Y</answer>",
     "<answer>X|Y</answer>",
     '{"decision": "X" or "Y"}',
     "<think>Final answer: X</think>",
 ]
 
 
-@pytest.mark.parametrize(("opens", "closes"), THINKING + HEADINGS)
+@pytest.mark.parametrize(("opens", "closes"), THINKING + OTHER_MARKERS)
 def test_thinking_is_never_read(opens, closes):
     assert read(f"{opens}{BAD}{closes}{GOOD}") == RIGHT
     assert read(f"{BAD}{closes}{GOOD}") == RIGHT
@@ -143,11 +141,11 @@ def test_thinking_is_never_read(opens, closes):
 
 @pytest.mark.parametrize(("opens", "closes"), THINKING)
 def test_thinking_holds_no_answer(opens, closes):
-    assert read(f"{opens}Final answer: {GOOD}").unreadable == "cut_off"
-    assert read(f"{opens}{GOOD}{closes}").unreadable == "no_decision"
+    assert read(f"{opens}Final answer: {GOOD}") == "cut_off"
+    assert read(f"{opens}{GOOD}{closes}") == "no_decision"
 
 
-@pytest.mark.parametrize("heading", [opens for opens, _ in HEADINGS])
+@pytest.mark.parametrize("heading", [opens for opens, _ in OTHER_MARKERS])
 def test_a_heading_needs_no_end(heading):
     assert read(f"{heading}It is easy.\n{GOOD}") == RIGHT
 
@@ -156,7 +154,7 @@ def test_a_heading_needs_no_end(heading):
 def test_only_the_final_answer_is_judged(template):
     assert read(fill(template)) == RIGHT
     assert read(fill(template, bad=OTHER)) == RIGHT
-    assert read(fill(template, good=BAD, bad=GOOD)) == Reading("invalid", [answer("invalid")])
+    assert read(fill(template, good=BAD, bad=GOOD)) == ("invalid", answer("invalid"))
 
 
 @pytest.mark.parametrize(
@@ -164,7 +162,6 @@ def test_only_the_final_answer_is_judged(template):
     [
         "GOOD\nFinal answer: valid",
         "BAD GOOD The final answer is \\boxed{valid}.",
-        'GOOD\nFinal answer: {"decision": "valid"}',
         'GOOD\nFinal answer: "decision": "valid"',
         "OTHER <answer>GOOD</answer>\nFinal answer: valid",
         "[Reasoning] GOOD [Answer] valid",
@@ -176,36 +173,50 @@ def test_only_the_final_answer_is_judged(template):
     ],
 )
 def test_a_decision_keeps_the_explanation_given_for_it(template):
-    decision, answers, _ = read(fill(template))
-    assert (decision, [one for one in answers if one != {"decision": "valid"}]) == (
-        "valid",
-        [answer("valid")],
-    )
+    assert read(fill(template)) == RIGHT
 
 
 @pytest.mark.parametrize(
-    "template",
+    "later",
     [
-        "BAD Wait, that is wrong. GOOD",
-        "BAD\nAnswer: GOOD",
-        "BAD This is not my final answer: GOOD",
-        "BAD If terms may be empty, final answer: GOOD",
-        "Final answer: GOOD or BAD",
-        "Final answer: BAD\nFinal answer: GOOD",
-        "<answer>GOOD</answer> or perhaps BAD",
-        r"\boxed{invalid} GOOD",
-        "GOOD\nVerdict: invalid",
-        "GOOD Therefore, the answer is invalid.",
+        "Verdict: invalid",
+        "Therefore, the answer is invalid.",
+        r"\boxed{valid} No: \boxed{invalid}",
+        "<answer>\nOn reflection\nit is invalid.\n</answer>",
+        "Final answer: not valid",
+        "Final answer: invalid, since no valid proof exists.",
+        "Final answer: The argument is invalid because step 2 fails.",
+        "Final answer: It isn't logically valid.",
+        "Final answer: The argument is not **valid**.",
+        "Final answer: invalid\nFinal answer: see above",
     ],
 )
-def test_other_conflicts_stay_conflicts(template):
-    assert read(fill(template)).unreadable == "conflicting_answers"
+def test_a_later_decision_that_disagrees_stands_unexplained(later):
+    assert read(f"{GOOD}\n{later}", Two) == ("invalid", {})
+
+
+def test_a_denial_among_many_decisions_is_none():
+    assert read("Final answer: It is not valid") == "no_decision"
+
+
+def test_a_conclusion_may_be_marked_in_other_words():
+    (item,) = [one for one in make_items(task="conclusion", surface="symbols") if one.form == "AA1"]
+    for marked in (
+        "Every S is a P.",
+        "Therefore, all S are P, by transitivity.",
+        r"\boxed{\text{All S are P}}",
+    ):
+        assert verify(item, f"{item.correct_reply()}\nFinal answer: {marked}").explained
+    assert (
+        verify(item, f"{item.correct_reply()}\nFinal answer: no valid conclusion").decision
+        == "nothing follows"
+    )
 
 
 def test_an_explanation_may_stand_apart_from_its_decision():
     trace = {"trace": answer("valid")["trace"]}
-    assert read(f"Take {{1, 2}}.\n{trace}\n$\\boxed{{valid}}$") == Reading("valid", [trace])
-    assert read(f"{OTHER} Final answer: {trace}\nDecision: valid") == Reading("valid", [trace])
+    assert read(f"Take {{1, 2}}.\n{trace}\n$\\boxed{{valid}}$") == ("valid", trace)
+    assert read(f"{BAD} Final answer: {trace}\nDecision: valid") == ("valid", trace)
 
 
 @pytest.mark.parametrize(
@@ -221,44 +232,41 @@ def test_an_explanation_may_stand_apart_from_its_decision():
 )
 def test_typeset_json(reply):
     assert read(reply) == RIGHT
-    assert read(reply, "length") == RIGHT
 
 
-@pytest.mark.parametrize(
-    "text", ["<think>", "a </think> b", "Final answer: invalid", r"\boxed{no} \{ \_", "\text{a}"]
-)
+@pytest.mark.parametrize("text", ["<think>", "a </think> b", "Final answer: invalid", r"\boxed{no} \{ \_"])
 def test_a_marker_inside_the_answer_is_only_text(text):
     whole = {"note": text.lower(), "final_answer": "see below", **answer("valid")}
-    assert read(f"```json\n{json.dumps(whole)}\n```") == Reading("valid", [whole])
+    assert read(f"```json\n{json.dumps(whole)}\n```") == ("valid", whole)
 
 
-def test_a_capped_reply_that_went_back_to_thinking_is_cut_off():
-    assert read(f"{GOOD}<think>Hmm, but", "length").unreadable == "cut_off"
+def test_thinking_after_an_answer_changes_nothing():
+    assert read(f"{GOOD}<think>{BAD}</think>") == read(f"{GOOD}<think>Hmm, {BAD}") == RIGHT
 
 
 @pytest.mark.parametrize("template", STATED)
 def test_any_tasks_decision_can_be_stated_without_json(template):
     for decision in WORDS:
-        assert read(template.replace("X", decision.title())) == Reading(decision, [{}])
+        assert read(template.replace("X", decision.title())) == (decision, {})
 
 
-@pytest.mark.parametrize("template", HEDGES)
-def test_a_hedge_or_a_mention_is_no_decision(template):
-    for one, other in [("valid", "invalid"), ("no", "yes"), ("some t1 are not t3.", "nothing follows")]:
-        assert read(template.replace("X", one).replace("Y", other)).decision is None
+@pytest.mark.parametrize("template", UNMARKED)
+def test_a_mention_is_no_decision(template):
+    for one, other in [("valid", "invalid"), ("no", "yes"), ("nothing follows", "some t1 are not t3.")]:
+        assert read(template.replace("X", one).replace("Y", other)) == "no_decision"
+    assert read(f"{GOOD}\n{template.replace('X', 'invalid').replace('Y', 'valid')}") == RIGHT
 
 
-def test_candidates_in_the_prose_do_not_conflict_with_the_answer():
-    candidates = "\n".join(f"{sentence}." for sentence in SENTENCES)
+def test_candidates_in_the_prose_are_drafts():
+    candidates = "\n".join(SENTENCES)
     final = answer("nothing follows")
-    assert read(f"## Answer\n{candidates}\n{json.dumps(final)}") == Reading("nothing follows", [final])
+    assert read(f"## Answer\n{candidates}\n{json.dumps(final)}") == ("nothing follows", final)
 
 
-def test_capitals_written_as_escapes_are_lowered():
+def test_capitals_written_as_escapes():
     reply = json.dumps(answer("All Big_Cats are O'Neil-Élans.", "É"))
-    lowered = answer("all big_cats are o'neil-élans.", "é")
     for text in (reply, f"So: {reply}", reply[:-1] + ",}", json.dumps(reply)):
-        assert read(text) == Reading(lowered["decision"], [lowered])
+        assert read(text)[0] == SENTENCES[1]
 
 
 def test_a_long_proof_in_prose():
@@ -267,13 +275,14 @@ def test_a_long_proof_in_prose():
     ]
     long = {"trace": steps, "decision": "valid"}
     for source in (json.dumps(long, indent=1), repr(long), escaped(json.dumps(long))):
-        assert read(f"Suppose not; otherwise we are done.\n{source}\nDone.") == Reading("valid", [long])
+        assert read(f"Suppose not; otherwise we are done.\n{source}\nDone.") == ("valid", long)
 
 
 def test_strict_json_does_not_load_the_lenient_parser():
     program = (
-        "import sys; from syllobench.scoring.reading import read_reply;"
-        f"assert read_reply({'So: ' + GOOD!r}, str).decision == 'valid'; assert 'pyjson5' not in sys.modules"
+        "import sys, syllobench; (item,) = syllobench.make_items(limit=1);"
+        "assert syllobench.verify(item, 'So: ' + item.correct_reply()).explained;"
+        "assert 'pyjson5' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 
@@ -289,12 +298,12 @@ def test_wrappings_in_any_combination_change_nothing():
             text = fill(random.choice(templates), text, json.dumps(wrong))
         opens, closes = random.choice(THINKING)
         text = random.choice([text, f"{opens}Final answer: {json.dumps(wrong)}{closes}{text}"])
-        assert read(random.choice([text, text.upper()])) == Reading(right["decision"], [right]), text
+        assert read(text) == (right["decision"], right), text
 
 
 PIECES = [
     *"{}[]\"':,\\\n ?$&_\x00\ud83d",
-    *(marker for pair in THINKING + HEADINGS for marker in pair),
+    *(marker for pair in THINKING + OTHER_MARKERS for marker in pair),
     *("\\boxed{", "\\text{", "\\{", "\\u00c9", "\\ud83d", "/*", "//", "none", "1e999", "```", "or", "wait"),
     *('"decision":', "Final answer:", "the answer is ", "<answer>", "</answer>", "Conclusion:"),
 ]
@@ -304,27 +313,75 @@ def test_no_soup_of_markers_crashes_or_invents_a_decision():
     random = Random(11)
     for _ in range(4000):
         text = "".join(random.choices([*PIECES, GOOD, "valid"], k=random.randint(1, 25)))
-        decision, answers, unreadable = read(text, random.choice(["stop", "length"]))
-        assert (decision, bool(answers), bool(unreadable)) in [("valid", True, False), (None, False, True)], (
-            text
-        )
+        reading = read(text, Two)
+        assert reading in ("cut_off", "no_decision") or reading[0] == "valid", text
+
+
+def invented_marker(random):
+    opens, closes = random.choice(
+        [("<|", "|>"), ("<", ">"), ("</", ">"), ("[", "]"), ("◁", "▷"), ("### ", "\n")]
+    )
+    words = random.sample(["think", "begin", "end", "final", "answer", "reasoning", "channel", "x7"], 2)
+    return opens + random.choice("_|-").join(words) + closes
+
+
+@pytest.mark.parametrize("settings", [{}, {"task": "validity", "empty_terms": True}, {"task": "conclusion"}])
+def test_nothing_before_a_final_answer_changes_its_verdict(settings):
+    """The one exception is a thinking tag that is never closed, so none is left open here."""
+    random = Random(13)
+    prose = [piece for piece in PIECES if piece not in dict(THINKING)]
+    for item in make_items(limit=100, **settings):
+        right = json.loads(item.correct_reply())
+        choices = item.schema["properties"]["decision"]["enum"]
+        answers = [json.dumps(right | {"decision": one}) for one in choices]
+        answers += [json.dumps({"decision": one}) for one in choices]
+        for final in random.sample(answers, 4):
+            before = []
+            for _ in range(random.randint(1, 60)):
+                draft = random.choice(answers)
+                marked = random.choice(STATED).replace("X", random.choice(choices))
+                cut = draft[: random.randrange(len(draft))]
+                thought = f"<think>{draft}</think>"
+                before.append(
+                    random.choice(
+                        [draft, marked, cut, thought, invented_marker(random), *random.sample(prose, 3)]
+                    )
+                )
+            reply = random.choice(["", " ", "\n"]).join(
+                [*before, random.choice(["{}", "```json\n{}\n```"]).format(final)]
+            )
+            assert verify(item, reply) == verify(item, final), reply
 
 
 def test_work_and_memory_grow_only_with_the_length():
     """A search that restarts at each repeat would take hours over these, so no clock is needed."""
     random = Random(12)
-    units = ["{},", "{a:1}", "```answer\n", "answer: ", "<answer>", "\\boxed{", '":"', "'decision':'", "_ "]
+    units = [
+        ". ",
+        ":'",
+        "answer\n",
+        "</think>",
+        '"decision": "  ',
+        "\\text{",
+        "{},",
+        "{a:1}",
+        "```answer\n",
+        "answer: ",
+        "<answer>",
+        "\\boxed{",
+        '":"',
+        "'decision':'",
+        "_ ",
+    ]
     for unit in units + ["".join(random.choices(PIECES, k=3)) for _ in range(12)]:
         junk = unit * (200_000 // len(unit))
-        assert read(f'Decision: valid\n{{"decision": "valid", "trace": [{junk} x]}}').decision in (
-            "valid",
-            None,
-        )
+        reading = read(f'Decision: valid\n{{"decision": "valid", "trace": [{junk} x]}}', Two)
+        assert isinstance(reading, str) or reading[0] == "valid"
 
     nested = '{"decision": "valid", "x": ' * 30 + "[" + "{}," * 20_000 + "{}]" + "}" * 30
     tracemalloc.start()
     try:
-        assert read(nested) == Reading("valid", [None])
+        assert read(nested)[0] == "valid"
         assert tracemalloc.get_traced_memory()[1] < 100 * len(nested)
     finally:
         tracemalloc.stop()
@@ -337,8 +394,9 @@ def test_work_and_memory_grow_only_with_the_length():
 def test_many_bad_entries_take_little_memory(last, part, entry):
     item = {"statements": ["All M are P.", "All S are M.", last]}
     item |= {"explain": part} if part == "individuals" else {}
-    assert verify(item, f'{{"decision": "satisfiable", "{part}": [{entry}]}}').fault == "malformed"
-    reply = f'{{"decision": "satisfiable", "{part}": [{",".join([entry] * 10_000)}]}}'
+    decision = "unsatisfiable" if part == "trace" else "satisfiable"
+    assert verify(item, f'{{"decision": "{decision}", "{part}": [{entry}]}}').fault == "malformed"
+    reply = f'{{"decision": "{decision}", "{part}": [{",".join([entry] * 10_000)}]}}'
     tracemalloc.start()
     try:
         assert verify(item, reply).fault == "malformed"

@@ -27,7 +27,7 @@ _VALUE = re.compile(rf"""\s*+(["']?)(?P<words>[^"\n,}}]{{1,{LONGEST}}}?)\1[ \t\r
 _ENCLOSED = re.compile(rf"(?P<words>[^<\[}}]{{1,{LONGEST}}})")
 _NEXT_LINE = re.compile(rf"(?:[^\w\n]*+(?:(?<=```)\w+)?\n)*+(?P<words>[^<\n]{{1,{LONGEST}}})")
 _CLAUSE_END = re.compile(r"[,;.(]")
-_ORNAMENTS = " \t\r\n*_`\"'\u2018\u2019\u201c\u201d.!:$#()[]…"
+_ORNAMENTS = " \t\r\n*_`\"\u2018\u2019\u201c\u201d.!:$#()[]…"
 
 
 class Marked(NamedTuple):
@@ -40,7 +40,12 @@ def meaning(written: object, model: type[Answer], problem: Problem) -> str | Non
     if not isinstance(written, str) or len(written) > LONGEST:
         return None
     written = written.lower()
-    return model.meaning(written, problem) or model.meaning(written.strip(_ORNAMENTS), problem)
+    if decision := model.meaning(written, problem):
+        return decision
+    bare = written.strip(_ORNAMENTS)
+    if bare.startswith("'"):  # An apostrophe that closes no quote belongs to the last term.
+        bare = bare[1:].removesuffix("'")
+    return model.meaning(bare, problem)
 
 
 def last_marked(text: str, start: int, model: type[Answer], problem: Problem) -> Marked | None:
