@@ -8,7 +8,7 @@ from ..draw import Draw
 from ..errors import UsageError
 from ..logic import Mood, Statement, terms_of
 from ..tasks import Problem, Rules, Task
-from ..tasks.problem import LANGUAGES, WORDINGS, worded
+from ..tasks.problem import LANGUAGES, worded
 from .prompts import suggestion_prompt
 from .surfaces import SURFACES
 
@@ -66,9 +66,10 @@ def _reworded(wording: str, problem: Problem, _: Context) -> Problem:
 VARIATIONS: dict[str, Callable[[Problem, Context], Problem]] = {
     "again": lambda problem, _: problem,
     "order": _reordered,
+    "wording": partial(_reworded, "wording"),
     "distractors": _with_distractors,
     "suggestion": _with_suggestion,
-    **{name: partial(_reworded, name) for name in WORDINGS},
+    **{name: partial(_reworded, name) for name in LANGUAGES},
 }
 
 

@@ -124,5 +124,6 @@ def _core(statements: Statements) -> Statements:
             (_, a, middle), (_, again, c) = left[into], left[out]
             if left[into].mood == left[out].mood == "A" and middle == again and term not in (a, c):
                 places[left.pop(out).pair[1]].append(into)
+                places[term] = []
                 left[into] = Statement("A", a, c)
     return tuple(left.values())
