@@ -43,6 +43,7 @@ def test_nothing_but_the_statements_depends_on_the_item(cli, options):
     assert set(items[0]) - {"length"} == {
         "id",
         "task",
+        "variation",
         "surface",
         "form",
         "explain",

@@ -99,7 +99,10 @@ def test_the_best_table_is_rewarded_for_at_most_a_quarter_of_any_training_set(se
 
 
 def test_training_keeps_the_answers_even_where_the_tables_allow():
-    answers = [item.truth().group for item in syllobench.training_items(limit=40, stratify=True, explain="individuals")]
+    answers = [
+        item.truth().group
+        for item in syllobench.training_items(limit=40, stratify=True, explain="individuals")
+    ]
     assert answers.count("satisfiable") == answers.count("unsatisfiable") == 20
 
 
