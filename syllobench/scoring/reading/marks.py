@@ -27,6 +27,7 @@ _VALUE = re.compile(rf"""\s*+(["']?)(?P<words>[^"\n,}}]{{1,{LONGEST}}}?)\1[ \t\r
 _ENCLOSED = re.compile(rf"(?P<words>[^<\[}}]{{1,{LONGEST}}})")
 _NEXT_LINE = re.compile(rf"(?:[^\w\n]*+(?:(?<=```)\w+)?\n)*+(?P<words>[^<\n]{{1,{LONGEST}}})")
 _CLAUSE_END = re.compile(r"[,;.(]")
+_DENIAL = re.compile(r"(?:\bnot|cannot|n['\u2019]t)\b(?P<between>[^,;.(]*+)$")
 _ORNAMENTS = " \t\r\n*_`\"\u2018\u2019\u201c\u201d.!:$#()[]…"
 
 
@@ -74,12 +75,14 @@ def _only_one_named(passage: str, model: type[Answer], problem: Problem) -> Mark
     """As in "The argument is not logically valid". A passage that names two decisions gives neither."""
     choices = {choice.lower().rstrip("."): choice for choice in model.choices(problem)}
     any_choice = "|".join(map(re.escape, sorted(choices, key=len, reverse=True)))
-    pattern = rf"(?P<denied>n[o'\u2019]t (?:\w+ )?\W{{0,3}})?(?<![\w-])(?P<choice>{any_choice})(?![\w-])"
+    passage = passage.lower()
     named: set[str | None] = set()
     end = 0
-    for found in re.finditer(pattern, passage.lower()):
-        choice = found["choice"]
-        named.add(model.meaning(f"not {choice}", problem) if found["denied"] else choices[choice])
+    for found in re.finditer(rf"(?<![\w-])(?:{any_choice})(?![\w-])", passage):
+        denial = _DENIAL.search(passage, end, found.start())
+        if denial and len(re.findall(r"\w+", denial["between"])) > 1:
+            return None  # What "not" denies from further off is in doubt.
+        named.add(model.meaning(f"not {found[0]}", problem) if denial else choices[found[0]])
         end = found.end()
     decision = named.pop() if len(named) == 1 else None
     return Marked(decision, end) if decision else None
