@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..options import require_choice
 from ..regression.history import load_history, night_row
-from ..reporting.formats import FORMATS, figure_for, records
+from ..reporting.formats import FORMATS, records
 from ..reporting.records.conditions import contrasted
-from ..reporting.records.report import Report, split_keys
+from ..reporting.records.keys import split_keys
+from ..reporting.records.report import Report
 from ..reporting.text.changes import comparison_record
 from ..reporting.text.contrast_tables import contrast_records
 from ..reporting.text.horizon_changes import horizon_change_record
@@ -18,7 +19,7 @@ from ..scoring.horizon_change import compare_horizons
 from ..scoring.loading import load_whole
 from ..scoring.people import read_people
 from ..scoring.scorecard import Scorecard
-from .result import Where
+from .result import Where, folders_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,11 +28,13 @@ if TYPE_CHECKING:
 Keys = str | Sequence[str] | None
 
 
-def report(*runs: Where, by: Keys = None, items: bool = False, humans: Where | None = None) -> "DataFrame":
+def report(
+    *runs: Where, by: Keys = None, items: bool = False, full: bool = False, humans: Where | None = None
+) -> "DataFrame":
     """The rows of `syllobench report --format json`. With no runs, of everything under `reports/`."""
     from pandas import DataFrame
 
-    return DataFrame(records(_report(runs, by, humans, items)))
+    return DataFrame(records(_report(runs, by, humans, items=items, full=full)))
 
 
 def render(
@@ -39,27 +42,33 @@ def render(
     format: str,
     by: Keys = None,
     items: bool = False,
+    full: bool = False,
+    detail: bool = False,
+    columns: Keys = None,
+    width: str = "one",
     paper: bool = False,
     humans: Where | None = None,
 ) -> str:
     """A report in any of the command line's text formats."""
     require_choice("format", format, FORMATS)
-    return FORMATS[format](_report(runs, by, humans, items, paper))
+    shape = {"items": items, "full": full, "detail": detail, "paper": paper}
+    return FORMATS[format](_report(runs, by, humans, columns=split_keys(columns), width=width, **shape))
 
 
-def figure(*runs: Where, kind: str | None = None, by: Keys = None, humans: Where | None = None) -> "Figure":
+def figure(
+    *runs: Where, kind: str | None = None, by: Keys = None, width: str = "one", humans: Where | None = None
+) -> "Figure":
     """A Matplotlib figure, as `syllobench report --figure KIND` draws it."""
     from ..reporting.figures.charts import draw
 
-    wanted = _report(runs, by, humans)
-    return draw(wanted, figure_for(wanted, kind))
+    return draw(_report(runs, by, humans, width=width), kind)
 
 
 def contrasts(*runs: Where, by: str | None = None) -> "DataFrame":
     """The rows of `syllobench compare --by KEY --format json`."""
     from pandas import DataFrame
 
-    by, found = contrasted(load_whole([Path(run) for run in runs]), by)
+    by, found = contrasted(load_whole(folders_of(runs)), by)
     return DataFrame(contrast_records(found, by))
 
 
@@ -77,8 +86,6 @@ def history(folder: Where = REPORTS) -> "DataFrame":
     return DataFrame(map(night_row, load_history(Path(folder))))
 
 
-def _report(
-    runs: Sequence[Where], by: Keys, humans: Where | None, items: bool = False, paper: bool = False
-) -> Report:
+def _report(runs: Sequence[Where], by: Keys, humans: Where | None, **options: Any) -> Report:
     people = read_people(Path(humans)) if humans else None
-    return Report(load_whole([Path(run) for run in runs]), split_keys(by), items, paper, people)
+    return Report(load_whole(folders_of(runs)), split_keys(by), people=people, **options)

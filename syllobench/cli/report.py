@@ -1,33 +1,23 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..errors import UsageError
 from ..options import require_choice
+from ..reporting.formats import FORMATS, PICTURE_FORMATS
+from ..reporting.records.keys import split_keys
+from ..reporting.records.report import Report
+from ..reporting.text.layout import layout
+from ..runs.store import ITEMS, MANIFEST, REPLIES, REPORTS
+from ..scoring.loading import load_runs
+from ..scoring.people import read_people
 from .output import BAD_USAGE, complain, emit, emit_blocks
-
-if TYPE_CHECKING:
-    from ..reporting.records.report import Report
 
 _ENDINGS = {"md": "markdown", "tex": "latex", "htm": "html"}
 # A text table under one of these names would not open.
-_UNWRITTEN = (
-    "jpg",
-    "jpeg",
-    "gif",
-    "webp",
-    "tif",
-    "tiff",
-    "eps",
-    "ps",
-    "xls",
-    "xlsx",
-    "ods",
-    "doc",
-    "docx",
-    "parquet",
-)
+_UNWRITTEN_PICTURES = ("jpg", "jpeg", "gif", "webp", "tif", "tiff", "eps", "ps")
+_UNWRITTEN = (*_UNWRITTEN_PICTURES, "xls", "xlsx", "ods", "doc", "docx", "parquet")
 
 
 def report(
@@ -48,14 +38,25 @@ def report(
         list[str] | None,
         typer.Option(
             metavar="KEY",
-            help="surface, model, condition, run, form, figure, mood, answer, belief, a size or a dataset's tag; "
-            "give two for one table of both. Or, alone: fault, heuristic or decision.",
+            help="A row for each model, condition, surface, variation, part, fault, fault_kind, form, size, tag "
+            "and so on. Join several with commas.",
         ),
     ] = None,
+    detail: Annotated[bool, typer.Option("--detail", help="Add counts, faults and lesser measures.")] = False,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="The columns of the tables, as in explained,tokens,cost."),
+    ] = None,
+    width: Annotated[
+        str,
+        typer.Option(metavar="one|two", help="The columns of a paper that a figure or LaTeX table takes."),
+    ] = "one",
     figure: Annotated[
         str | None,
         typer.Option(
-            metavar="KIND", help="gap, size, horizon, map, belief or humans. [default: what fits the runs]"
+            metavar="KIND",
+            help="gap, cost, tokens, faults, variation, profile, size, horizon, map, belief or humans. "
+            "[default: what fits the runs]",
         ),
     ] = None,
     humans: Annotated[
@@ -63,15 +64,12 @@ def report(
         typer.Option(metavar="FILE", help="Set people's answers, in CCOBRA's format, beside them."),
     ] = None,
     items: Annotated[bool, typer.Option("--items", help="One row for each item.")] = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="With --items, add the statements and replies.")
+    ] = False,
     paper: Annotated[bool, typer.Option("--paper", help="Add the source paper's GPT-5 figures.")] = False,
 ) -> None:
     """Score stored runs again, and show or export them."""
-    from ..reporting.formats import FORMATS, PICTURE_FORMATS
-    from ..reporting.records.report import Report, split_keys
-    from ..runs.store import ITEMS, MANIFEST, REPLIES, REPORTS
-    from ..scoring.loading import load_runs
-    from ..scoring.people import read_people
-
     ending = output.suffix[1:].lower() if output else ""
     if not format and ending in _UNWRITTEN:
         raise UsageError(
@@ -87,24 +85,28 @@ def report(
     alone = people and not runs and not REPORTS.exists() and format != "html"
     cards, problems = ([], []) if alone else load_runs(runs or [])
     if cards or alone:
-        _write(Report(cards, split_keys(by), items, paper, people), format, figure, output)
+        by_keys, chosen = split_keys(by), split_keys(columns)
+        wanted = Report(
+            cards, by_keys, items, paper, people, detail=detail, full=full, columns=chosen, width=width
+        )
+        _write(wanted, format, figure, output)
     for problem in problems:
         complain(f"{problem} It is left out." if cards else problem)
     if problems:
         raise typer.Exit(BAD_USAGE)
 
 
-def _write(report: "Report", format: str, figure: str | None, output: Path | None) -> None:
-    from ..reporting.formats import FORMATS, figure_for
-    from ..reporting.text.layout import layout
-
+def _write(report: Report, format: str, figure: str | None, output: Path | None) -> None:
     if format not in FORMATS:
         from ..reporting.figures.charts import saved
 
         if not output and format != "svg":
             raise UsageError(f"--format {format} needs --output FILE.")
-        picture = saved(report, figure_for(report, figure), format)
-        output.write_bytes(picture) if output else emit([picture.decode()])
+        picture = saved(report, figure, format)
+        if output:
+            output.write_bytes(picture)
+        else:
+            emit([picture.decode()])
     elif output:
         output.write_text(FORMATS[format](report), encoding="utf-8", errors="backslashreplace")
     elif format == "table":

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from ..reporting.records.lookup import find_item
+from ..reporting.text.item_text import item_lines
 from .output import emit
 
 
@@ -15,7 +17,4 @@ def show(
     full: Annotated[bool, typer.Option("--full", help="Do not cut very long texts short.")] = False,
 ) -> None:
     """Show one item: its reply, its verdict and a correct answer."""
-    from ..reporting.records.lookup import find_item
-    from ..reporting.text.item_text import item_lines
-
     emit(f"{line}\n" for line in item_lines(*find_item(item, run), full=full))

@@ -47,8 +47,8 @@ def test_conditions_share_one_table_and_are_compared(cli, study):
     assert said.count("simple explained") == 1
     assert re.search(r"a default 100.0 \S+ 92.2 .* --shots 2 100.0 \S+ 96.9 .* b default", said)
     assert re.search(
-        r"a --shots 2 − default 256 simple 0.0 \(.*?\) 1 1 "
-        r"(a )?(--shots 2 − default )?256 explained 4.7 \(.*?\) 0.00049 0.002\*",
+        r"a --shots 2 \u2212 default 256 simple 0.0 \(.*?\) 1 1 "
+        r"(a )?(--shots 2 \u2212 default )?256 explained 4.7 \(.*?\) 0.00049 0.002\*",
         said,
     )
 

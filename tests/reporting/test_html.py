@@ -96,7 +96,7 @@ def test_only_complete_runs_that_are_alike_are_ranked_together(imported, report)
     assert len(page.having("board")) == 2
     in_overview_and_cards = 2 * ["#1 better", "#1 tied", "#3 worse", "not ranked m"]
     assert re.findall(r"(?:#\d|not ranked) \w+", page.text) == in_overview_and_cards
-    assert "c is incomplete and not ranked" in page.text
+    assert "run is incomplete and not ranked" in page.text
 
 
 def test_the_papers_figures_are_labelled_and_only_shown_when_asked_for(cli, report):
@@ -153,7 +153,7 @@ def test_no_absolute_path_is_published(cli, server, report, tmp_path):
     page = report(*folders)
     assert tmp_path.name not in page.unpacked
     assert "private" not in page.unpacked
-    for said in ("run (2) mixes model versions", "tiny.gguf.1", "in server.py"):
+    for said in ("run mixes model versions", "tiny.gguf.1", "in server.py"):
         assert said in page.text
 
 
@@ -222,7 +222,7 @@ def test_an_incomplete_run_leads_with_its_range_and_the_reason(imported, report)
 def test_a_run_that_asks_for_no_explanation_is_not_said_to_lack_one(cli, report):
     cli("run", "--model", "builtin/solver", "--explain", "none", "--limit", 4, "--surface", "words")
     text = report().text
-    assert "Right 4 Wrong 0" in text
+    assert "surface right wrong unreadable missing" in text
     assert not re.search("wrong reason|explained|gap", text, re.I)
 
 

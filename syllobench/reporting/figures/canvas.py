@@ -13,8 +13,8 @@ from ...errors import UsageError
 from ...scoring.scorecard import Scorecard
 from ...scoring.statistics import Estimate
 from ..records.conditions import run_names
+from ..records.groups import Group
 from ..text.escaping import one_line
-from ..text.horizon_views import is_complete
 
 MOST_PANELS, MOST_ROWS = 24, 120
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -30,7 +30,7 @@ def short_names(cards: Sequence[Scorecard]) -> dict[Scorecard, str]:
     counts = Counter(brief.values())
     return {
         card: wrapped(
-            (name if counts[name] == 1 else short(card.name)) + " (incomplete)" * (not is_complete(card))
+            (name if counts[name] == 1 else short(card.name)) + " (incomplete)" * (not Group(card).complete)
         )
         for card, name in brief.items()
     }

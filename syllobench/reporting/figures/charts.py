@@ -16,12 +16,14 @@ from matplotlib.ticker import NullFormatter
 from ...errors import UsageError
 from ...intake.beliefs import belief_tag
 from ...items.surfaces import OWN
+from ...options import require_choice
 from ...scoring.judge import Verdict
 from ...scoring.measures import score
 from ...scoring.scorecard import Scorecard
 from ...tasks import Place
-from ..records.report import Report, cells, grouped
-from ..text.beside_people import likenesses
+from ..records.keys import grouped
+from ..records.people import likenesses
+from ..records.report import Report
 from .canvas import AMBER, BLUE, COLOURS, INK, error_bars, panel_grid, row_axes, short, short_names, wrapped
 from .horizons import horizon_figure
 
@@ -39,12 +41,32 @@ _STYLE: Any = {
 }
 
 
-def draw(report: Report, kind: str) -> Figure:
+def figure_for(report: Report, wanted: str | None) -> str:
+    """The kind of figure that was asked for or, failing that, that the other options suggest."""
+    if wanted:
+        require_choice("--figure", wanted, FIGURES)
+        return wanted
+    scales = {card.manifest.task.scale for card in report.cards}
+    sized = len(scales) == 1 and (scale := scales.pop()) and list(report.by) in ([], [scale.tag])
+    suggested = {
+        "humans": report.people,
+        "faults": report.of_faults,
+        "variation": "variation" in report.by,
+        "profile": report.suites and not report.by,
+        "horizon": not report.comparable,
+        "size": sized,
+        "map": list(report.by) == ["form"],
+        "belief": "belief" in report.by,
+    }
+    return next((kind for kind, fits in suggested.items() if fits and kind in FIGURES), "gap")
+
+
+def draw(report: Report, kind: str | None) -> Figure:
     with mpl.rc_context(_STYLE):
-        return FIGURES[kind](report)
+        return FIGURES[figure_for(report, kind)](report)
 
 
-def saved(report: Report, kind: str, format: str) -> bytes:
+def saved(report: Report, kind: str | None, format: str) -> bytes:
     """The same bytes each time: the file holds no date."""
     file, undated = BytesIO(), {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(format)
     with mpl.rc_context(_STYLE), catch_warnings():
@@ -54,7 +76,7 @@ def saved(report: Report, kind: str, format: str) -> bytes:
 
 
 def _gap(report: Report) -> Figure:
-    cards = report.comparable
+    cards = [run.card for run in report.comparable]
     if climbing := ", ".join(card.name for card in report.cards if card not in cards):
         why = f"The accuracy of a horizon run says nothing, so this leaves out {climbing}. Try --figure horizon."
         if not cards:
@@ -63,10 +85,10 @@ def _gap(report: Report) -> Figure:
     names = short_names(cards)
     by = report.by or (["surface"] if len(names) <= 4 else [])
     rows = [
-        ([names[card], *(short(key, 44) for key in keys.values() if len(parts) > 1)], score(verdicts))
+        ([names[card], *(short(key, 44) for key in part.keys.values() if len(parts) > 1)], part.scores)
         for card in names
-        if (parts := cells(card.verdicts, by))
-        for keys, verdicts in parts
+        if (parts := report.runs[card].by(*by))
+        for part in parts
     ]
     alone = len(names) == 1 and len(rows) > 1
     labels = [wrapped(", ".join(label[alone:])) for label, _ in rows]

@@ -3,15 +3,15 @@
 from matplotlib.figure import Figure
 
 from ...errors import UsageError
+from ...horizon.views import stated
 from ..records.report import Report
-from ..text.horizon_views import highest_first, stated
 from .canvas import BLUE, row_axes, short_names
 
 _TICKS = (2, 5, 10, 20, 50, 100, 200, 500)
 
 
 def horizon_figure(report: Report) -> Figure:
-    runs = highest_first(report.cards)
+    runs = [(run.card, climb) for run in report.horizons if run.horizon and (climb := run.card.climb)]
     if not runs:
         raise UsageError("The figure of horizons needs runs that `syllobench horizon` made.")
     horizons, names = [climb.horizon for _, climb in runs], short_names([card for card, _ in runs])

@@ -10,14 +10,15 @@ from ...scoring.statistics import Estimate
 from ...version import __version__
 from ..pages import ASSETS, asset, policy, templates_in
 from ..records import published
-from ..records.report import Report, leaderboards
-from ..text.blocks import Heading, Table
+from ..records.report import Report
+from ..text.beside_people import people_blocks
+from ..text.blocks import Block, Heading, Table
+from ..text.contrast_tables import contrast_blocks
 from ..text.escaping import one_line
-from ..text.horizon_views import horizon_tables
-from ..text.sections import sections
-from ..text.tables import PAPER_TABLE
+from ..text.layout import board_blocks, key_blocks
+from ..text.tables import PAPER_TABLE, group_table
 from .data import page_data
-from .names import label, renamed, without_folders
+from .names import renamed, without_folders
 from .summary import board
 
 _STYLES = ("page", "explorer")
@@ -27,7 +28,7 @@ _SCRIPTS = ("dom", "page", "runs", "address", "filters", "euler", "explanation",
 @no_collection()
 def render(report: Report) -> str:
     report = replace(report, cards=renamed(report.cards))
-    boards = [board(standings, report.key) for standings in leaderboards(report.cards)]
+    boards = [board(runs, report) for runs in report.leaderboards]
     cards = [panel.card for one in boards for panel in one.panels]
     explained = [card.manifest.task for card in cards if card.manifest.rules.explained]
     index, blocks = page_data(cards)
@@ -36,11 +37,13 @@ def render(report: Report) -> str:
     return _template().render(
         boards=boards,
         scored=[one for one in boards if not one.panels[0].horizon],
-        horizons=[(label(without_folders(title), 200), table) for title, table in horizon_tables(cards)],
+        horizons=[("Horizons", group_table(report.horizons, ["model"], ["horizon", "items"]))]
+        if report.horizons
+        else [],
         run_numbers={card: number for number, card in enumerate(cards)},
         explained=bool(explained),
         hard=dict.fromkeys(task.reported.hard_means for task in explained if task.reported.hard_means),
-        sections=sections(report),
+        sections=_sections(report),
         people_figure=_people_figure(report),
         index=index,
         blocks=blocks,
@@ -51,6 +54,24 @@ def render(report: Report) -> str:
         script=script,
         policy=policy(style, script),
     )
+
+
+def _sections(report: Report) -> list[Block]:
+    blocks: list[Block] = []
+    if report.by and not report.tally:
+        blocks += key_blocks(report)
+    else:
+        blocks += [block for one in report.boards if not one.ranked for block in board_blocks(one, report)]
+        if report.between_conditions:
+            blocks += contrast_blocks(report.between_conditions, "condition")
+    if report.people:
+        blocks += people_blocks(report.people, report.cards)
+    folders = tuple(f"Run {card.run.folder}" for card in report.cards)
+    return [
+        without_folders(one) if isinstance(one, str) else one
+        for one in blocks
+        if not str(one).startswith(folders)
+    ]
 
 
 def _people_figure(report: Report) -> str | None:

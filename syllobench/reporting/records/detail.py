@@ -55,12 +55,17 @@ def outcome_names(rules: Rules) -> dict[Outcome, str]:
     return _OUTCOME_NAMES if rules.explained else _DECISION_NAMES
 
 
-def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
+def scored_replies(card: Scorecard, verdicts: Sequence[Verdict]) -> dict[str, list[Reply]]:
+    """Of each item, by round. As in scoring, the first reply of each round stands."""
     replies: dict[str, list[Reply]] = {verdict.item.id: [] for verdict in verdicts if verdict.answered}
     for reply in card.run.replies():
-        # As in scoring, the first reply of each round stands.
         if not reply.error and reply.id in replies and reply.round == len(replies[reply.id]):
             replies[reply.id].append(reply)
+    return replies
+
+
+def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
+    replies = scored_replies(card, verdicts)
     for first in verdicts:
         attempts: list[Attempt] = []
         tries = [first, *card.later.get(first.item.id, ())]
@@ -68,7 +73,7 @@ def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
             told = reply.feedback
             if attempts and not told:
                 told = _NOT_STORED + feedback_prompt(attempts[-1].verdict.reason or "")
-            attempts.append(Attempt(reply, verdict, list(_claimed(verdict)), told))
+            attempts.append(Attempt(reply, verdict, _claimed(verdict), told))
         yield Detail(first, attempts)
 
 
@@ -82,30 +87,18 @@ def correct_answer(item: Item, *, alone: bool = False) -> tuple[str, list[Shown]
     return claim.decision, shown or [Shown(View("", remark="The run does not hold an explanation of it."))]
 
 
-def _claimed(verdict: Verdict) -> Iterator[Shown]:
-    """The explanation that backs the model's own decision, then one that was scored in its place."""
-    item, task, rules = verdict.item, verdict.item.task, verdict.item.rules
-    if not (verdict.decision and rules.explained):
-        return
-    if verdict.explained and len(verdict.claims) == 1:
-        yield from _shown(item, verdict.claims[0], verdict.decision, ())
-        return
-    true = verdict.decision if verdict.decision_correct else verdict.truth.decisions[0]
-    scored = task.calls_for(true, rules)
-    backed = {task.calls_for(verdict.decision, rules): verdict.decision}
-    backed.setdefault(scored, true)
-    for field, decision in backed.items():
-        checked = [(claim, task.check(item.problem, rules, claim, decision)) for claim in verdict.claims]
-        offered = [(claim, flaw) for claim, flaw in checked if not (flaw and flaw.code == "no_explanation")]
-        if not offered:
-            continue
-        # Of several explanations, the one to show is the one that fails.
-        claim, flaw = next((pair for pair in offered if pair[1]), offered[0])
-        shown = _shown(item, claim, decision, flaw.at if flaw else ())
-        if field != scored:
-            why = f'Not scored, since the true answer calls for "{scored}". {flaw.reason if flaw else ""}'
-            shown[:1] = [one._replace(aside=f"{one.aside} {why}".strip()) for one in shown[:1]]
-        yield from shown
+def _claimed(verdict: Verdict) -> list[Shown]:
+    """The explanation of the model's own decision, then any that proves the true one in spite of it."""
+    item, claim, flaw = verdict.item, verdict.claim, verdict.flaw
+    if not (claim and item.rules.explained):
+        return []
+    shown = []
+    if not (flaw and flaw.code == "no_explanation"):
+        shown += _shown(item, claim, claim.decision, flaw.at if flaw else ())
+    true = verdict.truth.decisions[0]
+    if verdict.outcome == "wrong_explained" and item.task.calls_for(true, item.rules) != verdict.explanation:
+        shown += _shown(item, claim, true, ())
+    return shown
 
 
 def _shown(item: Item, claim: Claim, decision: str, marked: tuple[int, ...]) -> list[Shown]:

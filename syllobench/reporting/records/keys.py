@@ -18,7 +18,7 @@ TALLIES = ("heuristic", "decision")
 """Each is a table of its own."""
 _OF_AN_ITEM: dict[str, Callable[[Verdict], Key]] = {
     "surface": lambda verdict: verdict.item.surface,
-    "variation": lambda verdict: verdict.item.tags.get("variation", "plain"),
+    "variation": lambda verdict: verdict.item.variation,
     "form": lambda verdict: verdict.item.form,
     "repeat": lambda verdict: verdict.item.repeat,
     "sample": lambda verdict: verdict.item.tags.get("sample", 1),

@@ -20,3 +20,7 @@ NOTE = (
     "Over its eight runs the paper reports 97.7% to 100% right decisions. Its prompt differs from ours and "
     "asks for no trace, so our nearest score is diagram accuracy."
 )
+ROWS = [
+    {"run": TITLE, "model": model, "surface": surface, "simple_accuracy": simple, "diagram_accuracy": diagram}
+    for model, surface, simple, diagram in FIGURES
+]

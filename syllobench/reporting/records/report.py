@@ -1,33 +1,31 @@
-"""What a report is of: runs, how they are cut into rows, and which can be ranked together."""
+"""What a report is of, and what it says of its runs together. Each record is computed once, when wanted."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ...errors import UsageError
-from ...intake.table import column_key
 from ...options import require_choice
-from ...scoring.judge import Verdict
+from ...scoring.contrasts import Contrast
 from ...scoring.people import People
+from ...scoring.profile import Profile, profiles
+from ...scoring.ranks import ranks
 from ...scoring.scorecard import Scorecard
-from ...tasks import TASKS, Tag
+from .conditions import between_conditions, between_variations, in_order, studies
+from .groups import Group
+from .keys import OF_A_FAULT, TALLIES, known_keys
 
-Key = Tag | None
-_COMMON: dict[str, Callable[[Verdict], Key]] = {
-    "surface": lambda verdict: verdict.item.surface,
-    "run": lambda _: "all",
-    "form": lambda verdict: verdict.item.form,
-    "answer": lambda verdict: verdict.truth.group,
-}
-OF_A_RUN = ("task", "model", "condition", "run")
-TALLIES = ("fault", "heuristic", "decision")
-"""The keys of --by that count something, and do not cut the scores into rows."""
+WIDTHS = ("one", "two")
 
 
-def usual_tags() -> list[str]:
-    return [*dict.fromkeys(task.scale.tag for task in TASKS.values() if task.scale), "belief"]
+class Board(NamedTuple):
+    """Runs that ask the same problems, and so share a table."""
+
+    runs: list[Group]
+    ranked: bool
+    """They have the same prompts and settings, and come best first. Otherwise they keep their study's order."""
 
 
 @dataclass(frozen=True)
@@ -38,105 +36,109 @@ class Report:
     paper: bool = False
     people: People | None = None
     brief: bool = False
-    """Without long tables, as after a run."""
+    """It follows a run, and ends by saying how to see more."""
+    detail: bool = False
+    full: bool = False
+    """Rows of items have their texts."""
+    columns: Sequence[str] = ()
+    """Of the tables of scores, in place of the usual ones."""
+    width: str = "one"
+    """How many columns of a paper a figure or a LaTeX table takes."""
 
     def __post_init__(self) -> None:
-        if not self.by:
-            return
-        own = [name for task in TASKS.values() for name in task.reported.groupings]
-        tags = [name for card in self.cards for verdict in card.verdicts for name in verdict.item.tags]
-        keys = dict.fromkeys([*_COMMON, *OF_A_RUN, *own, *usual_tags(), *tags, *TALLIES])
-        # As in a dataset's header, case and spacing do not matter.
-        spelled = {column_key(key): key for key in reversed(keys)}
-        named = tuple(key if key in keys else spelled.get(column_key(key), key) for key in self.by)
-        object.__setattr__(self, "by", named)
-        for key in self.by:
-            require_choice("--by", key, keys)
-        if len(self.by) > 2 or len(set(self.by)) < len(self.by):
-            raise UsageError(f"--by takes one key or two different ones, not {', '.join(self.by)}.")
-        if len(self.by) == 2 and (tally := next((key for key in self.by if key in TALLIES), None)):
-            raise UsageError(f"--by {tally} is a table of its own, and takes no second key.")
+        require_choice("--width", self.width, WIDTHS)
+        if self.full and not self.items:
+            raise UsageError("--full adds the texts to the rows of --items, and needs it.")
+        object.__setattr__(self, "cards", in_order(self.cards))
+        if self.by:
+            object.__setattr__(self, "by", known_keys(self.by, self.cards))
 
     @property
-    def key(self) -> str | None:
-        """What each run's own table is cut by."""
-        return self.by[0] if self.by and not self.crossed else None
+    def tally(self) -> str | None:
+        return next((key for key in self.by if key in TALLIES), None)
 
     @property
-    def comparable(self) -> list[Scorecard]:
+    def of_faults(self) -> bool:
+        """Whether its keys count faults, where others cut scores."""
+        return any(key in OF_A_FAULT for key in self.by)
+
+    @cached_property
+    def runs(self) -> dict[Scorecard, Group]:
+        return {card: Group(card) for card in self.cards}
+
+    @cached_property
+    def comparable(self) -> list[Group]:
         """The runs whose accuracies may stand side by side. A horizon run's may only size by size."""
         return [
-            card
-            for card in self.cards
-            if not card.manifest.grows_to or ((scale := card.manifest.task.scale) and scale.tag in self.by)
+            run
+            for run in self.runs.values()
+            if not run.manifest.grows_to or ((scale := run.manifest.task.scale) and scale.tag in self.by)
         ]
 
-    @property
-    def crossed(self) -> bool:
-        """Whether all the runs go into one table."""
-        return len(self.by) == 2 or bool(set(self.by) & set(OF_A_RUN[:-1]))
+    @cached_property
+    def horizons(self) -> list[Group]:
+        """The horizon runs, highest first."""
+        runs = [run for run in self.runs.values() if run.manifest.grows_to]
+        return sorted(runs, key=lambda run: -next(filter(None, run.horizon or ()), 0))
 
+    @cached_property
+    def suites(self) -> dict[str, list[Profile]]:
+        """The profiles on each suite, best first."""
+        found = defaultdict(list)
+        for profile in profiles(self.cards):
+            found[profile.suite].append(profile)
+        return dict(found)
 
-def split_keys(by: str | Sequence[str] | None) -> tuple[str, ...]:
-    """Keys may be given apart, or joined by a comma."""
-    return tuple(key.strip() for one in ([by] if isinstance(by, str) else by or ()) for key in one.split(","))
+    @cached_property
+    def leaderboards(self) -> list[list[Group]]:
+        """Each set of runs with the same prompts and settings, best first."""
+        alike = defaultdict(list)
+        for run in self.runs.values():
+            alike[run.manifest.likeness].append(run)
+        return [sorted(runs, key=_merit, reverse=True) for runs in alike.values()]
 
+    @cached_property
+    def ranks(self) -> dict[Group, int]:
+        """Within a leaderboard. Runs that the data cannot separate tie, but one that solves nothing is never first."""
+        found = {}
+        for board in self.leaderboards:
+            if runs := [run for run in board if _can_be_ranked(run)]:
+                found |= dict(zip(runs, ranks([run.card for run in runs]), strict=True))
+        return {run: rank for run, rank in found.items() if rank > 1 or _solved(run)}
 
-def cells(verdicts: Sequence[Verdict], by: Sequence[str]) -> list[tuple[dict[str, Key], Sequence[Verdict]]]:
-    """One run's verdicts, cut by each of the keys that vary within a run."""
-    found: list[tuple[dict[str, Key], Sequence[Verdict]]] = [({}, verdicts)]
-    for name in by:
-        if name not in OF_A_RUN:
-            found = [
-                ({**keys, name: key}, group)
-                for keys, some in found
-                for key, group in grouped(some, name).items()
-            ]
-    return found
-
-
-def grouped(verdicts: Sequence[Verdict], by: str) -> dict[Key, list[Verdict]]:
-    groups = defaultdict(list)
-    key, own = _COMMON.get(by), verdicts[0].item.task.reported.groupings.get(by)
-    for verdict in verdicts:
-        if key:
-            groups[key(verdict)].append(verdict)
-        else:
-            groups[verdict.item.tags.get(by, own and own(verdict.problem))].append(verdict)
-    if by == "surface":
-        return groups
-    return dict(sorted(groups.items(), key=lambda one: _in_order(one[0])))
-
-
-def _in_order(key: Key) -> tuple[bool, list[str | int]]:
-    """A file's tags are text, and 2 still comes before 10."""
-    pieces = re.split(r"([0-9]{1,18})", str(key))
-    return key is None, [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
-
-
-class Standing(NamedTuple):
-    rank: int | None
-    """By explained accuracy, or else simple. A run that is incomplete or mixes model versions has none."""
-    card: Scorecard
-
-
-def leaderboards(cards: Sequence[Scorecard]) -> list[list[Standing]]:
-    """One for each set of runs with the same prompts and settings."""
-    alike = defaultdict(list)
-    for card in cards:
-        alike[card.manifest.likeness].append(card)
-    boards = []
-    for runs in alike.values():
-        # The sizes of a horizon run follow its answers, so its accuracy says nothing.
-        sound = [card for card in runs if not card.manifest.grows_to]
-        ranked = [card for card in sound if not card.missing and len(card.versions) <= 1]
-        ranked.sort(key=lambda card: (-_solved(card), -card.right / card.size))
-        board = [
-            Standing(1 + sum(_solved(other) > _solved(card) for other in ranked), card) for card in ranked
+    @cached_property
+    def boards(self) -> list[Board]:
+        """Of all but the horizon runs: each study with several conditions, then leaderboards of the rest."""
+        varied = [
+            study for study in studies(self.cards) if len({card.manifest.likeness for card in study}) > 1
         ]
-        boards.append(board + [Standing(None, card) for card in runs if card not in ranked])
-    return boards
+        found = [Board([self.runs[card] for card in study], ranked=False) for study in varied]
+        placed = {run for board in found for run in board.runs} | set(self.horizons)
+        for board in self.leaderboards:
+            if runs := [run for run in board if run not in placed]:
+                found.append(Board(runs, ranked=True))
+        return found
+
+    @cached_property
+    def between_conditions(self) -> list[Contrast]:
+        """Outside suites, whose profiles are compared as wholes."""
+        return between_conditions([card for card in self.cards if not card.manifest.suite])
+
+    @cached_property
+    def between_variations(self) -> list[Contrast]:
+        return between_variations(self.cards)
 
 
-def _solved(card: Scorecard) -> float:
-    return card.accuracies.get("explained", card.accuracies["simple"])
+def _can_be_ranked(run: Group) -> bool:
+    """The sizes of a horizon run follow its answers, so its accuracy says nothing."""
+    card = run.card
+    return not (card.missing or card.void or card.manifest.grows_to) and len(card.versions) <= 1
+
+
+def _solved(run: Group) -> int:
+    return run.card.explained if run.manifest.rules.explained else run.card.right
+
+
+def _merit(run: Group) -> tuple[float, ...]:
+    """Empty, and so the least, for a run that has no rank."""
+    return (_solved(run) / run.card.size, run.card.right / run.card.size) if _can_be_ranked(run) else ()

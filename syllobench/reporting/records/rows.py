@@ -1,136 +1,185 @@
 """A report as flat records, for JSON, CSV and DataFrames."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from ...scoring.judge import Verdict
-from ...scoring.measures import (
-    after_feedback,
-    baselines,
-    consistency,
-    content_effect,
-    decision_counts,
-    fault_counts,
-    resemblances,
-    score,
-    task_measures,
-)
-from ...scoring.samples import sampled
-from ...scoring.scorecard import Scorecard
-from ...scoring.statistics import Estimate
-from ..text.horizon_views import horizon_fields
-from ..text.money import usage_fields
-from .report import Report, cells, grouped, leaderboards, usual_tags
+from ...scoring.measures import decision_counts
+from ...scoring.scorecard import Effort, Scorecard
+from ...scoring.statistics import spread
+from .detail import scored_replies
+from .groups import Group
+from .keys import key_of, usual_tags
+from .report import Report
+from .tokens import mean
 
 Row = dict[str, Any]
 
 
-def rows(report: Report) -> list[Row]:
-    if report.items:
-        return [
-            about | item_row(verdict) | about
-            for card in report.cards
-            for about in [_about(card)]
-            for verdict in card.verdicts
-        ]
-    if report.key == "fault":
-        return [_about(card) | row for card in report.cards for row in _fault_rows(card)]
-    if report.key == "heuristic":
-        return [_about(card) | one._asdict() for card in report.cards for one in resemblances(card.verdicts)]
-    if report.key == "decision":
-        return [
-            _about(card) | {"form": form, **counts}
-            for card in report.cards
-            for form, counts in decision_counts(card.verdicts).items()
-        ]
-    standing = {
-        card: {"leaderboard": number, "run_rank": rank}
-        for number, board in enumerate(leaderboards(report.cards), 1)
-        for rank, card in board
+def rows(report: Report) -> Iterator[Row]:
+    for run in report.runs.values():
+        about = _about(run.card)
+        if report.items:
+            found = _item_rows(run.card, full=report.full)
+            yield from (about | row | about for row in found)
+        elif report.tally == "heuristic":
+            yield from (about | one._asdict() for one in run.resemblances)
+        elif report.tally == "decision":
+            yield from (about | {"form": form} | row for form, row in decision_counts(run.verdicts).items())
+        elif report.of_faults:
+            yield from (about | _where(group) | _faults(group) for group in run.by(*report.by))
+        else:
+            whole = _of_the_run(run) | _among_others(run, report)
+            for group in run.by(*report.by or ["surface"]):
+                yield about | _where(group) | _scores(group) | whole
+
+
+def horizon_row(card: Scorecard) -> Row:
+    """Without accuracies, which say nothing where the sizes follow the answers."""
+    run = Group(card)
+    counts = {"items": card.size, "missing": card.missing, "complete": run.complete}
+    return _about(card) | {"run": str(card.run.folder)} | counts | _of_the_run(run)
+
+
+def horizon_fields(run: Group) -> Row:
+    """Empty unless it is a horizon run."""
+    if not run.manifest.grows_to:
+        return {}
+    value, low, high = run.horizon or (None, None, None)
+    bound = None
+    if not value and (low or high):
+        bound = "lower" if low else "upper"
+    return {"horizon": value, "horizon_low": low, "horizon_high": high, "horizon_bound": bound}
+
+
+def _about(card: Scorecard) -> Row:
+    manifest = card.manifest
+    return {
+        "run": card.name,
+        "model": manifest.model,
+        "name": manifest.label,
+        "condition": manifest.condition,
+        "endpoint": manifest.base_url,
+        "created": manifest.created.isoformat(timespec="seconds"),
+        "task": manifest.spec.task,
+        "suite": manifest.suite,
+        "part": manifest.part,
+        "model_versions": list(card.versions),
     }
-    return [
-        row | standing[card] for card in report.cards for row in _score_rows(card, report.by or ["surface"])
-    ]
+
+
+def _where(group: Group) -> Row:
+    variations = {verdict.item.variation for verdict in group.verdicts}
+    return {"surface": "all", "variation": variations.pop() if len(variations) == 1 else "all"} | group.keys
+
+
+def _faults(group: Group) -> Row:
+    count = len(group.verdicts)
+    return {
+        "count": count,
+        "items": group.among,
+        "share": count / group.among,
+        "mean_fault_step": group.mean_fault_step,
+        "mean_fault_depth": mean(group.depths),
+        "mean_output_tokens": group.usage.mean_output_tokens,
+    }
+
+
+def _scores(group: Group) -> Row:
+    scores, held = group.scores, group.held
+    row: Row = {"items": scores.items}
+    row.update(scores.counts.items())
+    row |= {"cut_off": group.cut_off, "complete": group.complete}
+    row |= spread("simple_accuracy", scores.simple) | spread("explained_accuracy", scores.explained)
+    row |= spread("hard_accuracy", scores.hard) | spread("unexplained_rate", scores.gap)
+    for result in (*group.lesser_results, *group.results):
+        row |= spread(result.field, result.estimate)
+    row |= spread("held_accuracy", held and held.accuracy) | {"held_by_noise": held and held.noise}
+    for name in ("simple", "explained"):
+        row[f"{name}_accuracy_min"], row[f"{name}_accuracy_max"] = group.bounds(name) or (None, None)
+    if group.manifest.sampling.feedback:
+        row["feedback_missing"] = group.feedback_missing
+    for one in group.baselines:
+        row[f"{one.name}_baseline"] = one.simple if one.explained is None else one.explained
+        if one.name == "table":
+            row["table_hard_baseline"] = one.hard
+    return row | group.usage._asdict()
+
+
+def _of_the_run(run: Group) -> Row:
+    card, growth = run.card, run.growth
+    return {
+        **horizon_fields(run),
+        **spread("run_consistency", run.consistency),
+        "run_input_tokens": card.spending.input_tokens,
+        "run_output_tokens": card.spending.output_tokens,
+        "run_cost": card.spending.cost,
+        "run_estimated_extra_cost": card.spending.estimated,
+        "run_tokens_double_every": growth and growth.doubling,
+        "run_tokens_power": growth and growth.power,
+        "settings": run.manifest.settings,
+        "remarks": run.remarks,
+        "suspicions": card.suspicions,
+        "server_limit": card.server_limit,
+        "void": card.void,
+        "stopped_early": bool(card.run.ended_early),
+    }
+
+
+def _among_others(run: Group, report: Report) -> Row:
+    board = next(number for number, runs in enumerate(report.leaderboards, 1) if run in runs)
+    profile = next(
+        (one for one in report.suites.get(run.manifest.suite or "", ()) if run.card in one.cards), None
+    )
+    return {
+        "leaderboard": board,
+        "run_rank": report.ranks.get(run),
+        **spread("suite_score", profile and profile.score),
+        "suite_rank": profile and profile.rank,
+    }
+
+
+def _item_rows(card: Scorecard, *, full: bool) -> Iterator[Row]:
+    """A dataset's tag gives way to a column of the same name."""
+    manifest, keys = card.manifest, ["variation", "repeat", "sample", *usual_tags()]
+    settings = asdict(manifest.sampling) | {
+        "body": list(manifest.sampling.body),
+        "shots": manifest.spec.shots,
+    }
+    replies = scored_replies(card, card.verdicts) if full else {}
+    for verdict in card.verdicts:
+        item = verdict.item
+        row = item_row(verdict) | {key: key_of(verdict, key) for key in keys}
+        row |= settings | card.effort.get(item.id, Effort())._asdict()
+        if full:
+            reply = replies[item.id][0] if verdict.answered else None
+            row |= {
+                "statements": item.text,
+                "reply": reply and reply.text,
+                "reasoning": reply and reply.reasoning,
+            }
+        yield row | {name: tag for name, tag in item.tags.items() if name not in row}
 
 
 def item_row(verdict: Verdict) -> Row:
     item, asked = verdict.item, verdict.answered and verdict.item.rules.explained
-    row: Row = {
+    return {
         "id": item.id,
         "form": item.form,
+        "cluster": verdict.problem.cluster,
         "surface": item.surface,
         "decision_correct": verdict.decision_correct if verdict.answered else None,
         "explanation_correct": verdict.explanation_correct if asked else None,
+        "explained": verdict.explained if asked else None,
         "fault": verdict.fault,
+        "fault_kind": verdict.fault_kind,
+        "steps": verdict.steps,
+        "fault_step": verdict.fault_step,
+        "fault_statement": verdict.fault_statement,
         "reason": verdict.reason,
         "outcome": verdict.outcome,
         "decision": verdict.decision,
         "answer": verdict.truth.decisions[0],
         "hard": verdict.truth.hard,
     }
-    return (
-        row | dict.fromkeys(usual_tags()) | {name: tag for name, tag in item.tags.items() if name not in row}
-    )
-
-
-def spread(name: str, estimate: Estimate | None) -> Row:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None, None, None), strict=True))
-
-
-def _about(card: Scorecard) -> Row:
-    return {
-        "run": card.name,
-        "model": card.manifest.model,
-        "name": card.manifest.label,
-        "condition": card.manifest.condition,
-        "endpoint": card.manifest.base_url,
-        "created": card.manifest.created.isoformat(timespec="seconds"),
-        "task": card.manifest.spec.task,
-        "model_versions": list(card.versions),
-    }
-
-
-def _fault_rows(card: Scorecard) -> Iterator[Row]:
-    for surface, verdicts in grouped(card.verdicts, "surface").items():
-        for fault, count in fault_counts(verdicts):
-            yield {"surface": surface, "fault": fault, "count": count, "items": len(verdicts)}
-
-
-def _score_rows(card: Scorecard, by: Sequence[str]) -> Iterator[Row]:
-    everything, waiting = card.verdicts, card.agenda.awaiting_feedback
-    growing = card.agenda.grows()
-    whole_run = {
-        **horizon_fields(card),
-        **spread("run_consistency", consistency(everything)),
-        **usage_fields(card.spending),
-        "settings": card.manifest.settings,
-        "remarks": card.manifest.task.reported.remarks([verdict.problem for verdict in everything]),
-        "stopped_early": bool(card.run.ended_early),
-    }
-    for keys, verdicts in cells(everything, by):
-        scores, samples = score(verdicts), card.manifest.spec.samples
-        row = _about(card) | {"surface": "all"} | keys
-        row["items"] = scores.items
-        row.update(scores.counts.items())
-        row["complete"] = not (scores.counts["missing"] or growing)
-        for name in ("simple", "explained", "hard", "balanced"):
-            row |= spread(f"{name}_accuracy", getattr(scores, name))
-        for measure, estimate in task_measures(verdicts):
-            row |= spread(measure.field, estimate)
-        if samples > 1:
-            pass_at, majority = sampled(verdicts, samples)
-            for k, estimate in pass_at.items():
-                row |= spread(f"pass_at_{k}", estimate)
-            row |= spread("majority_accuracy", majority)
-        row |= spread("unexplained_rate", scores.gap) | spread("content_effect", content_effect(verdicts))
-        for name in ("simple", "explained"):
-            asked = name == "simple" or card.manifest.rules.explained
-            row[f"{name}_accuracy_min"], row[f"{name}_accuracy_max"] = (
-                scores.bounds(name) if asked else (None, None)
-            )
-        for tries, estimate in enumerate(after_feedback(card, verdicts), 1):
-            row |= spread(f"explained_after_{tries}", estimate)
-            row["feedback_missing"] = sum(verdict.item.id in waiting for verdict in verdicts)
-        for one in baselines(verdicts):
-            row[f"{one.name}_baseline"] = one.simple if one.explained is None else one.explained
-        yield row | whole_run

@@ -1,6 +1,6 @@
 """Headings, tables and notes, and their Markdown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...scoring.statistics import Estimate
@@ -17,12 +17,10 @@ class Heading(NamedTuple):
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
-    wide: bool = False
-    """Its labels need more than 80 columns."""
     names: int = 1
-    """How many columns name a row. An empty one is as in the row above."""
+    """How many columns name a row. All but the last are shown only where they change."""
+    wide: bool = False
     split: int = 0
-    """The column at which to begin a second table, if there is no room for one."""
 
 
 Block = Heading | Table | str
@@ -38,16 +36,26 @@ def show(cell: Cell, dash: str = "-") -> str:
 
 
 def is_text(table: Table, column: int) -> bool:
-    return column == 0 or all(isinstance(row[column], str | None) for row in table.rows)
+    """Whether it holds words. A number that comes as text, such as a price, is still a number."""
+    cells = [row[column] for row in table.rows]
+    return column < table.names or any(isinstance(cell, str) and cell[:1].isalpha() for cell in cells)
 
 
-def parts(table: Table) -> list[Table]:
-    """As two tables, each with the names."""
-    names, split = table.names, table.split
-    return [
-        table._replace(header=cut(table.header), rows=[cut(row) for row in table.rows], split=0)
-        for cut in (lambda row: row[:split], lambda row: (*row[:names], *row[split:]))
-    ]
+def without_repeats(table: Table) -> Iterator[Sequence[Cell]]:
+    """Its rows, with a name left blank where it and those before it are as in the row above."""
+    above: Sequence[Cell] = ()
+    for row in table.rows:
+        same = max(count for count in range(table.names) if row[:count] == above[:count] or not count)
+        yield (*[""] * same, *row[same:])
+        above = row
+
+
+def nested(table: Table) -> Iterator[tuple[int, Sequence[Cell]]]:
+    """Its rows with one column of names, each with how far to indent it. An outer name is a row of its own."""
+    last = table.names - 1
+    for row in without_repeats(table):
+        yield from ((depth, [row[depth]]) for depth in range(last) if row[depth])
+        yield last, row[last:]
 
 
 def to_markdown(blocks: Sequence[Block]) -> str:
@@ -58,10 +66,8 @@ def to_markdown(blocks: Sequence[Block]) -> str:
         if isinstance(block, Heading):
             return f"## {escaping.markdown(block.text)}"
         if isinstance(block, Table):
-            rule = "|" + "".join(
-                "---|" if is_text(block, column) else "--:|" for column in range(len(block.header))
-            )
-            return "\n".join([line(block.header), rule, *map(line, block.rows)])
+            rules = ["---|" if is_text(block, column) else "--:|" for column in range(len(block.header))]
+            return "\n".join([line(block.header), "|" + "".join(rules), *map(line, without_repeats(block))])
         return escaping.markdown(block)
 
-    return "\n\n".join(map(draw, blocks)) + "\n"
+    return "\n\n".join(draw(block) for block in blocks if block) + "\n"

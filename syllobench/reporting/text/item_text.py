@@ -80,6 +80,11 @@ def _verdict(verdict: Verdict) -> Paragraphs:
     both = "and the explanation are both" if explained else "is"
     outcome = verdict.outcome if explained else verdict.outcome.removesuffix("_unexplained")
     yield from _section(f"Verdict: {outcome}" + (f" ({verdict.fault})" if verdict.fault else ""))
+    if verdict.fault_step:
+        yield (
+            _INDENTED,
+            f"First fault: {verdict.fault_kind}, at step {verdict.fault_step} of {verdict.steps}.",
+        )
     yield _INDENTED, verdict.reason or f"The decision {both} correct."
 
 
@@ -107,7 +112,7 @@ def _entries(shown: Shown, full: bool) -> Paragraphs:
     mark = "  <- involved" if shown.view.gist else "  <- at fault"
     for place, entry in enumerate(entries[start : start + most], start):
         margin = _INDENTED * (1 + min(max(0, entry.depth - outdent), _DEEPEST))
-        yield margin, f"{entry}{mark * (place in marked)}"
+        yield margin, f"{entry}{mark}" if place in marked else str(entry)
         if place in marked and entry.cites and 0 < entry.cites <= len(shown.about):
             yield margin + _INDENTED * 2, f"Statement {entry.cites}: {shown.about[entry.cites - 1]}"
     if (left := len(entries) - start - most) > 0:

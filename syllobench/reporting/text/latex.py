@@ -1,99 +1,94 @@
-"""Blocks as LaTeX, which needs only the booktabs package."""
+"""Blocks as LaTeX floats for a paper, which need the booktabs and graphicx packages."""
 
 import re
 from collections.abc import Iterator, Sequence
 
+from ...scoring.statistics import Estimate
 from . import escaping
-from .blocks import Block, Cell, Heading, Table, is_text, parts, show
+from .blocks import Block, Cell, Heading, Table, is_text, nested, show
 
-_ROWS_A_PAGE = 45
+_ROWS_A_PAGE = 40
 # LaTeX stops when some fifty floats are waiting for a place.
 _FLOATS_AT_ONCE = 16
-# In characters: the most for a line of a table, and for a column of words that is not wrapped.
-_WIDEST, _LONGEST_LINE = 135, 45
+# In characters: the room in one column and in two, and the least that a column of words is wrapped to.
+_ROOM, _LEAST_FOR_WORDS = {"one": 54, "two": 110}, 14
 
 
-def to_latex(blocks: Sequence[Block]) -> str:
-    """Each table is a float with a caption and a label. Notes stay visible, since some qualify the numbers."""
-    lines, heading, floats = [r"% Needs \usepackage{booktabs}."], "syllobench", 0
-    for block in (part for whole in blocks for part in _fitted(whole)):
+def to_latex(blocks: Sequence[Block], width: str = "one") -> str:
+    floats: list[str] = []
+    for table, caption in _captioned(blocks):
+        name = re.sub("[^a-z0-9]+", "-", caption[0].lower())[:40].strip("-")
+        for start in range(0, len(table.rows) or 1, _ROWS_A_PAGE):
+            page = table._replace(rows=table.rows[start : start + _ROWS_A_PAGE])
+            words = [caption[0], "Continued."] if start else caption
+            floats.append("\n".join(_float(page, " ".join(words), f"tab:{name}-{len(floats) + 1}", width)))
+            if len(floats) % _FLOATS_AT_ONCE == 0:
+                floats[-1] += "\n\\clearpage"
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *floats]) + "\n"
+
+
+def _captioned(blocks: Sequence[Block]) -> list[tuple[Table, list[str]]]:
+    """A caption has the heading over its table, then the notes before and after it, up to the next heading."""
+    found: list[tuple[Table, list[str]]] = []
+    heading = "Scores."
+    caption, used = [heading], False
+    for block in blocks:
         if isinstance(block, Heading):
-            heading = block.text
+            if not used and len(caption) > 1:
+                found.append((Table(("",), []), caption))
+            heading = f"{block.text.rstrip('.')}."
+            caption, used = [heading], False
         elif isinstance(block, Table):
-            caption = f"{heading}: {_contents(block)}"
-            size = _rows_a_page(block)
-            for start in range(0, len(block.rows) or 1, size):
-                floats += 1
-                part = block._replace(rows=_page(block, start, size))
-                label = f"tab:{_slug(heading)}:{_slug(block.header[0])}-{floats}"
-                lines += _float(part, caption + ", continued" * bool(start), label)
-                lines += [r"\clearpage"] * (floats % _FLOATS_AT_ONCE == 0)
+            caption, used = [heading] if used else caption, True
+            found.append((block, caption))
         elif block:
-            lines.append(rf"\noindent{{\footnotesize {escaping.latex(block)}\par}}")
-    return "\n".join(lines) + "\n"
+            caption.append(block)
+    if not used and len(caption) > 1:
+        found.append((Table(("",), []), caption))
+    return found
 
 
-def _slug(text: str) -> str:
-    return re.sub("[^a-z0-9]+", "-", text.lower())[:40].strip("-")
+def _float(table: Table, caption: str, label: str, width: str) -> Iterator[str]:
+    """A table that cannot be wrapped into one column takes both, and one too wide for those is shrunk."""
+    rows, columns = list(nested(table)), range(table.names - 1, len(table.header))
+    needs = {column: _longest(table, column) for column in columns}
+    words = [column for column in columns if is_text(table, column)]
+    for_numbers = sum(need for column, need in needs.items() if column not in words) + 1.5 * len(needs)
+    if for_numbers + sum(min(needs[column], _LEAST_FOR_WORDS) for column in words) > _ROOM["one"]:
+        width = "two"
+    for_each = max(_LEAST_FOR_WORDS, (_ROOM[width] - for_numbers) / len(words))
+    alignment = dict.fromkeys(columns, "r")
+    for column in words:
+        alignment[column] = "l" if needs[column] <= for_each else f"p{{{for_each / 2:.1f}em}}"
+    header = [", ".join(table.header[: table.names]), *table.header[table.names :]]
+    stacked = [
+        r"\shortstack[r]{" + r"\\".join(map(escaping.latex, name.split("\n"))) + "}" for name in header[1:]
+    ]
+    if any(isinstance(cell, Estimate) for row in table.rows for cell in row):
+        caption += " The small figures are the ends of each interval."
+    kind = "table" if width == "one" else "table*"
 
-
-def _fitted(block: Block) -> Sequence[Block]:
-    if not (isinstance(block, Table) and block.split):
-        return [block]
-    width = sum(min(_LONGEST_LINE, _longest(block, column)) + 2 for column in range(len(block.header)))
-    return parts(block) if width > _WIDEST else [block]
+    yield rf"\begin{{{kind}}}[tbp]\centering\caption{{{escaping.latex(caption)}}}\label{{{label}}}"
+    yield r"\footnotesize\tabcolsep=3pt\renewcommand{\arraystretch}{1.25}"
+    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    yield rf"\begin{{tabular}}{{@{{}}{''.join(alignment.values())}@{{}}}}\toprule"
+    yield " & ".join([_cell(header[0]), *stacked]) + r" \\\midrule"
+    for depth, row in rows:
+        line = r"\quad " * depth + " & ".join(map(_cell, row))
+        if len(row) < len(header):
+            line = rf"\multicolumn{{{len(header)}}}{{@{{}}l}}{{{line}}}"
+        yield line + r" \\"
+    yield rf"\bottomrule\end{{tabular}}}}\end{{{kind}}}"
 
 
 def _longest(table: Table, column: int) -> int:
-    return max(map(len, [*table.header[column].split("\n"), *(show(row[column]) for row in table.rows)]))
+    """An interval's small figures take the room of three characters."""
+    cells = [row[column] for row in table.rows]
+    lengths = [len(show(cell.value)) + 3 if isinstance(cell, Estimate) else len(show(cell)) for cell in cells]
+    return max([*map(len, table.header[column].split("\n")), *lengths])
 
 
-def _rows_a_page(table: Table) -> int:
-    longest = max(_longest(table, column) for column in range(len(table.header)))
-    return max(1, _ROWS_A_PAGE // (1 if longest <= _LONGEST_LINE else 1 + longest // 35))
-
-
-def _page(table: Table, start: int, size: int) -> list[Sequence[Cell]]:
-    """Its first row has all its names, though they are as on the page before."""
-    rows = list(table.rows[start : start + size])
-    if start:
-        above = table.rows[start::-1]
-        names = [
-            next((row[column] for row in above if row[column] != ""), "") for column in range(table.names)
-        ]
-        rows[0] = (*names, *rows[0][table.names :])
-    return rows
-
-
-def _alignment(table: Table, column: int) -> str:
-    if not is_text(table, column):
-        return "r"
-    return r"p{0.45\linewidth}" if _longest(table, column) > _LONGEST_LINE else "l"
-
-
-def _contents(table: Table) -> str:
-    names = [" ".join(name.split()) for name in table.header]
-    if any(isinstance(cell, float | tuple) for row in table.rows for cell in row):
-        intervals = any(isinstance(cell, tuple) for row in table.rows for cell in row)
-        return "percent" + ", with 95% intervals" * intervals
-    if table.wide:
-        return "counts" if isinstance(table.rows[0][-1], int) else ", ".join(names[table.names :])
-    return names[0] if "," in names[0] else f"by {names[0]}"
-
-
-def _float(table: Table, caption: str, label: str) -> Iterator[str]:
-    columns = "".join(_alignment(table, column) for column in range(len(table.header)))
-    header = [
-        r"\shortstack{" + r"\\".join(map(escaping.latex, name.split("\n"))) + "}" for name in table.header
-    ]
-    size = r"\scriptsize\tabcolsep=3pt" if table.wide else r"\footnotesize\tabcolsep=4pt"
-    yield rf"\begin{{table}}[htbp]\centering\caption{{{escaping.latex(caption)}.}}\label{{{label}}}"
-    # The box keeps a table that is wider than the text in the middle of the page.
-    yield rf"{size}\makebox[\linewidth]{{\begin{{tabular}}{{{columns}}}"
-    yield from (r"\toprule", " & ".join(header) + r" \\", r"\midrule", *map(_line, table.rows))
-    yield from (r"\bottomrule", r"\end{tabular}}", r"\end{table}")
-
-
-def _line(cells: Sequence[Cell]) -> str:
-    shown = (escaping.latex(cell) if isinstance(cell, str) else show(cell, dash="--") for cell in cells)
-    return " & ".join(shown) + r" \\"
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Estimate):
+        return f"${show(cell.value)}_{{{show(cell.low)}}}^{{{show(cell.high)}}}$".replace("{100.0}", "{100}")
+    return "--" if cell is None else escaping.latex(show(cell)).replace("/", r"/\allowbreak ")

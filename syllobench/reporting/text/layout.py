@@ -1,178 +1,207 @@
 """Lays a report out as blocks, for the formats that people read."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from ...items.item import Item
-from ...scoring.judge import Verdict
-from ...scoring.measures import Scores, baselines, resemblances, score
-from ...scoring.scorecard import Scorecard
+from ...horizon.views import meaning, stated
+from ...tasks import Baseline
 from ..records import published
-from ..records.conditions import run_names
-from ..records.report import TALLIES, Key, Report, Standing, grouped, leaderboards
-from .blocks import Block, Cell, Heading, Table
-from .crosstab import count_cells
-from .horizon_views import headline, horizon_blocks, rung_table
+from ..records.groups import Group
+from ..records.report import Board, Report
+from .beside_people import people_blocks
+from .blocks import Block, Heading, Table, show
+from .contrast_tables import contrast_blocks
 from .money import usage
-from .notes import cautions, findings, legend
-from .sections import compared, sections
-from .tables import PAPER_TABLE, decision_table, fault_table, heuristic_table, measure_table
+from .profiles import suite_blocks
+from .remarks import cautions, findings, many_unreadable, said_once
+from .tables import (
+    FAULT_COLUMNS,
+    PAPER_TABLE,
+    count_columns,
+    decision_table,
+    group_table,
+    heuristic_table,
+    rung_table,
+)
 
-_BAR = 30
+_ACCURACIES = ("simple", "explained", "at_most", "gap")
+_SPENT = ("tokens", "cost")
 
 
 def layout(report: Report) -> list[Block]:
-    blocks: list[Block] = []
-    together = [card for study in compared(report) for card in study]
-    apart = [] if report.crossed else [card for card in report.cards if card not in together]
-    if report.crossed:
-        blocks += horizon_blocks(report.cards)
-    elif len(report.cards) > 1 and not (report.by or report.items):
-        blocks += horizon_blocks(apart)
-        apart = [card for card in apart if not card.manifest.grows_to]
-        for board in leaderboards(apart):
-            blocks += _leaderboard(board)
+    if report.items or report.tally:
+        blocks = [block for run in report.runs.values() for block in _listing(run, report)]
+    elif report.by and report.cards:
+        blocks = list(key_blocks(report))
     else:
-        for card in apart:
-            blocks += _one_run(card, report)
-    blocks += sections(report)
-    rest = [card for card in report.cards if card not in apart]
-    for climbing in (True, False):
-        if names := run_names([card for card in rest if bool(card.manifest.grows_to) is climbing]):
-            blocks += ["", *_in_brief(names, [score(card.verdicts) for card in names])]
-    if report.cards and not report.items and report.key not in TALLIES:
-        tabled = bool(apart) and (bool(report.by) or not all(card.manifest.grows_to for card in apart))
-        blocks += ["", legend(report, tabled=tabled)]
+        blocks = list(_overview(report))
+    if report.people:
+        blocks += people_blocks(report.people, report.cards)
     if report.paper:
         blocks += [Heading(published.TITLE), PAPER_TABLE, published.NOTE]
     return blocks
 
 
-def _one_run(card: Scorecard, report: Report) -> Iterator[Block]:
-    manifest, verdicts = card.manifest, card.verdicts
-    overall = score(verdicts)
-    yield Heading(f"{manifest.label}: {manifest.spec.task}, {card.size:,} items")
-    versions = [version for version in card.versions if version != manifest.model]
-    yield f"Run {card.run.folder}" + (
-        f", answered by {versions[0]}" if len(card.versions) == len(versions) == 1 else ""
+def _overview(report: Report) -> Iterator[Block]:
+    """A suite's profile stands in for the tables of its parts."""
+    for name, profiles in report.suites.items():
+        yield from suite_blocks(name, profiles, report)
+    yield from horizon_blocks(
+        [run for run in report.horizons if report.detail or not run.manifest.suite], report
     )
-    if manifest.settings:
-        yield f"Settings: {manifest.settings}"
+    for board in report.boards:
+        if report.detail or not board.runs[0].manifest.suite:
+            yield from (
+                _one_run(board.runs[0], report) if len(report.cards) == 1 else board_blocks(board, report)
+            )
+    if report.between_conditions:
+        yield from contrast_blocks(report.between_conditions, "condition")
+    if report.brief:
+        yield "`syllobench report --detail` adds the counts and the kinds of fault."
+
+
+def _title(runs: Sequence[Group], contents: str = "") -> Heading:
+    """The model, the task and the suite, where the runs share one or there are few to name."""
+    first = runs[0].manifest
+    suites = dict.fromkeys(run.manifest.suite or run.manifest.spec.task for run in runs)
+    said = ", ".join(suites)
+    if first.part and all(run.manifest.part == first.part for run in runs):
+        said += f" ({first.part})"
+    if all(run.manifest.label == first.label for run in runs):
+        said = f"{first.label}: {said}"
+    if all(run.card.size == runs[0].card.size for run in runs):
+        said += f", {runs[0].card.size:,} items"
+    return Heading(f"{said}, {contents}" if contents else said)
+
+
+def _settings(runs: Sequence[Group]) -> Iterator[str]:
+    card = runs[0].card
+    if len(runs) == 1:
+        versions = list(card.versions)
+        other = len(versions) == 1 and versions != [card.manifest.model]
+        yield f"Run {card.run.folder}, answered by {versions[0]}." if other else f"Run {card.run.folder}."
+    settings = card.manifest.settings
+    # A suite's name says more than its long lists of forms.
+    if settings and not card.manifest.suite and all(run.manifest.settings == settings for run in runs):
+        yield f"Settings: {settings}"
+
+
+def _one_run(run: Group, report: Report) -> Iterator[Block]:
+    task, scores = run.manifest.task, run.scores
+    yield from (_title([run]), *_settings([run]))
+    if scores.simple and scores.explained and scores.gap and run.complete:
+        simple, explained, gap = (show(one.value) for one in (scores.simple, scores.explained, scores.gap))
+        yield f"Decided {simple}% rightly and explained {explained}%: a gap of {gap} points."
+    key = task.scale.tag if task.scale and len(run.sizes) > 1 else "surface"
+    groups = run.by(key)
+    if len(groups) > 1:
+        groups.append(run.total(key))
+    columns = _ACCURACIES if key == "surface" else (*_ACCURACIES, *_SPENT)
+    yield from _scores(groups, [key], columns, run.baselines, report)
+    yield from _notes([run], report)
+    if not report.detail:
+        return
+    for by in dict.fromkeys(["surface", "variation", *task.reported.breakdowns]):
+        if by == "decision":
+            yield decision_table(run)
+        elif by != key and len(groups := run.by(by)) > 1:
+            yield group_table(groups, [by], _ACCURACIES)
+    if faults := run.by("fault_kind"):
+        yield group_table(faults, ["fault_kind"], FAULT_COLUMNS)
+
+
+def board_blocks(board: Board, report: Report) -> Iterator[Block]:
+    runs = board.runs
+    ranks = {run: report.ranks[run] for run in runs if run in report.ranks and board.ranked and len(runs) > 1}
+    by = ["model"] if board.ranked else ["model", "condition"]
+    yield from (_title(runs), *_settings(runs))
+    yield from _scores(runs, by, (*_ACCURACIES, *_SPENT), _shortcuts(runs), report, ranks)
+    if len(set(ranks.values())) < len(ranks):
+        yield "= marks runs that the data cannot separate."
+    yield from _notes(runs, report)
+
+
+def key_blocks(report: Report) -> Iterator[Block]:
+    by, runs = report.by, list(report.runs.values())
+    yield from (_title(runs, f"by {' and '.join(by)}"), *_settings(runs))
+    if report.of_faults:
+        faults = [group for run in runs for group in run.by(*by)]
+        if faults:
+            yield group_table(faults, by, report.columns or FAULT_COLUMNS)
+            yield "Percent is of all items. Depth is how far into its explanation a fault comes, on average."
+        else:
+            yield "There are no faults."
+        yield from said_once(runs, cautions)
+        return
+    if report.comparable:
+        groups = [group for run in report.comparable for group in run.by(*by)]
+        shortcuts = _shortcuts(report.comparable) if len(report.boards) == 1 and not report.horizons else []
+        yield from _scores(groups, by, (*_ACCURACIES, *_SPENT), shortcuts, report)
+        yield from _notes(report.comparable, report)
+    yield from horizon_blocks(report.horizons, report)
+
+
+def _shortcuts(runs: Sequence[Group]) -> list[Baseline]:
+    return max(runs, key=lambda run: run.manifest.rules.explained).baselines
+
+
+def _scores(
+    groups: Sequence[Group],
+    by: Sequence[str],
+    columns: Sequence[str],
+    shortcuts: Sequence[Baseline],
+    report: Report,
+    ranks: dict[Group, int] | None = None,
+) -> Iterator[Block]:
+    """The counts follow if they were asked for, or if a reader could not follow the scores without them."""
+    yield group_table(groups, by, report.columns or columns, shortcuts, ranks)
+    yield "Percent, with 95% intervals."
+    if report.detail and (hard := groups[0].manifest.task.reported.hard_means):
+        yield group_table(groups, by, ("hard", "thinking", "cost_per_explained"), shortcuts)
+        yield f"Hard is the percent explained of the items that {hard}."
+    runs = {report.runs[group.card] for group in groups}
+    if report.detail or (
+        not report.columns and any(many_unreadable(run) or run.card.missing for run in runs)
+    ):
+        yield group_table(groups, by, count_columns(groups))
+
+
+def _notes(runs: Sequence[Group], report: Report) -> list[str]:
+    def notes_of(run: Group) -> list[str]:
+        spending = run.card.spending
+        # The tokens and cost of several runs are in their table, unless the cost needs words.
+        worded = len(runs) == 1 or spending.estimated or (spending.cost is None and spending.spent)
+        spent = usage(spending) if worded else None
+        return [*findings(run, detail=report.detail), *filter(None, [spent]), *cautions(run)]
+
+    return said_once(runs, notes_of)
+
+
+def horizon_blocks(runs: Sequence[Group], report: Report) -> Iterator[Block]:
+    """Under the settings that they share. Whatever its --limit, a search measures the same thing."""
+    alike = defaultdict(list)
+    for run in runs:
+        alike[run.card.run.manifest.digest].append(run)
+    for searches in alike.values():
+        run, climb = searches[0], searches[0].card.climb
+        assert climb
+        yield from (_title(searches, "horizon"), *_settings(searches))
+        if len(searches) == 1 and run.horizon:
+            yield f"{'Horizon' if run.complete else 'Horizon so far'}: {stated(run.horizon, climb.unit)}."
+            yield rung_table(climb)
+        else:
+            yield group_table(searches, ["model"], report.columns or ("horizon", "items", *_SPENT))
+        yield from (meaning(climb.unit), *_notes(searches, report))
+
+
+def _listing(run: Group, report: Report) -> Iterator[Block]:
+    yield from (_title([run]), *_settings([run]))
     if report.items:
-        yield Table(("item", "outcome", "reason"), [(v.item.id, v.outcome, v.reason) for v in verdicts])
-    elif report.key == "fault":
-        yield fault_table(verdicts)
-    elif report.key == "heuristic":
-        found = resemblances(verdicts)
-        yield heuristic_table(found) if found else "No heuristic answers these items."
-    elif report.key == "decision":
-        yield decision_table(verdicts)
-    elif not report.by and (climb := card.climb):
-        yield from (Heading(headline(card, climb)), rung_table(climb))
-        yield from filter(None, [usage(card.spending)])
+        yield Table(
+            ("item", "outcome", "reason"), [(one.item.id, one.outcome, one.reason) for one in run.verdicts]
+        )
+    elif report.tally == "decision":
+        yield decision_table(run)
     else:
-        by = report.key or "surface"
-        groups = {str(key or "-"): score(group) for key, group in grouped(verdicts, by).items()}
-        total = [("all", overall)] if len(groups) > 1 and not manifest.grows_to else []
-        yield from _tables(by, [*groups.items(), *total], verdicts)
-        if not report.by:
-            yield from _breakdowns(card, brief=report.brief)
-        yield from [headline(card, climb)] if (climb := card.climb) else findings(card, overall)
-        yield from filter(None, [usage(card.spending)])
-    yield from cautions(card, overall)
-
-
-def _leaderboard(board: Sequence[Standing]) -> Iterator[Block]:
-    manifest = board[0].card.manifest
-    yield Heading(
-        f"{manifest.spec.task}, {manifest.items:,} items ({manifest.digest[:6]}) {manifest.settings}"
-    )
-    runs_of = Counter(card.manifest.label for _, card in board)
-    names = [
-        card.manifest.label if runs_of[card.manifest.label] == 1 else _wrappable(card.name)
-        for _, card in board
-    ]
-    scores = [score(card.verdicts) for _, card in board]
-    labels = [
-        f"{rank}. {name}" if rank else f"-  {name}" for (rank, _), name in zip(board, names, strict=True)
-    ]
-    yield from _tables("rank, model", list(zip(labels, scores, strict=True)), board[0].card.verdicts)
-    yield from _in_brief({card: name for (_, card), name in zip(board, names, strict=True)}, scores)
-
-
-def _in_brief(names: Mapping[Scorecard, str], scores: Sequence[Scores]) -> Iterator[str]:
-    """Each note is said once, with the runs that it is about unless that is all of them."""
-    about: dict[str, list[Scorecard]] = defaultdict(list)
-    for (card, name), overall in zip(names.items(), scores, strict=True):
-        if notes := [*findings(card, overall, brief=True), *filter(None, [usage(card.spending)])]:
-            yield f"{name}: {' '.join(notes)}"
-        for note in cautions(card, overall):
-            about[note].append(card)
-    for note, cards in about.items():
-        named = len(cards) == len(names) or note.removeprefix("Most replies of ").startswith(
-            f"{cards[0].name} "
-        )
-        yield note if named else f"{note} (Of {'; '.join(names[card] for card in cards)}.)"
-
-
-def _wrappable(name: str) -> str:
-    """A narrow column breaks a run's default name before its date."""
-    return re.sub(r"-(?=\d{8}-\d{6})", " ", name)
-
-
-def _tables(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Iterator[Table]:
-    yield _columns(_accuracies(label, rows, verdicts), verdicts[0].item)
-    counts = [(name, count_cells(scores, verdicts[0].item.rules.explained)) for name, scores in rows]
-    yield Table((f"items, by\n{label}", *counts[0][1]), [(name, *cells.values()) for name, cells in counts])
-
-
-def _accuracies(label: str, rows: Sequence[tuple[str, Scores]], verdicts: Sequence[Verdict]) -> Table:
-    accuracies: list[Sequence[Cell]] = [
-        (name + "*" * bool(one.counts["missing"]), one.simple, one.explained, one.gap, one.hard)
-        for name, one in rows
-    ]
-    any_hard = any(verdict.truth.hard for verdict in verdicts)
-    for one in baselines(verdicts) if verdicts else ():
-        explained = one.explained or 0.0
-        accuracies.append(
-            (one.label, one.simple, explained, one.simple - explained, one.hard if any_hard else None)
-        )
-    starred = any(scores.counts["missing"] for _, scores in rows)
-    header = (f"{label}\n*incomplete" if starred else label, "simple", "explained", "gap", "hard")
-    return Table(header, accuracies)
-
-
-def _columns(table: Table, item: Item) -> Table:
-    """Without the scores that the run does not have."""
-    kept = (5 if item.task.reported.hard_means else 4) if item.rules.explained else 2
-    return Table(table.header[:kept], [row[:kept] for row in table.rows])
-
-
-def _breakdowns(card: Scorecard, *, brief: bool) -> Iterator[Table]:
-    task, verdicts = card.manifest.task, card.verdicts
-    if task.scale and len(sizes := grouped(verdicts, task.scale.tag)) > 1:
-        yield _size_plot(task.scale.tag, sizes)
-        yield from filter(None, [measure_table(task.scale.tag, sizes)])
-    for by in task.reported.breakdowns:
-        if by != "decision":
-            rows = [
-                (f"{key} ({len({v.item.form for v in group})})", score(group))
-                for key, group in grouped(verdicts, by).items()
-            ]
-            yield _columns(_accuracies(f"{by} (forms)", rows, ()), verdicts[0].item)
-        elif not brief:
-            yield decision_table(verdicts)
-
-
-def _size_plot(tag: str, sizes: Mapping[Key, Sequence[Verdict]]) -> Table:
-    rows: list[Sequence[Cell]] = []
-    for size, group in sizes.items():
-        scores = score(group)
-        simple, explained = (
-            round(_BAR * one.value) if one else 0 for one in (scores.simple, scores.explained)
-        )
-        rows.append(
-            (size, scores.simple, scores.explained, ("#" * explained).ljust(simple, "+").ljust(_BAR, "."))
-        )
-    return Table((tag, "simple", "explained", "# explained, + only decided"), rows)
+        yield heuristic_table(run) if run.resemblances else "No heuristic answers these items."
+    yield from cautions(run)

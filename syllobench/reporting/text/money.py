@@ -1,6 +1,4 @@
-"""What a run used and cost, for people and for programs."""
-
-from typing import Any
+"""What a run used and cost, in words."""
 
 from ...runs.spending import Spending
 
@@ -15,15 +13,6 @@ def usage(spending: Spending) -> str | None:
             f"usage ({spending.estimated_tries:,}): about {dollars(spending.spent + spending.estimated)} in all."
         )
     return said
-
-
-def usage_fields(spending: Spending) -> dict[str, Any]:
-    return {
-        "run_input_tokens": spending.input_tokens,
-        "run_output_tokens": spending.output_tokens,
-        "run_cost": spending.cost,
-        "run_estimated_extra_cost": spending.estimated,
-    }
 
 
 def cost(spending: Spending) -> str:

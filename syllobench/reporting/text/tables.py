@@ -1,42 +1,189 @@
 """The tables that the text formats and the page both show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from ...scoring.judge import Verdict
-from ...scoring.measures import Resemblance, decision_counts, fault_counts, task_measures
+from ...horizon.views import bands, stated
+from ...options import require_choice
+from ...scoring.measures import decision_counts
+from ...tasks import Baseline
 from ..records import published
-from ..records.report import Key
-from .blocks import Table
+from ..records.conditions import condition_names, model_names
+from ..records.groups import Group
+from ..records.keys import OF_A_RUN
+from ..records.tokens import mean
+from .blocks import Cell, Table, show
+from .money import dollars
+
+if TYPE_CHECKING:
+    from ...horizon.search import Climb
 
 PAPER_TABLE = Table(published.Figure._fields, published.FIGURES)
 
 
-def fault_table(verdicts: Sequence[Verdict]) -> Table:
-    rows = [(fault, count, count / len(verdicts)) for fault, count in fault_counts(verdicts)]
-    return Table(("fault", "items", "percent"), rows)
+def _whole(number: float | None) -> str | None:
+    return None if number is None else f"{number:,.0f}"
 
 
-def heuristic_table(found: Sequence[Resemblance]) -> Table:
-    header = ("heuristic", "model's\nerrors", "heuristic's\nerrors", "shared\nerrors", "correlation\n(phi)")
-    rows = [(*one[:4], None if one.correlation is None else f"{one.correlation:.2f}") for one in found]
-    return Table(header, rows)
+def _cost(group: Group) -> str | None:
+    """A whole run's includes its rounds of feedback."""
+    amount = group.usage.cost if group.keys else group.card.spending.cost
+    return dollars(amount) if amount else None
 
 
-def measure_table(by: str, groups: Mapping[Key, Sequence[Verdict]]) -> Table | None:
-    """The task's own headline scores, if it has any."""
-    shares = {
-        key: {one.label.lower(): share for one, share in task_measures(group) if one.headline}
-        for key, group in groups.items()
+def _at_most(group: Group) -> float | None:
+    bounds = group.bounds("explained") or group.bounds("simple")
+    return bounds[1] if bounds and group.usage.cut_by_server else None
+
+
+def _count(*outcomes: str) -> Callable[[Group], Cell]:
+    return lambda group: sum(count for name, count in group.scores.counts.items() if name in outcomes)
+
+
+COLUMNS: dict[str, Callable[[Group], Cell]] = {
+    "simple": lambda group: group.scores.simple,
+    "explained": lambda group: group.scores.explained,
+    "at_most": _at_most,
+    "gap": lambda group: group.scores.gap and group.scores.gap.value,
+    "hard": lambda group: group.scores.hard,
+    "balanced": lambda group: group.scores.balanced,
+    "held": lambda group: group.held and group.held.accuracy,
+    "horizon": lambda group: group.horizon and stated(group.horizon),
+    "tokens": lambda group: _whole(group.usage.mean_output_tokens),
+    "thinking": lambda group: _whole(group.usage.mean_reasoning_tokens),
+    "cost": _cost,
+    "cost_per_explained": lambda group: ((each := group.usage.cost_per_explained) and dollars(each)) or None,
+    "items": lambda group: len(group.verdicts),
+    "percent": lambda group: len(group.verdicts) / group.among,
+    "mean_step": lambda group: (step := group.mean_fault_step) and f"{step:.1f}",
+    "depth": lambda group: mean(group.depths),
+    "right": _count("right_explained", "right_unexplained"),
+    "wrong": _count("wrong_explained", "wrong_unexplained"),
+    "right_explained": _count("right_explained"),
+    "right_unexplained": _count("right_unexplained"),
+    "wrong_explained": _count("wrong_explained"),
+    "wrong_unexplained": _count("wrong_unexplained"),
+    "unreadable": _count("unreadable"),
+    "cut_off": lambda group: group.cut_off,
+    "missing": _count("missing"),
+}
+FAULT_COLUMNS = ("items", "percent", "mean_step", "depth")
+
+
+def labels(groups: Sequence[Group], by: Sequence[str] = ()) -> list[dict[str, str]]:
+    """For each group, its value of each key, after those of whatever else tells the runs apart."""
+    cards = list(dict.fromkeys(group.card for group in groups))
+    models, conditions = model_names(cards), condition_names(cards, surfaces="surface" not in by)
+    of_runs = {
+        card: {
+            "suite": card.manifest.suite,
+            "task": None if card.manifest.suite else card.manifest.spec.task,
+            "model": models[card],
+            "condition": card.manifest.condition if card.manifest.suite else conditions[card],
+            "part": card.manifest.part,
+        }
+        for card in cards
     }
-    labels = next(iter(shares.values()))
-    return Table((by, *labels), [(key, *row.values()) for key, row in shares.items()]) if labels else None
+    shown = [
+        key for key in OF_A_RUN[:-1] if key not in by and len({run[key] for run in of_runs.values()}) > 1
+    ]
+    shown += by
+    values = [of_runs[group.card] | {"run": group.card.name} | group.keys for group in groups]
+    if len({tuple(one[key] for key in shown) for one in values}) < len(groups):
+        shown.append("run")
+    return [{key: show(one[key]) for key in shown or ["model"]} for one in values]
 
 
-def decision_table(verdicts: Sequence[Verdict]) -> Table:
-    counts = decision_counts(verdicts)
+def group_table(
+    groups: Sequence[Group],
+    by: Sequence[str],
+    columns: Sequence[str],
+    shortcuts: Sequence[Baseline] = (),
+    ranks: Mapping[Group, int] | None = None,
+) -> Table:
+    """A row for each group, then for each shortcut. A column with nothing in it is left out."""
+    for name in columns:
+        require_choice("--columns", name, COLUMNS)
+    named = labels(groups, by)
+    keys, rows = list(named[0]), []
+    cells = {name: [COLUMNS[name](group) for group in groups] for name in columns}
+    kept = [name for name in cells if any(cell is not None for cell in cells[name])]
+    for place in _in_order(named):
+        group, names = groups[place], list(named[place].values())
+        if ranks:
+            names[0] = f"{rank_mark(ranks.get(group), list(ranks.values()))} {names[0]}"
+        if not group.complete and not group.card.void:
+            names[-1] += "*"
+        rows.append((*names, *(cells[name][place] for name in kept)))
+    for one in shortcuts if {"simple", "explained", "hard"} & set(kept) else []:
+        explained = one.explained or 0.0
+        known = {
+            "simple": one.simple,
+            "explained": explained,
+            "gap": one.simple - explained,
+            "hard": one.hard,
+        }
+        rows.append(
+            (
+                *["shortcuts", *[""] * len(keys)][: len(keys) - 1],
+                one.label,
+                *(known.get(name, "") for name in kept),
+            )
+        )
+    header = [*keys, *("\n".join(name.rsplit("_", 1)).replace("_", " ") for name in kept)]
+    if any(not group.complete and not group.card.void for group in groups):
+        header[len(keys) - 1] += "\n*incomplete"
+    return Table(header, rows, names=len(keys))
+
+
+def _in_order(named: Sequence[dict[str, str]]) -> list[int]:
+    """Rows that share their first names come together. Numbers are sorted, and words keep their order."""
+    places: dict[tuple[str, ...], int] = {}
+
+    def order(names: tuple[str, ...]) -> list[int]:
+        return [
+            int(name)
+            if name.isdecimal() and len(name) < 9
+            else places.setdefault(names[: end + 1], 10**9 + len(places))
+            for end, name in enumerate(names)
+        ]
+
+    orders = [order(tuple(one.values())) for one in named]
+    return sorted(range(len(named)), key=orders.__getitem__)
+
+
+def rank_mark(rank: int | None, among: Sequence[int | None]) -> str:
+    """As in a league table, = marks a tie."""
+    if rank is None:
+        return "-"
+    return f"{rank}=" if among.count(rank) > 1 else f"{rank}."
+
+
+def count_columns(groups: Sequence[Group]) -> list[str]:
+    """Where no explanation was asked for, none is said to be lacking."""
+    if any(group.manifest.rules.explained for group in groups):
+        return list(groups[0].scores.counts)
+    return ["right", "wrong", "unreadable", "missing"]
+
+
+def rung_table(climb: "Climb") -> Table:
+    rows = [(*band, band.passed / band.pairs) for band in bands(climb)]
+    return Table((climb.unit, "pairs", "explained", "percent"), rows)
+
+
+def heuristic_table(run: Group) -> Table:
+    header = ("heuristic", "model's\nerrors", "heuristic's\nerrors", "shared\nerrors", "correlation\n(phi)")
+    found = run.resemblances
+    return Table(
+        header, [(*one[:4], None if one.correlation is None else f"{one.correlation:.2f}") for one in found]
+    )
+
+
+def decision_table(run: Group) -> Table:
+    counts = decision_counts(run.verdicts)
     right = {
         verdict.item.form: {verdict.item.task.code(verdict.problem, one) for one in verdict.truth.decisions}
-        for verdict in {verdict.item.form: verdict for verdict in verdicts}.values()
+        for verdict in run.verdicts
     }
     codes = list(next(iter(counts.values())))
     rows = [
