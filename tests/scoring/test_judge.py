@@ -129,6 +129,35 @@ def test_a_verdict_keeps_where_its_fault_lies(item, fields, expected):
     assert where(judge(item, changed(item, **fields))) == expected
 
 
+def test_of_several_entries_at_fault_the_first_is_named():
+    links = [{"a": "S", "b": "M", "relation": relation} for relation in ("inside", "equal")]
+    assert judge(AAA, changed(AAA, diagram=links)).fault_step == 1
+
+
+def test_a_malformed_entry_is_placed_by_its_position_alone():
+    assert judge(AAE, changed(AAE, trace=[{}])).flaw.at == (0,)
+
+
+def test_a_proof_of_any_true_conclusion_explains_a_wrong_one():
+    verdict = judge(FOLLOWS, changed(FOLLOWS, decision="nothing follows"))
+    assert (verdict.outcome, verdict.fault) == ("wrong_explained", "wrong_decision")
+    assert not any(true in verdict.reason for true in verdict.truth.decisions)
+
+
+def test_a_wrong_decision_is_wrong_even_if_a_tasks_own_check_passes_it(monkeypatch):
+    monkeypatch.setattr(type(AAA.task), "check", lambda *_: None)
+    verdict = judge(AAA, '{"decision": "unsatisfiable"}')
+    assert verdict[2:5] == ("wrong_unexplained", "wrong_decision", 'The decision "unsatisfiable" is wrong.')
+    assert judge(AAA, '{"decision": "satisfiable"}').steps is None
+
+
+def test_an_answer_with_more_after_it_is_scored_and_not_rewarded():
+    reply = f"{AAA.correct_reply()} But wait"
+    verdict = judge(AAA, reply)
+    assert (verdict.decision, verdict.decision_correct, verdict.explained) == ("satisfiable", True, True)
+    assert not solves(AAA, reply) and judge(AAA, "").decision is None
+
+
 def test_a_wrong_decision_has_the_flaw_of_its_own_explanation():
     item = item_of("AAE-1", task="validity")
     trace = trace_of(("S", True, 3), ("P", False, 1))
@@ -206,6 +235,13 @@ class Three(Answer):
 
 def test_decisions_may_have_capitals():
     assert [Two.meaning(written, AAA.problem) for written in ("yes", "not yes")] == ["Yes", "No"]
+
+
+def test_a_decision_that_is_a_sentence_needs_no_full_stop():
+    class Sentences(Answer):
+        decision: Literal["It holds.", "It fails."]
+
+    assert {Sentences.meaning(written, AAA.problem) for written in ("it holds", "it holds.")} == {"It holds."}
 
 
 def test_a_constrained_field_is_no_explanation():
