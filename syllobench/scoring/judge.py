@@ -1,6 +1,6 @@
 """Judges one reply: its decision and its explanation, independently."""
 
-from collections.abc import Hashable, Sequence, Sized
+from collections.abc import Hashable, Sized
 from typing import Literal, NamedTuple, get_args
 
 from ..evidence import Flaw
@@ -35,10 +35,6 @@ class Verdict(NamedTuple):
     """The field of the claim that its own decision calls for, if an explanation was asked for."""
     flaw: Fault | Flaw | None = None
     """What the verifier found wrong in that field, and where."""
-
-    @property
-    def claims(self) -> Sequence[Claim]:
-        return (self.claim,) if self.claim else ()
 
     @property
     def answered(self) -> bool:
