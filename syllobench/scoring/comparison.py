@@ -13,12 +13,12 @@ from .statistics import (
     Cluster,
     Collapse,
     Estimate,
+    agreeing_difference,
     chance_by_form,
     chance_of_drop,
     clustered,
     collapse,
     detectable_loss,
-    tested,
 )
 
 ALPHA, ALPHA_COLLAPSE = 0.0048, 0.0002
@@ -53,7 +53,7 @@ class Change(NamedTuple):
 
     @property
     def difference(self) -> Estimate:
-        return tested(self.moves, self.p_value, self.level)
+        return agreeing_difference(self.moves, self.p_value, self.level)
 
     @property
     def confidence(self) -> float:

@@ -13,7 +13,7 @@ from .measures import UNCHANGED, baselines, belief_changes, share
 from .pairing import askings
 from .ranks import ranks_by_form, weighed
 from .scorecard import Scorecard
-from .statistics import LEVEL, Cluster, Estimate, chance_by_form, proportion, tested
+from .statistics import LEVEL, Cluster, Estimate, agreeing_difference, chance_by_form, proportion
 
 _WHEN = {
     ("variation", "order"): "the premises are swapped",
@@ -171,7 +171,7 @@ def sensitivities(parts: Sequence[Sequence[Verdict]]) -> list[Sensitivity]:
         p_value = chance_by_form(changes)
         if p_value * len(tests) <= LEVEL:
             # The test looks for a loss alone, so the interval leaves out its level at each end.
-            change = tested(changes, 2 * p_value, 2 * LEVEL / len(tests))
+            change = agreeing_difference(changes, 2 * p_value, 2 * LEVEL / len(tests))
             found.append(Sensitivity(kind, name, change, p_value * len(tests)))
     return sorted(found, key=lambda one: one.change.value)
 

@@ -109,7 +109,7 @@ def difference(changes: Sequence[Cluster], z: float = _Z95) -> Estimate:
     return Estimate(mean, mean - below, mean + above)
 
 
-def tested(changes: Sequence[Cluster], p_value: float, level: float) -> Estimate:
+def agreeing_difference(changes: Sequence[Cluster], p_value: float, level: float) -> Estimate:
     """The same, with an interval that leaves out zero exactly when the two-sided test passes its level.
 
     The test is exact and the interval is not. Where they differ, the test places the end that faces zero.

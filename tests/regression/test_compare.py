@@ -91,3 +91,11 @@ def test_a_collapse_is_not_lost_in_the_noise_of_other_forms(cli, imported):
     explained = result.json["accuracies"]["explained"]
     assert result.code == 1 and explained["p_drop"] > 0.005
     assert sorted(explained["collapsed_forms"]) == sorted(FALLEN)
+
+
+@pytest.mark.parametrize("count", [7, 8])
+def test_the_interval_leaves_out_zero_only_if_the_drop_is_real(cli, imported, count):
+    imported("old", spoiling(0), *OPTIONS)
+    imported("new", spoiling(count), *OPTIONS)
+    explained = cli("compare", "old", "new", "--format", "json").json["accuracies"]["explained"]
+    assert (explained["difference_high"] < 0) == explained["regressed"] == (count == 8)

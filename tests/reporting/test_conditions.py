@@ -12,6 +12,9 @@ from statsmodels.stats.multitest import multipletests
 
 import syllobench
 from syllobench.logic import FORMS
+from syllobench.reporting.records.conditions import between_conditions, in_order
+from syllobench.scoring.comparison import compare
+from syllobench.scoring.loading import load_whole
 from syllobench.scoring.statistics import Cluster, chance_by_form, holm
 from tests.server import prompt_of, solved, unexplained
 
@@ -194,3 +197,71 @@ def test_latex_has_captions_and_labels_and_compiles(cli, imported, study):
         )
         made = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, text=True)
         assert made.returncode == 0 and "too large" not in made.stdout, made.stdout
+
+
+def test_adjusted_tests_and_their_intervals_agree(cli, imported):
+    for name, count in [("a", 0), ("b", 6), ("c", 20)]:
+        imported(f"runs/{name}", spoiling(count), *WORDS, model=name)
+    rows = cli("compare", "runs", "--by", "model", "--format", "json").json
+    assert any(row["p_value"] < 0.05 < row["p_adjusted"] for row in rows)
+    assert [row["difference_high"] < 0 for row in rows] == [row["p_adjusted"] <= 0.05 for row in rows]
+
+
+def test_conditions_keep_the_order_of_their_file(cli):
+    conditions = {"low": 3, "medium": 1, "high": 2}
+    tables = "".join(f"[conditions.{name}]\nshots = {shots}\n" for name, shots in conditions.items())
+    Path("study.toml").write_text(f'model = "builtin/copy"\nsurface = "words"\nlimit = 8\n{tables}')
+    assert cli("run", "--config", "study.toml", "--out", "runs").code == 0
+    rows = cli("compare", "runs", "--format", "json").json
+    assert [(row["old"], row["new"]) for row in rows[::2]] == [("low", "medium"), ("low", "high")]
+
+
+def test_runs_of_no_file_come_plainest_first_and_then_oldest_first(cli):
+    for out, options in [("z", ("--shots", 3)), ("y", ("--shots", 1)), ("x", ())]:
+        cli("run", "--model", "builtin/copy", *WORDS, "--limit", 8, *options, "--out", f"runs/{out}")
+    assert [card.run.folder.name for card in in_order(load_whole([Path("runs")]))] == ["x", "z", "y"]
+
+
+def test_a_model_with_a_setting_of_its_own_is_compared_and_the_setting_named(cli, imported):
+    imported("runs/a", spoiling(20), *WORDS, model="a")
+    imported("runs/b", spoiling(0), *WORDS, "--shots", 2, model="b")
+    _, explained = cli("compare", "runs", "--by", "model", "--format", "json").json
+    assert (explained["old"], explained["new"], explained["difference"]) == ("a", "b (--shots 2)", 20 / 256)
+
+
+def test_files_with_swapped_premises_are_paired(cli):
+    rows = [
+        ("All cats are pets.", "All pets are animals.", "All cats are animals."),
+        ("No fish are birds.", "Some pets are fish.", "All pets are birds."),
+    ]
+    for name, order in [("one", (0, 1, 2)), ("two", (1, 0, 2))]:
+        lines = [f"{key},{','.join(row[place] for place in order)}\n" for key, row in enumerate(rows)]
+        Path(f"{name}.csv").write_text("id,premise1,premise2,conclusion\n" + "".join(lines))
+        cli("run", "--model", "builtin/solver", "--dataset", f"{name}.csv", "--out", f"runs/{name}")
+    assert cli("compare", "runs/one", "runs/two", "--format", "json").json["paired"] == 2
+    assert cli("compare", "runs", "--format", "json").json[0]["paired"] == 2
+
+
+def test_chains_with_and_without_distractors_are_paired(cli):
+    chains = ("run", "--model", "builtin/solver", "--task", "chain", "--length", 4, *WORDS)
+    cli(*chains, "--out", "runs/bare")
+    cli(*chains, "--distractors", 3, "--out", "runs/padded")
+    count = len(syllobench.make_items(task="chain", length=4, surface="words"))
+    assert cli("compare", "runs/bare", "runs/padded", "--format", "json").json["paired"] == count
+    row, _ = cli("compare", "runs", "--format", "json").json
+    assert (row["paired"], row["new"]) == (count, "--distractors 3")
+
+
+def test_checks_are_not_conditions(cli):
+    cli("run", "--model", "builtin/copy", *WORDS)
+    assert cli("check", "--model", "builtin/copy", *WORDS, "--repeats", 2, "--accept").code == 0
+    cards = load_whole([])
+    assert len(cards) == 2 and between_conditions(cards) == []
+
+
+def test_a_void_run_is_never_compared(study):
+    cards = {card.run.folder.name: card for card in load_whole([])}
+    cards["a-shots"].void = "The server kept cutting replies."
+    assert {one.within for one in between_conditions(list(cards.values()))} == {"b"}
+    comparison = compare(cards["a-plain"], cards["a-shots"])
+    assert (comparison.status, comparison.changes) == ("incomplete", [])

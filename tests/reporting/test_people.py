@@ -91,3 +91,21 @@ def test_the_published_answers(cli):
     (row,) = json.loads(cli("report", "--humans", RAGNI, "--format", "json").out)
     shares = [row[f"{part}simple_accuracy"] for part in ("", "conclusion_", "nothing_follows_")]
     assert (row["people"], [round(100 * share, 1) for share in shares]) == (139, [41.4, 47.9, 36.7])
+
+
+def test_the_solver_and_the_peoples_own_agreement_stand_beside_a_model(cli, picked):
+    cli("run", "--model", "builtin/solver", "--task", "conclusion", "--surface", "words")
+    model, people = cli("report", "--humans", "people.csv", "--format", "json").json
+    assert people["solver_correlation_by_answer"] == pytest.approx(model["human_correlation_by_answer"])
+    halves = [
+        [
+            places[half::2].count(place) / len(places[half::2])
+            for places in picked.values()
+            for place in range(9)
+        ]
+        for half in (0, 1)
+    ]
+    agreement = pearsonr(*halves).statistic
+    assert people["halves_correlation_by_answer"] == pytest.approx(agreement)
+    said = cli("report", "--humans", "people.csv").said
+    assert "the solver 100.0" in said and f"{agreement:.2f} (" in said

@@ -9,8 +9,11 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 from benchmarks.checks import POPULATIONS, coverage
 from syllobench.scoring.statistics import (
     Cluster,
+    agreeing_difference,
     average,
+    chance_by_form,
     chance_of_drop,
+    chance_of_sum,
     clustered,
     collapse,
     detectable_loss,
@@ -122,3 +125,37 @@ def test_the_detectable_loss_has_its_power_and_little_to_spare(noise):
 
     lost = detectable_loss(noise, 0.005, 0.8)
     assert power(lost) >= 0.8 > power(lost - 5)
+
+
+def test_an_interval_leaves_out_zero_exactly_when_its_test_passes():
+    random, passed = Random(4), 0
+    for _ in range(600):
+        size, level = random.choice([1, 4]), random.choice([0.05, 0.0096, 0.001])
+        shares = [random.random() ** 4, random.choice([0.1, 1, 10]), random.random() ** 4]
+        forms = range(random.choice([3, 12, 60, 256]))
+        moves = [Cluster(sum(random.choices((-1, 0, 1), shares, k=size)), size) for _ in forms]
+        mirrored = [Cluster(-total, size) for total, _ in moves]
+        p_value = min(1, 2 * chance_by_form(moves), 2 * chance_by_form(mirrored))
+        value, low, high = agreeing_difference(moves, p_value, level)
+        assert -1 <= low <= value <= high <= 1 and (low > 0 or high < 0) == (p_value <= level)
+        passed += p_value <= level
+    assert 100 < passed < 500
+
+
+@pytest.mark.parametrize(
+    ("items", "breaks", "mends"), [(30, 0.2, 0), (256, 0.03, 0), (256, 0.1, 0.05), (1024, 0.01, 0.002)]
+)
+def test_such_an_interval_still_covers(items, breaks, mends):
+    covered = 0
+    for broke, fixed, same in np.random.default_rng(0).multinomial(items, [breaks, mends, 0], 400):
+        moves = [Cluster(-1, 1)] * broke + [Cluster(1, 1)] * fixed + [Cluster(0, 1)] * same
+        p_value = min(1, 2 * chance_of_drop(broke, fixed), 2 * chance_of_drop(fixed, broke))
+        _, low, high = agreeing_difference(moves, p_value, 0.05)
+        covered += low <= mends - breaks <= high
+    assert covered >= 0.93 * 400
+
+
+def test_the_quick_chance_is_near_the_exact_one():
+    totals = [-3] * 14 + [-1] * 20 + [2] * 9 + [1] * 8
+    assert chance_of_sum(totals) == pytest.approx(chance_by_form([Cluster(t, 4) for t in totals]), rel=0.3)
+    assert chance_of_sum([-4] * 5) > 0.025 > chance_of_sum([-4] * 6) and chance_of_sum([0, 0]) == 1
