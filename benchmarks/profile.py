@@ -112,9 +112,8 @@ def main(runs: int) -> None:
             ordered, separate = two_models(suite, model, GAP, runs)
             _, parted = two_models(suite, model, 0, runs)
             print(f"  {suite}: falsely accused {accused:.1%}, the score's interval covers {covered:.1%}")
-            print(
-                f"  {suite}: 10 points apart, in order {ordered:.1%} and separate {separate:.1%}; equal, separate {parted:.1%}"
-            )
+            print(f"  {suite}: 10 points apart, in order {ordered:.1%} and shown as separate {separate:.1%}")
+            print(f"  {suite}: equal, but shown as separate {parted:.1%}")
 
 
 if __name__ == "__main__":

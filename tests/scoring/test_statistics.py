@@ -155,7 +155,7 @@ def test_such_an_interval_still_covers(items, breaks, mends):
     assert covered >= 0.93 * 400
 
 
-def test_the_quick_chance_is_near_the_exact_one():
+def test_the_quick_chance_is_a_little_more_cautious_than_the_exact_one():
     totals = [-3] * 14 + [-1] * 20 + [2] * 9 + [1] * 8
-    assert chance_of_sum(totals) == pytest.approx(chance_by_form([Cluster(t, 4) for t in totals]), rel=0.3)
+    assert 1 <= chance_of_sum(totals) / chance_by_form([Cluster(total, 4) for total in totals]) < 1.5
     assert chance_of_sum([-4] * 5) > 0.025 > chance_of_sum([-4] * 6) and chance_of_sum([0, 0]) == 1
