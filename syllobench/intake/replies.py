@@ -12,6 +12,8 @@ from ..errors import UsageError
 from .table import Layout, TableRow, cell_text, column_key, read_table
 
 MAX_MEGABYTES = 1000
+_UNKNOWN = ("nan", "na", "n/a")
+"""What data frames and people write for a figure that they lack."""
 
 
 class Extras(BaseModel):
@@ -59,8 +61,7 @@ def _reply(row: TableRow) -> CollectedReply:
     elif reply is not None and not isinstance(reply, str):
         kind = "a list" if isinstance(reply, list) else cell_text(reply)
         raise UsageError(f"the reply is {kind}. Give its text, or null for none.")
-    # A data frame writes NaN for a figure that it lacks.
-    given = {role: cell for role, cell in row.cells.items() if cell == cell}
+    given = {role: cell for role, cell in row.cells.items() if str(cell).lower() not in _UNKNOWN}
     try:
         return CollectedReply(row.place, item, reply, Extras(**given).model_dump(exclude_none=True))
     except ValidationError as error:

@@ -98,7 +98,7 @@ def test_score_keeps_what_a_reply_took(cli):
     took = {"input_tokens": 500, "output_tokens": 90, "reasoning_tokens": 70, "cost": 0.25, "latency": 1.5}
     rows = [
         {"id": first["id"], "reply": "No idea.", **took, "tries": 3, "reasoning": "Hm."},
-        {"id": second["id"], "reply": "No idea.", "cost": float("nan")},
+        {"id": second["id"], "reply": "No idea.", "cost": float("nan"), "latency": "NA"},
     ]
     Path("replies.json").write_text(json.dumps(rows))
     assert cli("score", "replies.json", "--limit", 2, "--out", "run").code == 0
