@@ -19,13 +19,12 @@ def parquet_records(path: Path, max_megabytes: int) -> Iterator[tuple[str, objec
     with _reading(path, "pyarrow"):
         from pyarrow.parquet import ParquetFile
 
-        size = count = 0
-        for batch in ParquetFile(path).iter_batches(256):
-            size += batch.nbytes
+        size = 0
+        records = (record for batch in ParquetFile(path).iter_batches(64) for record in batch.to_pylist())
+        for number, record in enumerate(records, 1):
+            size += sum(len(str(cell)) for cell in record.values())
             require_size(path, size, max_megabytes)
-            for record in batch.to_pylist():
-                count += 1
-                yield f"row {count}", record
+            yield f"row {number}", record
 
 
 def sheets_of(path: Path, max_megabytes: int) -> dict[str, list[list[Any]]]:
