@@ -83,10 +83,11 @@ class Report:
 
     @cached_property
     def suites(self) -> dict[str, list[Profile]]:
-        """The profiles on each suite, best first."""
+        """The profiles on each suite, best first. One that explains nothing is never first."""
         found = defaultdict(list)
         for profile in profiles(self.cards):
-            found[profile.suite].append(profile)
+            idle = profile.rank == 1 and not profile.bounds[0]
+            found[profile.suite].append(profile._replace(rank=None) if idle else profile)
         return dict(found)
 
     @cached_property

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...horizon.views import meaning, stated
+from ...options import require_choice
 from ...tasks import Baseline
 from ..records import published
 from ..records.groups import Group
@@ -12,9 +13,10 @@ from .beside_people import people_blocks
 from .blocks import Block, Heading, Table, show
 from .contrast_tables import contrast_blocks
 from .money import usage
-from .profiles import suite_blocks
+from .profiles import PROFILE_COLUMNS, suite_blocks
 from .remarks import cautions, findings, many_unreadable, said_once
 from .tables import (
+    COLUMNS,
     FAULT_COLUMNS,
     PAPER_TABLE,
     count_columns,
@@ -29,6 +31,8 @@ _SPENT = ("tokens", "cost")
 
 
 def layout(report: Report) -> list[Block]:
+    for name in report.columns:
+        require_choice("--columns", name, COLUMNS | PROFILE_COLUMNS)
     if report.items or report.tally:
         blocks = [block for run in report.runs.values() for block in _listing(run, report)]
     elif report.by and report.cards:
@@ -69,7 +73,7 @@ def _title(runs: Sequence[Group], contents: str = "") -> Heading:
         said += f" ({first.part})"
     if all(run.manifest.label == first.label for run in runs):
         said = f"{first.label}: {said}"
-    if all(run.card.size == runs[0].card.size for run in runs):
+    if len({(run.card.size, run.manifest.part) for run in runs}) == 1:
         said += f", {runs[0].card.size:,} items"
     return Heading(f"{said}, {contents}" if contents else said)
 

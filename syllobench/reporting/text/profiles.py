@@ -1,6 +1,6 @@
 """A suite's profile in one screen, or a leaderboard of several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ...horizon.views import stated
 from ...scoring.profile import Part, Profile
@@ -8,73 +8,93 @@ from ..records.report import Report
 from .blocks import Block, Cell, Heading, Table, show
 from .money import dollars
 from .remarks import cautions, said_once
-from .tables import rank_mark
+from .tables import heading_of, price, rank_mark, whole
 
 _QUESTION = "Does it reason as a symbolic method does?"
 _LONGEST_ITEM = 200
 
 
+def _score(profile: Profile) -> Cell:
+    """While replies are missing, the range that they allow."""
+    if any(part.card and part.card.void for part in profile.parts):
+        return "no score"
+    return profile.score or " to ".join(map(show, profile.bounds))
+
+
+def _at_most(profile: Profile) -> float | None:
+    """The score, had every reply been right that the server cut."""
+    cards = [part.card for part in profile.parts if part.card]
+    cut = sum(one.cut_by_server / card.size for card in cards for one in card.effort.values())
+    if not cut or any(card.void for card in cards):
+        return None
+    return profile.bounds[1] + cut / len(profile.parts)
+
+
+def _tokens(profile: Profile) -> str | None:
+    replies = sum(card.answered for card in profile.cards)
+    return whole(profile.output_tokens / replies) if profile.output_tokens and replies else None
+
+
+PROFILE_COLUMNS: dict[str, Callable[[Profile], Cell]] = {
+    "score": _score,
+    "at_most": _at_most,
+    "effort": lambda profile: profile.manifest.sampling.reasoning_effort,
+    "cap": lambda profile: profile.manifest.sampling.cap(),
+    "shots": lambda profile: profile.manifest.spec.shots,
+    "tokens": _tokens,
+    "cost": lambda profile: price(profile.cost),
+}
+
+
 def suite_blocks(suite: str, profiles: Sequence[Profile], report: Report) -> Iterator[Block]:
-    yield from _profile(profiles[0], report) if len(profiles) == 1 else _leaderboard(suite, profiles, report)
+    yield from _profile(profiles[0]) if len(profiles) == 1 else _leaderboard(suite, profiles, report.columns)
     yield from said_once([report.runs[card] for profile in profiles for card in profile.cards], cautions)
 
 
-def _profile(profile: Profile, report: Report) -> Iterator[Block]:
-    yield Heading(f"{name_of(profile)} on {profile.suite}: {show(_score(profile))} out of 100")
+def _profile(profile: Profile) -> Iterator[Block]:
+    out_of = "" if _score(profile) == "no score" else " out of 100"
+    yield Heading(f"{name_of(profile)} on {profile.suite}: {show(_score(profile))}{out_of}")
     yield f"Asked with {how_asked(profile)}."
+    if most := _at_most(profile):
+        yield f"With the replies that the server cut off, the score could have been {show(most)}."
     rows = [
         (part.name, part.card and part.card.size, _accuracy(part), _shortcut(part)) for part in profile.parts
     ]
-    yield Table(("part", "items", "explained", "best shortcut"), rows)
+    yield Table(("part", "items", "explained", "best\nshortcut"), rows)
     yield "Percent, with 95% intervals. The score is the mean of the parts."
     yield from (sensitive_to(profile), symbolic(profile))
     if failure := profile.failure:
         text = failure.item.text
-        yield from (
-            text if len(text) <= _LONGEST_ITEM else f"{text[:_LONGEST_ITEM]}...",
-            failure.reason or "",
-        )
-    if horizon := _horizon(profile, report):
-        yield f"Horizon: {horizon}."
+        yield text if len(text) <= _LONGEST_ITEM else f"{text[:_LONGEST_ITEM]}..."
+        yield f"The verifier's reason: {failure.reason}"
+    yield from _horizon(profile)
     if profile.input_tokens or profile.output_tokens:
         cost = "cost unknown" if profile.cost is None else dollars(profile.cost)
         yield f"{profile.input_tokens:,} tokens in, {profile.output_tokens:,} out, {cost}."
 
 
-def _leaderboard(suite: str, profiles: Sequence[Profile], report: Report) -> Iterator[Block]:
-    ranks, names = [profile.rank for profile in profiles], [name_of(profile) for profile in profiles]
-    columns: dict[str, list[Cell]] = {
-        "model": [f"{rank_mark(rank, ranks)} {name}" for rank, name in zip(ranks, names, strict=True)],
-        "score": [_score(profile) for profile in profiles],
-        "effort": [profile.manifest.sampling.reasoning_effort for profile in profiles],
-        "cap": [profile.manifest.sampling.cap() for profile in profiles],
-        "shots": [profile.manifest.spec.shots for profile in profiles],
-        "tokens": [_tokens(profile) for profile in profiles],
-        "cost": [dollars(profile.cost) if profile.cost else None for profile in profiles],
-    }
-    columns = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
-    yield from (
-        Heading(f"Leaderboard on {suite}"),
-        Table(list(columns), list(zip(*columns.values(), strict=True))),
-    )
+def _leaderboard(suite: str, profiles: Sequence[Profile], columns: Sequence[str]) -> Iterator[Block]:
+    ranks = [profile.rank for profile in profiles]
+    chosen = [name for name in columns if name in PROFILE_COLUMNS] or PROFILE_COLUMNS
+    kept = [name for name in chosen if any(PROFILE_COLUMNS[name](one) is not None for one in profiles)]
+    rows: list[Sequence[Cell]] = [
+        (f"{rank_mark(one.rank, ranks)} {name_of(one)}", *(PROFILE_COLUMNS[name](one) for name in kept))
+        for one in profiles
+    ]
+    yield from (Heading(f"Leaderboard on {suite}"), Table(("model", *map(heading_of, kept)), rows))
     yield "Out of 100, with 95% intervals. = marks models that the data cannot separate."
 
-    rows: list[Sequence[Cell]] = [
-        (name, *(part.accuracy and part.accuracy.value for part in profile.parts))
-        for name, profile in zip(names, profiles, strict=True)
-    ]
     parts = max(profiles, key=lambda profile: len(profile.cards)).parts
+    rows = [
+        (name_of(one), *(part.accuracy and part.accuracy.value for part in one.parts)) for one in profiles
+    ]
     rows.append(("best shortcut", *map(_shortcut, parts)))
-    yield from (
-        Heading(f"Percent explained in each part of {suite}"),
-        Table(("model", *(one.name for one in parts)), rows),
-    )
-    for name, profile in zip(names, profiles, strict=True):
-        notes = [f"Horizon: {horizon}."] if (horizon := _horizon(profile, report)) else []
-        if profile.sensitivities:
-            notes.append(sensitive_to(profile))
-        if notes:
-            yield f"{name}: {' '.join(notes)}"
+    yield Heading(f"Percent explained in each part of {suite}")
+    yield Table(("model", *(part.name for part in parts)), rows)
+    for profile in profiles:
+        notes = [sensitive_to(profile)] if profile.sensitivities else []
+        if notes := notes + _horizon(profile):
+            yield f"{name_of(profile)}: {' '.join(notes)}"
 
 
 def name_of(profile: Profile) -> str:
@@ -100,13 +120,6 @@ def symbolic(profile: Profile) -> str:
     return f"{_QUESTION} {'On these items, yes: it fails none.' if profile.symbolic else 'Not known yet.'}"
 
 
-def _score(profile: Profile) -> Cell:
-    """While replies are missing, the range that they allow."""
-    if any(card.void for card in profile.cards):
-        return profile.score or "no score"
-    return profile.score or " to ".join(map(show, profile.bounds))
-
-
 def _accuracy(part: Part) -> Cell:
     if not part.card or part.card.void:
         return None
@@ -117,13 +130,6 @@ def _shortcut(part: Part) -> float | None:
     return part.shortcut and (part.shortcut.explained or 0.0)
 
 
-def _tokens(profile: Profile) -> str | None:
-    replies = sum(card.answered for card in profile.cards)
-    return f"{profile.output_tokens / replies:,.0f}" if profile.output_tokens and replies else None
-
-
-def _horizon(profile: Profile, report: Report) -> str | None:
-    card = profile.horizon
-    if card and (climb := card.climb) and (horizon := report.runs[card].horizon):
-        return stated(horizon, climb.unit)
-    return None
+def _horizon(profile: Profile) -> list[str]:
+    climb = profile.horizon and profile.horizon.climb
+    return [f"Horizon: {stated(climb.horizon, climb.unit)}."] if climb else []

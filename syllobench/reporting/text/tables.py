@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ...horizon.views import bands, stated
-from ...options import require_choice
+from ...scoring.judge import OUTCOMES
 from ...scoring.measures import decision_counts
 from ...tasks import Baseline
 from ..records import published
@@ -21,13 +21,11 @@ if TYPE_CHECKING:
 PAPER_TABLE = Table(published.Figure._fields, published.FIGURES)
 
 
-def _whole(number: float | None) -> str | None:
+def whole(number: float | None) -> str | None:
     return None if number is None else f"{number:,.0f}"
 
 
-def _cost(group: Group) -> str | None:
-    """A whole run's includes its rounds of feedback."""
-    amount = group.usage.cost if group.keys else group.card.spending.cost
+def price(amount: float | None) -> str | None:
     return dollars(amount) if amount else None
 
 
@@ -49,23 +47,19 @@ COLUMNS: dict[str, Callable[[Group], Cell]] = {
     "balanced": lambda group: group.scores.balanced,
     "held": lambda group: group.held and group.held.accuracy,
     "horizon": lambda group: group.horizon and stated(group.horizon),
-    "tokens": lambda group: _whole(group.usage.mean_output_tokens),
-    "thinking": lambda group: _whole(group.usage.mean_reasoning_tokens),
-    "cost": _cost,
-    "cost_per_explained": lambda group: ((each := group.usage.cost_per_explained) and dollars(each)) or None,
+    "tokens": lambda group: whole(group.usage.mean_output_tokens),
+    "thinking": lambda group: whole(group.usage.mean_reasoning_tokens),
+    # A whole run's cost includes its rounds of feedback.
+    "cost": lambda group: price(group.usage.cost if group.keys else group.card.spending.cost),
+    "cost_per_explained": lambda group: price(group.usage.cost_per_explained),
     "items": lambda group: len(group.verdicts),
     "percent": lambda group: len(group.verdicts) / group.among,
     "mean_step": lambda group: (step := group.mean_fault_step) and f"{step:.1f}",
     "depth": lambda group: mean(group.depths),
     "right": _count("right_explained", "right_unexplained"),
     "wrong": _count("wrong_explained", "wrong_unexplained"),
-    "right_explained": _count("right_explained"),
-    "right_unexplained": _count("right_unexplained"),
-    "wrong_explained": _count("wrong_explained"),
-    "wrong_unexplained": _count("wrong_unexplained"),
-    "unreadable": _count("unreadable"),
+    **{outcome: _count(outcome) for outcome in OUTCOMES},
     "cut_off": lambda group: group.cut_off,
-    "missing": _count("missing"),
 }
 FAULT_COLUMNS = ("items", "percent", "mean_step", "depth")
 
@@ -102,54 +96,47 @@ def group_table(
     ranks: Mapping[Group, int] | None = None,
 ) -> Table:
     """A row for each group, then for each shortcut. A column with nothing in it is left out."""
-    for name in columns:
-        require_choice("--columns", name, COLUMNS)
     named = labels(groups, by)
     keys, rows = list(named[0]), []
-    cells = {name: [COLUMNS[name](group) for group in groups] for name in columns}
+    cells = {name: [COLUMNS[name](group) for group in groups] for name in columns if name in COLUMNS}
     kept = [name for name in cells if any(cell is not None for cell in cells[name])]
-    for place in _in_order(named):
+    starred = [group for group in groups if not group.complete and not group.card.void]
+    for place in _in_order([tuple(names.values()) for names in named]):
         group, names = groups[place], list(named[place].values())
         if ranks:
             names[0] = f"{rank_mark(ranks.get(group), list(ranks.values()))} {names[0]}"
-        if not group.complete and not group.card.void:
+        if group in starred:
             names[-1] += "*"
         rows.append((*names, *(cells[name][place] for name in kept)))
-    for one in shortcuts if {"simple", "explained", "hard"} & set(kept) else []:
-        explained = one.explained or 0.0
-        known = {
-            "simple": one.simple,
-            "explained": explained,
-            "gap": one.simple - explained,
-            "hard": one.hard,
-        }
-        rows.append(
-            (
-                *["shortcuts", *[""] * len(keys)][: len(keys) - 1],
-                one.label,
-                *(known.get(name, "") for name in kept),
-            )
-        )
-    header = [*keys, *("\n".join(name.rsplit("_", 1)).replace("_", " ") for name in kept)]
-    if any(not group.complete and not group.card.void for group in groups):
-        header[len(keys) - 1] += "\n*incomplete"
-    return Table(header, rows, names=len(keys))
+    if {"simple", "explained", "hard"} & set(kept):
+        rows += [_shortcut_row(one, len(keys), kept) for one in shortcuts]
+    if starred:
+        keys[-1] += "\n*incomplete"
+    return Table([*keys, *(heading_of(name) for name in kept)], rows, names=len(keys))
 
 
-def _in_order(named: Sequence[dict[str, str]]) -> list[int]:
+def heading_of(column: str) -> str:
+    """Its last word goes on a second line."""
+    return "\n".join(column.rsplit("_", 1)).replace("_", " ")
+
+
+def _shortcut_row(shortcut: Baseline, names: int, columns: Sequence[str]) -> tuple[Cell, ...]:
+    simple, explained = shortcut.simple, shortcut.explained or 0.0
+    known = {"simple": simple, "explained": explained, "gap": simple - explained, "hard": shortcut.hard}
+    outer = ["" if place else "shortcuts" for place in range(names - 1)]
+    return (*outer, shortcut.label, *(known.get(name, "") for name in columns))
+
+
+def _in_order(rows: Sequence[tuple[str, ...]]) -> list[int]:
     """Rows that share their first names come together. Numbers are sorted, and words keep their order."""
-    places: dict[tuple[str, ...], int] = {}
-
-    def order(names: tuple[str, ...]) -> list[int]:
-        return [
-            int(name)
-            if name.isdecimal() and len(name) < 9
-            else places.setdefault(names[: end + 1], 10**9 + len(places))
-            for end, name in enumerate(names)
-        ]
-
-    orders = [order(tuple(one.values())) for one in named]
-    return sorted(range(len(named)), key=orders.__getitem__)
+    first_seen: dict[tuple[str, ...], int] = {}
+    orders = []
+    for place, names in enumerate(rows):
+        seen = [first_seen.setdefault(names[:end], place) for end in range(1, len(names) + 1)]
+        orders.append(
+            [(0, float(name)) if name.isdecimal() else (1, at) for name, at in zip(names, seen, strict=True)]
+        )
+    return sorted(range(len(rows)), key=orders.__getitem__)
 
 
 def rank_mark(rank: int | None, among: Sequence[int | None]) -> str:
@@ -162,7 +149,7 @@ def rank_mark(rank: int | None, among: Sequence[int | None]) -> str:
 def count_columns(groups: Sequence[Group]) -> list[str]:
     """Where no explanation was asked for, none is said to be lacking."""
     if any(group.manifest.rules.explained for group in groups):
-        return list(groups[0].scores.counts)
+        return list(OUTCOMES)
     return ["right", "wrong", "unreadable", "missing"]
 
 
