@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import UsageError
+from ...horizon.views import bracket_fields
 from ...runs.store import find_runs
 from ...scoring.comparison import Comparison, compare
 from ...scoring.contrasts import Contrast
@@ -14,7 +15,6 @@ from ...scoring.profile import profiles
 from ...scoring.scorecard import Scorecard
 from ...scoring.statistics import spread
 from ...scoring.suite_change import SuiteChange, compare_suites
-from ..text.horizon_views import bracket_fields
 
 AnyChange = Comparison | HorizonChange | SuiteChange
 

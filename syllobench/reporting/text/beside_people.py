@@ -36,6 +36,6 @@ def people_blocks(people: People, cards: Sequence[Scorecard]) -> list[Block]:
         rows.append(row(f"{name} (incomplete)" if card.missing else name, card.verdicts, like))
     return [
         Heading(f"Beside {people.persons:,} people ({len(people.verdicts):,} answers, from {people.source})"),
-        Table(("who", "all", *map(str, groups), "r by pair", "r by answer"), rows, wide=True),
+        Table(("who", "all", *map(str, groups), "r by pair", "r by answer"), rows),
         _NOTE if found else f"{_NOTE} There is no run of --task {people.task.name} to set beside them.",
     ]

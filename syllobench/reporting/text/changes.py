@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from ...horizon.views import stated
 from ...scoring.comparison import ALPHA, POWER, Change, Comparison
 from ...scoring.horizon_change import FALSE_ALARMS, HorizonChange
 from ...scoring.suite_change import SuiteChange
@@ -10,7 +11,6 @@ from ..records.changes import AnyChange, what_differs
 from ..records.changes import comparison_record as comparison_record
 from .blocks import Block, Heading, Table, show
 from .contrast_tables import contrast_blocks
-from .horizon_views import stated
 
 _LISTED, _NAMED_FORMS = 15, 5
 

@@ -26,7 +26,7 @@ def contrast_blocks(found: Sequence[Contrast], by: str, level: float = LEVEL) ->
     header = ("within", f"{by}s", "items", "accuracy", "points\n(interval)", "p", "adjusted\np")
     return [
         Heading(f"Differences between {by}s"),
-        Table(header, rows, wide=True, names=2),
+        Table(header, rows, names=2),
         "Paired by problem. Each p is two-sided, with the form as the unit, and is adjusted for all the table's "
         f"tests by Holm's method; * marks {level} or less. The intervals are widened to match "
         f"({100 * found[0].change.confidence:.4g}%), so those that are marked leave out zero.",
