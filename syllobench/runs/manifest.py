@@ -16,6 +16,9 @@ from ..tasks import Rules, Task, task_named
 from ..version import __version__
 from .migrations import FORMAT
 
+ADOPTED = ("name", "condition", "position", "suite", "part", "study", "grows_to")
+"""What a stored run takes from the command that continues it."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
@@ -48,10 +51,6 @@ class Manifest:
     grows_to: int | None = None
     """The most items of a horizon run. Its `items` and `digest` are of those that it began with."""
 
-    def __post_init__(self) -> None:
-        # On loading too: format 1 stored more of --body as it was, and must still pair.
-        object.__setattr__(self, "sampling", self.sampling.public())
-
     @classmethod
     def describe(
         cls, model: str, base_url: str | None, spec: ItemSpec, sampling: Sampling, items: Sequence[Item]
@@ -72,7 +71,7 @@ class Manifest:
             command="run",
             base_url=base_url,
             spec=replace(spec, **files),
-            sampling=sampling,
+            sampling=sampling.public(),
             rules=items[0].rules,
             template=items[0].briefing.template,
             opening=items[0].briefing.opening,
@@ -91,6 +90,10 @@ class Manifest:
     @property
     def briefing(self) -> Briefing:
         return Briefing(self.task, self.rules, self.template, self.opening)
+
+    @property
+    def from_files(self) -> bool:
+        return any(isinstance(value, Path) for value in vars(self.spec).values())
 
     @property
     def likeness(self) -> tuple[str, Sampling, int | None]:
@@ -120,6 +123,22 @@ class Manifest:
         if self.digest != other.digest:
             named += self.spec.differing(other.spec) or ["the wording of the items, or their labels"]
         return named
+
+    def mismatch(self, wanted: "Manifest") -> list[str]:
+        """What keeps this stored run from being continued as the wanted one."""
+        who = {"--model": self.model != wanted.model, "--base-url": self.base_url != wanted.base_url}
+        if self.syllobench != wanted.syllobench and self.spec == wanted.spec and not self.from_files:
+            # An earlier release may have made other items from these settings. Its run goes on with its own.
+            wanted = replace(wanted, digest=self.digest)
+        if self.grows_to and wanted.grows_to and self.grows_to < wanted.grows_to:
+            wanted = replace(wanted, grows_to=self.grows_to)
+        return [flag for flag, differs in who.items() if differs] + self.differences(wanted)
+
+    def can_become(self, wanted: "Manifest") -> bool:
+        return self.model == wanted.model and not self.mismatch(wanted)
+
+    def adopted_as(self, wanted: "Manifest") -> "Manifest":
+        return replace(self, **{name: getattr(wanted, name) for name in ADOPTED})
 
 
 def digest_of(items: Sequence[Item]) -> str:

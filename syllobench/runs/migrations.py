@@ -1,7 +1,13 @@
-"""Reads what earlier formats stored as today's. Nothing is rewritten on disk."""
+"""Reads what earlier formats stored as today's. No other file knows of them."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from ..subjects.sampling import Sampling
 
 Json = dict[str, Any]
 
@@ -9,8 +15,9 @@ Json = dict[str, Any]
 class Migration(NamedTuple):
     """From one format to the next."""
 
-    manifest: Callable[[Json], Json]
-    item: Callable[[Json], Json]
+    manifest: Callable[[Json], Json] = dict
+    item: Callable[[Json], Json] = dict
+    reply: Callable[[Json], Json] = dict
 
 
 def _manifest_1(stored: Json) -> Json:
@@ -24,7 +31,19 @@ def _item_1(stored: Json) -> Json:
     return stored | {"tags": {name: stored[name] for name in ("length", "belief") if name in stored}}
 
 
-MIGRATIONS = (Migration(_manifest_1, _item_1),)
+def _manifest_2(stored: Json) -> Json:
+    """Earlier formats spelled the sampling in other ways, and format 1 hid less of --body."""
+    return stored | {"sampling": Sampling(**stored["sampling"]).public()}
+
+
+def _reply_2(stored: Json) -> Json:
+    """A reply that the server cut was logged as a failure, and asked again. It is the model's one attempt."""
+    if stored.get("cause") != "reply_cut":
+        return stored
+    return stored | {"finish": "length", "error": None, "rejected": False, "cause": None}
+
+
+MIGRATIONS = (Migration(_manifest_1, _item_1), Migration(_manifest_2, reply=_reply_2))
 FORMAT = len(MIGRATIONS) + 1
 
 
@@ -32,3 +51,19 @@ def since(format: int) -> tuple[Migration, ...]:
     if format < 1:
         raise ValueError(format)
     return MIGRATIONS[format - 1 :]
+
+
+def was_a_check(folder: Path) -> bool:
+    """Before format 3, only the history beside a run said that a check had begun it."""
+    history = folder.resolve().parent / "history.jsonl"
+    return history.is_file() and folder.resolve().name in _begun_by_checks(history, history.stat().st_size)
+
+
+@lru_cache
+def _begun_by_checks(history: Path, size: int) -> set[str]:
+    names = set()
+    for line in history.read_bytes().splitlines():
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            if (night := json.loads(line))["made_run"]:
+                names.add(night["run"])
+    return names

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NotRequired
 
@@ -15,10 +16,11 @@ from ..logic import Statement
 from ..subjects.protocol import Reply
 from ..tasks import Problem, Tag, task_named
 from .manifest import Manifest, digest_of
-from .migrations import FORMAT, since
+from .migrations import FORMAT, Migration, since, was_a_check
 
 MANIFEST, ITEMS, REPLIES = "run.json", "items.jsonl", "replies.jsonl"
-ENDED = "ended.txt"
+ENDED, KEPT, LOCK = "ended.txt", "baseline.txt", "lock"
+RUN_FILES = (REPLIES, ITEMS, ENDED, "batches.json", "in-flight.txt", MANIFEST)
 REPORTS = Path("reports")
 
 
@@ -69,6 +71,11 @@ class Run:
         return self.folder.resolve().name
 
     @property
+    def is_check(self) -> bool:
+        command = self.manifest.command
+        return command == "check" if command else was_a_check(self.folder)
+
+    @property
     def ended_early(self) -> str | None:
         """Why the rest of the items were not needed, if they were not."""
         path = self.folder / ENDED
@@ -112,7 +119,7 @@ class Run:
         for number, line in self._lines(REPLIES):
             if torn:
                 raise self._damaged(f"line {torn} of {REPLIES} cannot be read")
-            if reply := parse_reply(line):
+            if reply := parse_reply(line, self._migrations):
                 yield reply
             else:
                 torn = number
@@ -135,14 +142,16 @@ def _is_installed(task: str) -> bool:
         return False
 
 
-def parse_reply(line: bytes) -> Reply | None:
-    try:
-        return _REPLY.validate_json(line)
-    except ValidationError:
-        pass
+def parse_reply(line: bytes, migrations: Sequence[Migration] = ()) -> Reply | None:
+    if not migrations:
+        with suppress(ValidationError):
+            return _REPLY.validate_json(line)
     try:  # Pydantic's own JSON parser refuses the lone surrogates that models can send.
-        return _REPLY.validate_python(json.loads(line))
-    except (ValueError, RecursionError):
+        stored = json.loads(line)
+        for migration in migrations:
+            stored = migration.reply(stored)
+        return _REPLY.validate_python(stored)
+    except (ValueError, TypeError, RecursionError):
         return None
 
 

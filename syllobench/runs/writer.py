@@ -4,22 +4,32 @@ import json
 import os
 import time
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import fields, replace
+from contextlib import ExitStack, suppress
+from dataclasses import fields
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ..errors import Busy, UsageError
 from ..files import write_atomically
 from ..items.item import Item
 from ..subjects.protocol import Reply
-from .manifest import Manifest
-from .store import ENDED, ITEMS, MANIFEST, MANIFEST_FORMAT, REPLIES, Run, has_replies, item_line, parse_reply
+from .manifest import ADOPTED, Manifest
+from .store import (
+    ENDED,
+    ITEMS,
+    LOCK,
+    MANIFEST,
+    MANIFEST_FORMAT,
+    REPLIES,
+    RUN_FILES,
+    Run,
+    has_replies,
+    item_line,
+    parse_reply,
+)
 
-_LOCK = "lock"
 _DEFAULTS = [(field.name, field.default if field.name != "text" else None) for field in fields(Reply)]
 
 
@@ -27,40 +37,40 @@ class Writer:
     """Holds a run open for replies. Makes the folder if it is new, and refuses one that holds anything else."""
 
     def __init__(self, folder: Path, manifest: Manifest, items: Sequence[Item]) -> None:
-        self._lock = FileLock(folder / _LOCK, blocking=False, thread_local=False)
         self._synced = time.monotonic()
         try:
             folder.mkdir(parents=True, exist_ok=True)
             if not (folder / MANIFEST).exists():
                 _require_unused(folder)
-            self._lock.acquire()
-            self.is_new = not (folder / MANIFEST).exists()
-            if self.is_new:
-                write_atomically(folder / ITEMS, map(item_line, items))
-                (folder / REPLIES).touch()
-                # Written last: a folder that has it is whole.
-                _store(folder, manifest)
-            self.run = Run(folder)
-            if raised := _with_higher_limit(self.run.manifest, manifest):
-                _store(folder, raised)
+            with ExitStack() as stack:
+                stack.enter_context(_locked(folder))
+                self.is_new = not (folder / MANIFEST).exists()
+                if self.is_new:
+                    write_atomically(folder / ITEMS, map(item_line, items))
+                    (folder / REPLIES).touch()
+                    # Written last: a folder that has it is whole.
+                    write_atomically(
+                        folder / MANIFEST, [MANIFEST_FORMAT.dump_json(manifest, indent=2).decode(), "\n"]
+                    )
                 self.run = Run(folder)
-            if differences := mismatch(self.run.manifest, manifest):
-                raise UsageError(
-                    f"{folder} holds a run with other settings ({', '.join(differences)}). Choose another --out."
-                )
-            _mend_last_line(folder / REPLIES)
-            self._log = (folder / REPLIES).open("ab", buffering=0)
-        except Timeout:
-            raise Busy(
-                f"Another process is writing {folder}. Wait for it, or choose another --out."
-            ) from None
+                if differences := self.run.manifest.mismatch(manifest):
+                    raise UsageError(
+                        f"{folder} holds a run with other settings ({', '.join(differences)}). Choose another --out."
+                    )
+                _mend_last_line(folder / REPLIES)
+                self._log = stack.enter_context((folder / REPLIES).open("ab", buffering=0))
+                self._held = stack.pop_all()
         except OSError as error:
-            self._lock.release()
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
             raise UsageError(f"Cannot write a run to {folder}: {cause}.") from None
-        except BaseException:
-            self._lock.release()
-            raise
+
+    def adopt(self, wanted: Manifest) -> None:
+        """Gives the run the labels that it now goes by. The rest of its manifest stays, in its own format."""
+        path, adopted = self.run.folder / MANIFEST, self.run.manifest.adopted_as(wanted)
+        if adopted != self.run.manifest:
+            stored = json.loads(path.read_bytes()) | {name: getattr(wanted, name) for name in ADOPTED}
+            write_atomically(path, [json.dumps(stored, indent=2), "\n"])
+            self.run.manifest = adopted
 
     def append(self, reply: Reply) -> None:
         """Unbuffered, so a killed process loses nothing; synced each second against a power cut."""
@@ -89,53 +99,48 @@ class Writer:
 
     def discard(self) -> None:
         """Removes a run that got nothing, so that a mistyped option leaves no folder to trip over."""
-        self._log.close()
-        for name in (MANIFEST, ITEMS, REPLIES):
-            (self.run.folder / name).unlink()
-        self._lock.release()
-        with suppress(OSError):
-            (self.run.folder / _LOCK).unlink(missing_ok=True)
-            self.run.folder.rmdir()
+        self.close()
+        remove_run(self.run.folder)
+
+    def close(self) -> None:
+        with suppress(OSError, ValueError):
+            os.fsync(self._log.fileno())
+        self._held.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        if not self._log.closed:
-            with self._log, suppress(OSError):
-                os.fsync(self._log.fileno())
-        self._lock.release()
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
-def _store(folder: Path, manifest: Manifest) -> None:
-    write_atomically(folder / MANIFEST, [MANIFEST_FORMAT.dump_json(manifest, indent=2).decode(), "\n"])
+def move_run(folder: Path, target: Path) -> None:
+    """The manifest goes last, so the next command finishes a move that a crash cut short."""
+    with _locked(folder):
+        target.mkdir(exist_ok=True)
+        for name in RUN_FILES:
+            with suppress(FileNotFoundError):
+                (folder / name).rename(target / name)
 
 
-def _with_higher_limit(stored: Manifest, wanted: Manifest) -> Manifest | None:
-    """A horizon run goes on from the replies that are paid for, if nothing else has changed."""
-    if not (stored.grows_to and wanted.grows_to and stored.grows_to < wanted.grows_to):
-        return None
-    raised = replace(stored, grows_to=wanted.grows_to)
-    return None if mismatch(raised, wanted) else raised
+def remove_run(folder: Path) -> None:
+    for name in (*RUN_FILES, LOCK):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()  # Unless the user has put something there.
 
 
-def mismatch(stored: Manifest, wanted: Manifest) -> list[str]:
-    """What keeps a stored run from being continued as the wanted one."""
-    who = {"--model": stored.model != wanted.model, "--base-url": stored.base_url != wanted.base_url}
-    asked = replace(wanted, digest=stored.digest) if _drawn_otherwise_now(stored, wanted) else wanted
-    return [flag for flag, differs in who.items() if differs] + stored.differences(asked)
-
-
-def _drawn_otherwise_now(stored: Manifest, wanted: Manifest) -> bool:
-    """An earlier release may have made other items from the same settings. Its run goes on with its own."""
-    from_files = any(isinstance(value, Path) for value in vars(stored.spec).values())
-    return stored.syllobench != wanted.syllobench and stored.spec == wanted.spec and not from_files
+def _locked(folder: Path) -> AcquireReturnProxy:
+    try:
+        return FileLock(folder / LOCK, blocking=False, thread_local=False).acquire()
+    except Timeout:
+        raise Busy(f"Another process is writing {folder}. Wait for it, or choose another --out.") from None
 
 
 def _require_unused(folder: Path) -> None:
     """What a crash left while the run was being made may be written over; nothing else may."""
     found = {path.name for path in folder.iterdir() if not path.name.startswith(".")}
-    ours = {_LOCK, ITEMS, REPLIES, MANIFEST} if _LOCK in found else set()
+    ours = {LOCK, ITEMS, REPLIES, MANIFEST} if LOCK in found else set()
     if found - ours or has_replies(folder):
         raise UsageError(f"{folder} holds files and is not a run. Choose another --out.")
 

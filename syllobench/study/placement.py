@@ -1,210 +1,205 @@
-"""Chooses where runs go: the unfinished ones that the same command began, or new folders."""
+"""Chooses where runs go.
+
+A command continues the newest stored run that asks the same items of the same model in the same way.
+It starts afresh only when all its runs are finished, and it has neither a study's file nor --out.
+"""
 
 import logging
 import re
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, nullcontext, suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from filelock import FileLock
 
 from ..errors import UsageError
 from ..runs.manifest import Manifest
-from ..runs.store import MANIFEST, REPLIES, Run, has_replies
-from ..runs.writer import Writer, mismatch
+from ..runs.store import KEPT, MANIFEST, REPORTS, Run
+from ..runs.writer import Writer, move_run
 from ..scoring.scorecard import Scorecard
+from ..subjects.choose import is_remote
 from ..subjects.endpoint.ledger import has_open_batch
-from .plan import Plan
+from .plan import Plan, title_of
 
+T = TypeVar("T")
 _log = logging.getLogger(__name__)
-
+_VOID = ".void"
 IDLE_HOURS = 12
-_HELD = ".held"
-"""Marks a finished run whose command failed on another model, so that the mended command does not pay again."""
 
 
-def slug(model: str) -> str:
-    return re.sub(r"[^A-Za-z0-9._-]+", "-", model).strip("-.")[:80] or "model"
+def hold(folder: Path, held: bool) -> None:
+    pass
 
 
 class Opened(NamedTuple):
     writer: Writer
     card: Scorecard
     holds_place: bool = False
-    """Even empty it must stay, or an older run would make its study look finished, to be paid for again."""
-
-
-def _card(run: Run, plan: Plan) -> Scorecard:
-    """The stored items are read only if they are not the plan's."""
-    return Scorecard(run, plan.items if run.manifest.digest == plan.manifest.digest else None)
-
-
-class _Found:
-    """A stored run that a plan may continue. Its replies are read and judged once."""
-
-    def __init__(self, run: Run, plan: Plan) -> None:
-        self.run, self._plan = run, plan
-        self._read: tuple[int, Scorecard] | None = None
-
-    def card(self) -> Scorecard:
-        log = self.run.folder / REPLIES
-        size = log.stat().st_size if log.exists() else 0
-        # Another process may have added replies before this one took the lock.
-        if not self._read or self._read[0] != size:
-            try:
-                self._read = size, _card(self.run, self._plan)
-            except UsageError as error:
-                raise UsageError(f"{error} Mend it to resume it, or move it away to start again.") from None
-        return self._read[1]
-
-    @property
-    def finished(self) -> bool:
-        return not has_open_batch(self.run.folder) and self.card().agenda.finished
-
-    def held(self, idle_hours: float) -> bool:
-        mark = self.run.folder / _HELD
-        return mark.exists() and time.time() - mark.stat().st_mtime <= 3600 * idle_hours
-
-    def resumable(self, idle_hours: float) -> bool:
-        folder, plan = self.run.folder, self._plan
-        if has_open_batch(folder) or self.finished:
-            return not self.finished
-        if not has_replies(folder):  # It was still waiting for its turn, so nothing in it is stale.
-            return True
-        # Logged failures touch the file, but only a reply shows that the model was still the same.
-        last = self.card().spending.last_reply_at or self.run.manifest.created.timestamp()
-        idle = (time.time() - min(last, (folder / REPLIES).stat().st_mtime)) / 3600
-        if idle > idle_hours:
-            _log.warning(
-                f"{folder} is unfinished, but it has been idle for {idle:.0f} hours and the model may have "
-                f"changed, so this is a new run. To finish the old one: {plan.command} --out {folder}"
-            )
-        return idle <= idle_hours
+    """Even empty it must stay, or an older run would make its command look finished, to be paid for again."""
 
 
 def open_runs(
-    stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path, idle_hours: float = IDLE_HOURS
+    stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path = REPORTS, _: float = 0
 ) -> list[Opened]:
-    """All of a command's runs are opened at once and share their time of creation, which ties them together."""
-
-    def open_one(folder: Path, plan: Plan, found: _Found | None = None) -> Opened:
-        writer = stack.enter_context(Writer(folder, replace(plan.manifest, created=now), plan.items))
-        return Opened(writer, found.card() if found else _card(writer.run, plan))
-
-    now = datetime.now(UTC)
-    if out:
-        folders = _subfolders(out, plans) if len(plans) > 1 or plans[0].tabled else [out]
-        return list(map(open_one, folders, plans))
+    """One for each plan. They stay locked until the stack is closed."""
     try:
-        home.mkdir(parents=True, exist_ok=True)
         # Two commands that start together must pick the same folder, so that one of them is refused.
-        with FileLock(home / ".lock"):
-            stored = [[_Found(run, plan) for run in _candidates(home, plan)] for plan in plans]
-            opened = []
-            for found, earlier, plan in zip(
-                _continued(stored, plans, idle_hours), stored, plans, strict=True
-            ):
-                one = open_one(found.run.folder if found else _unused(home, plan.manifest, now), plan, found)
-                worked_before = any(other.finished for other in earlier) or bool(found)
-                opened.append(one._replace(holds_place=worked_before and len(plans) > 1))
-            _mention_other_batches(home, plans, [one.writer for one in opened])
-            return opened
+        with nullcontext() if out else FileLock(home / ".lock"):
+            return list(_opened(stack, plans, out, home))
     except OSError as error:
-        raise UsageError(f"Cannot write a run under {home}: {error.strerror}.") from None
+        raise UsageError(f"Cannot write a run under {out or home}: {error.strerror}.") from None
 
 
-def hold(folder: Path, held: bool) -> None:
-    """A mark is never renewed, so a command that fails every day does not live on old replies."""
-    with suppress(OSError):
-        (folder / _HELD).touch(exist_ok=False) if held else (folder / _HELD).unlink()
+def other_runs(plans: Sequence[Plan], out: Path | None, home: Path, opened: Sequence[Opened]) -> list[Run]:
+    """The rest of the study: all that is under `out` or, without it, all that was made from its file."""
+    if out:
+        runs = _readable([*out.glob("*/"), *out.glob(f"*/{_VOID}*/")])
+    else:
+        study = plans[0].manifest.study
+        runs = [run for run in runs_in(home) if study and run.manifest.study == study]
+    ours = {one.writer.run.folder for one in opened}
+    return [run for run in runs if run.folder not in ours and not run.is_check]
 
 
-def _continued(stored: list[list[_Found]], plans: Sequence[Plan], idle_hours: float) -> list[_Found | None]:
-    """While one run of a command is unfinished, the others are not paid for again."""
-    unfinished = [next((one for one in runs if one.resumable(idle_hours)), None) for runs in stored]
-    # A check that stopped early has only a part of the items.
-    finished = [[one for one in runs if one.finished and not one.run.ended_early] for runs in stored]
-    if not plans[0].tabled:
-        together = {one.run.manifest.created for one in unfinished if one}
-        finished = [
-            [
-                one
-                for one in runs
-                if one.run.manifest.created in together or (len(plans) > 1 and one.held(idle_hours))
-            ]
-            for runs in finished
-        ]
-    elif all(finished) and not any(unfinished):
-        return [None] * len(plans)
-    return [one or next(iter(runs), None) for one, runs in zip(unfinished, finished, strict=True)]
+def runs_in(folder: Path) -> list[Run]:
+    """Those with a batch to collect, and then the newest. A date in the future says nothing about order."""
+
+    def order(run: Run) -> tuple[bool, bool, float, Path]:
+        created = run.manifest.created.timestamp()
+        return has_open_batch(run.folder), created <= time.time(), created, run.folder
+
+    return sorted(_readable(folder.glob("[!.]*/")), key=order, reverse=True)
 
 
-def _stem(manifest: Manifest) -> str:
-    return "-".join(slug(part) for part in (manifest.label, manifest.condition) if part)
+def claim(
+    stored: Sequence[T], titles: Sequence[str], title: Callable[[T], str], fits: Callable[[T, int], bool]
+) -> list[T | None]:
+    """For each title, the first that fits and is free. Titles only tell apart those that ask the very same."""
+    found: list[T | None] = [None] * len(titles)
+    for by_title in (True, False):
+        for index, wanted in enumerate(titles):
+            offered = (one for one in stored if title(one) == wanted or not by_title)
+            free = (one for one in offered if fits(one, index) and one not in found)
+            found[index] = found[index] or next(free, None)
+    return found
 
 
-def _who(manifest: Manifest) -> tuple[str, str | None]:
-    return manifest.label, manifest.condition
+def claim_runs(stored: Sequence[Run], plans: Sequence[Plan]) -> list[Run | None]:
+    return claim(
+        stored,
+        [title_of(plan.manifest) for plan in plans],
+        lambda run: title_of(run.manifest),
+        lambda run, index: run.manifest.can_become(plans[index].manifest),
+    )
 
 
-def _subfolders(out: Path, plans: Sequence[Plan]) -> list[Path]:
-    """Two names can have one slug. A folder's own run says whose it is, so the order given does not matter."""
-    if (out / MANIFEST).exists():
+def slug(*names: str | None) -> str:
+    """For the name of a file."""
+    words = (re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-.")[:80] for name in names if name)
+    return "-".join(word or "model" for word in words)
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    yield path
+    yield from (path.with_name(f"{path.name}-{number}") for number in count(2))
+
+
+def dated_folder(home: Path, manifest: Manifest, part: str | None) -> Path:
+    """A new one. It is made at once, so that no other process takes it."""
+    name = slug(manifest.label, manifest.condition, part, f"{manifest.created:%Y%m%d-%H%M%S}")
+    folder = next(folder for folder in numbered(home / name) if not folder.exists())
+    folder.mkdir(parents=True)
+    return folder
+
+
+def _opened(stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path) -> Iterator[Opened]:
+    own = out if out and _is_own_folder(out, plans) else None
+    claimed = claim_runs(_readable([own]), plans) if own else _claim_among(plans, out, home)
+    found = [run and _open(stack, run.folder, plan) for run, plan in zip(claimed, plans, strict=True)]
+    repeatable = not (out or plans[0].manifest.study)
+    afresh = repeatable and all(one and _is_finished(one.card) for one in found)
+    for one, plan in zip(found, plans, strict=True):
+        manifest = plan.manifest
+        if one and not (afresh or one.card.void):
+            one.writer.adopt(manifest)
+            one.card.manifest = one.card.manifest.adopted_as(manifest)
+            opened = one
+        else:
+            if one:
+                one.writer.close()
+            folder = own or (
+                _named_folder(out, manifest) if out else dated_folder(home, manifest, manifest.part)
+            )
+            _set_aside_if_void(folder)
+            opened = _open(stack, folder, plan)
+        yield opened._replace(holds_place=bool(one) and repeatable and len(plans) > 1)
+
+
+def _is_own_folder(out: Path, plans: Sequence[Plan]) -> bool:
+    """Or else `out` is a folder of runs. It becomes one when a study outgrows the one run that it had."""
+    if not (out / MANIFEST).exists():
+        return len(plans) == 1 and not plans[0].tabled and not runs_in(out)
+    run = Run(out)
+    wanted = any(claim_runs([run], plans))
+    if wanted and len(plans) == 1:
+        return True
+    of_study = wanted or (run.manifest.study and run.manifest.study == plans[0].manifest.study)
+    if of_study and not (out / KEPT).exists():
+        move_run(out, folder := _named_folder(out, run.manifest))
+        _log.warning(f"{out} now holds several runs, so the one that it was has moved to {folder}.")
+        return False
+    if len(plans) > 1:
         raise UsageError(f"{out} is one run. Here --out names the folder that holds the runs.")
-    chosen: list[Path] = []
-    for plan in plans:
-        name = _stem(plan.manifest)
-        options = [out / (f"{name}-{n}" if n > 1 else name) for n in range(1, len(plans) + 2)]
-        # Some file systems ignore case.
-        taken = {one.name.lower() for one in chosen}
-        options = [one for one in options if one.name.lower() not in taken]
-        owners = {one: _manifest_in(one) for one in options}
-        own = [one for one, owner in owners.items() if owner and _who(owner) == _who(plan.manifest)]
-        chosen.append([*own, *(one for one in options if owners[one] is None), *options][0])
-    return chosen
+    return True
 
 
-def _manifest_in(folder: Path) -> Manifest | None:
-    with suppress(UsageError):
-        return Run(folder).manifest
-    return None
+def _claim_among(plans: Sequence[Plan], out: Path | None, home: Path) -> list[Run | None]:
+    first = plans[0].manifest
+    if not out and is_remote(first.model) and not first.base_url:
+        return [None]  # Two functions, or two files of replies, can share a name.
+    stored = [run for run in runs_in(out or home) if run.is_check == (first.command == "check")]
+    claimed = claim_runs(stored, plans)
+    for run in (run for run in stored if run not in claimed and has_open_batch(run.folder)):
+        if any(plan.manifest.model == run.manifest.model for plan in plans):
+            _log.warning(
+                f"{run.folder} has a batch that is paid for and not collected. To collect it, "
+                f"give its own settings ({run.manifest.settings or 'the defaults'}) and --out {run.folder}."
+            )
+    return claimed
 
 
-def _candidates(home: Path, plan: Plan) -> list[Run]:
-    """The runs that the plan may continue: any with a batch to collect, and then the latest.
+def _open(stack: ExitStack, folder: Path, plan: Plan) -> Opened:
+    writer = stack.enter_context(Writer(folder, plan.manifest, plan.items))
+    same = writer.run.manifest.digest == plan.manifest.digest
+    try:
+        return Opened(writer, Scorecard(writer.run, plan.items if same else None))
+    except UsageError as error:
+        raise UsageError(f"{error} Mend it to resume it, or move it away to start again.") from None
 
-    A date in the future says nothing about order, so such a run neither hides the latest nor is hidden.
-    """
-    alike = []
-    for folder in home.glob(f"{_stem(plan.manifest)}-*") if plan.command else ():
+
+def _is_finished(card: Scorecard) -> bool:
+    return card.agenda.finished and not card.void and not has_open_batch(card.run.folder)
+
+
+def _named_folder(out: Path, manifest: Manifest) -> Path:
+    folders = numbered(out / slug(manifest.label, manifest.condition, manifest.part))
+    return next(one for one in folders if not (one / MANIFEST).exists() or Scorecard.load(one).void)
+
+
+def _set_aside_if_void(folder: Path) -> None:
+    if (folder / MANIFEST).exists() and Scorecard.load(folder).void:
+        move_run(
+            folder, aside := next(one for one in numbered(folder / _VOID) if not (one / MANIFEST).exists())
+        )
+        _log.warning(f"The run in {folder} has no score, so it has moved to {aside}, and this is a new run.")
+
+
+def _readable(folders: Iterable[Path]) -> list[Run]:
+    runs = []
+    for folder in folders:
         with suppress(UsageError):
-            run = Run(folder)
-            if _who(run.manifest) == _who(plan.manifest) and not mismatch(run.manifest, plan.manifest):
-                alike.append(run)
-    alike.sort(key=lambda run: run.manifest.created.timestamp(), reverse=True)
-    future = [run for run in alike if run.manifest.created.timestamp() > time.time()]
-    return [run for run in alike if has_open_batch(run.folder)] + alike[len(future) :][:1] + future
-
-
-def _mention_other_batches(home: Path, plans: Sequence[Plan], writers: Sequence[Writer]) -> None:
-    """A changed option starts a new run, and the old one's batch is paid for all the same."""
-    ours = {writer.run.folder for writer in writers}
-    for wanted in (plan.manifest for plan in plans):
-        for folder in set(filter(has_open_batch, home.glob(f"{_stem(wanted)}-*"))) - ours:
-            if (old := _manifest_in(folder)) and _who(old) == _who(wanted):
-                _log.warning(
-                    f"{folder} has a batch that is paid for and not collected. Its settings differ "
-                    f"({', '.join(mismatch(old, wanted))}), so this is another run. To collect the batch, "
-                    f"give its own settings ({old.settings or 'the defaults'}) and --out {folder}."
-                )
-
-
-def _unused(home: Path, manifest: Manifest, now: datetime) -> Path:
-    name = f"{_stem(manifest)}-{now:%Y%m%d-%H%M%S}"
-    candidates = (home / (f"{name}-{number}" if number > 1 else name) for number in count(1))
-    return next(folder for folder in candidates if not folder.exists())
+            runs.append(Run(folder))
+    return runs
