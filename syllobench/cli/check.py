@@ -1,42 +1,35 @@
+import asyncio
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import fields
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from ..errors import UsageError
-from ..options import flag_of, require_choice
-from ..study.check_options import DeliveryOptions
+from ..options import require_choice
+from ..regression.check import ENOUGH_ITEMS, check_models, deliver_failure
+from ..regression.result import EXIT_CODES, check_blocks, check_record, worst
 from ..study.design import Study
 from ..study.settings import CHECK_SETTINGS
 from .output import INCOMPLETE, complain, emit, emit_blocks, notice
 from .parameters import Strict, with_study
 from .preview import preview
-from .run import DryRun
+from .run import DryRun, TableOrJson
+from .signals import Watcher
 
 
 @with_study(*CHECK_SETTINGS)
-def check(
-    study: Study,
-    dry_run: DryRun = False,
-    format: Annotated[str, typer.Option("--format", metavar="NAME", help="table or json.")] = "table",
-) -> None:
+def check(study: Study, dry_run: DryRun = False, format: TableOrJson = "table") -> None:
     """The cron job: run, compare with the baseline, exit.
 
     The first call records a baseline. Exit 0: no regression. 1: a real drop, or a score below a floor.
-    2: bad settings. 3: no verdict, as after an outage. Without --repeats or --limit, it repeats the forms
-    until there are 1,024 items.
+    2: bad settings, or no baseline to compare with. 3: no verdict, as after an outage.
+    Without --suite, --repeats or --limit, it repeats the forms until there are 1,024 items.
     """
-    import asyncio
-
-    from ..regression.check import ENOUGH_ITEMS, check_models
-    from ..regression.result import EXIT_CODES, check_blocks, check_record, worst
-    from .signals import Watcher
-
     require_choice("--format", format, ("table", "json"))
+    study = study.without_horizons()
     if dry_run:
         preview(study, ENOUGH_ITEMS)
         return
@@ -60,7 +53,11 @@ class CheckCommand(Strict):
     """Whatever stops a check, even a mistyped option, replaces yesterday's JUnit file and summary."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        self._words = list(args)
+        parser = self.make_parser(ctx)
+        parser.ignore_unknown_options = True
+        self._given: dict[str, Any] = {}
+        with suppress(Exception):  # The same mistake is reported below.
+            self._given = parser.parse_args(list(args))[0]
         # The parser's own message can quote a secret, and these destinations get published.
         with self._failure_delivered(UsageError("The command line is not valid. The job's log says why.")):
             return super().parse_args(ctx, args)
@@ -76,17 +73,10 @@ class CheckCommand(Strict):
         except typer.Exit:
             raise
         except (Exception, KeyboardInterrupt) as error:
-            if "--dry-run" in self._words:
+            if self._given.get("dry_run"):
                 raise
-            from argparse import ArgumentParser
-
-            from ..regression.salvage import deliver_failure
-
-            lenient = ArgumentParser(add_help=False, allow_abbrev=False)
-            for flag in ("--config", "--out", *map(flag_of, fields(DeliveryOptions))):
-                lenient.add_argument(flag, nargs="?")
-            given = vars(lenient.parse_known_args(self._words)[0])
-            result = deliver_failure(instead or error, given, given["config"] and Path(given["config"]))
+            config = self._given.get("config")
+            result = deliver_failure(instead or error, self._given, Path(config) if config else None)
             if isinstance(error, OSError) and result.status == "incomplete":
                 notice(result.message)
                 raise typer.Exit(INCOMPLETE) from None

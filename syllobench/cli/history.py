@@ -5,6 +5,8 @@ import typer
 
 from ..errors import UsageError
 from ..options import require_choice
+from ..regression.history import HISTORY, load_history
+from ..regression.trend import HISTORY_FORMATS
 from .output import emit
 
 
@@ -18,10 +20,7 @@ def history(
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to stdout.")] = None,
 ) -> None:
-    """Show every verdict of check, night by night."""
-    from ..regression.history import HISTORY, load_history
-    from ..regression.trend import HISTORY_FORMATS
-
+    """Show what is failing now, and the verdicts of check night by night."""
     ending = output.suffix[1:].lower() if output else ""
     format = format or {"": "table", "txt": "table", "htm": "html"}.get(ending, ending)
     require_choice("--format", format, HISTORY_FORMATS)

@@ -1,171 +1,229 @@
-"""Remembers which run a check compares with."""
+"""Which runs a check compares with. Like a run, a baseline is known by what it asks and whom."""
 
 import json
 import os
-import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
+from pydantic import TypeAdapter
 
 from ..errors import UsageError
 from ..files import write_atomically
-from ..options import as_flags
+from ..runs import migrations
 from ..runs.manifest import Manifest
-from ..runs.store import Run
+from ..runs.store import KEPT, Run, find_runs
+from ..scoring.comparison import require_pairing
 from ..scoring.scorecard import Scorecard
-from ..study.placement import slug
+from ..study.check_options import CheckOptions
+from ..study.design import Arm, titled
+from ..study.placement import claim, numbered, slug
+from ..study.plan import Plan
 from ..subjects.sampling import Sampling
+from .result import Runs
 
 _FOLDER = "baselines"
-_WORDING = {"--prompt", "--system", "--shots", "--words", "--explain", "--empty-terms", "--column"}
 
 
-class Pointer(NamedTuple):
-    """A file that names a baseline's run."""
+class Job(NamedTuple):
+    """One model under one condition. It has one baseline, and gets one verdict."""
 
-    path: Path
-    run: Path
-    sampling: str
-    owner: list[str | None] | None
-    """The model, its endpoint, and its name and condition in a study. Version 0.1 did not store them."""
+    plans: list[Plan]
+    """One, or one for each part of a suite."""
+    arm: Arm
+    options: CheckOptions
 
-    @classmethod
-    def read(cls, path: Path) -> "Pointer":
-        try:
-            stored = json.loads(path.read_bytes())
-            return cls(
-                path, path.parents[1] / stored["run"], _public(stored["sampling"]), stored.get("owner")
-            )
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise UsageError(f"{path} is damaged.") from None
+    @property
+    def manifest(self) -> Manifest:
+        return self.plans[0].manifest
 
+    @property
+    def title(self) -> str:
+        return titled(self.manifest.label, self.manifest.condition)
 
-def pointers(home: Path) -> Iterator[Pointer]:
-    for path in sorted((home / _FOLDER).glob("*.json")):
-        with suppress(UsageError, OSError):
-            yield Pointer.read(path)
+    @property
+    def asks(self) -> str:
+        return _digest(self.manifest.model, *(plan.manifest.digest for plan in self.plans))
 
 
-class BaselinePointer:
-    """There is one for each model, endpoint and choice of items.
+@dataclass(frozen=True, kw_only=True)
+class Pointer:
+    """What a file under baselines/ holds."""
 
-    It is not keyed by the sampling, so a change in that is refused and never taken for a first check.
-    """
+    run: str
+    """From the folder of checks, so that it can be cached, moved or committed."""
+    parts: list[str]
+    """The folders of its runs, from that one."""
+    asks: str
+    """A digest of the model and the items."""
+    base_url: str | None
+    sampling: Sampling
+    title: str
 
-    def __init__(self, home: Path, manifest: Manifest, beside: Collection[str] = ()) -> None:
-        """`beside` has the keys of the command's other checks."""
-        # A dataset's default repeats follow its length, and an edited dataset is no first check either.
-        spec = replace(manifest.spec, repeats=1) if manifest.spec.dataset else manifest.spec
-        stem = f"{slug(manifest.model)}-{_digest([manifest.model, spec.flags()])}"
-        self.home, self._manifest, self._owner = home, manifest, _owner(manifest)
-        self._stem, self._beside = stem, beside
-        self.key = f"{stem}-{_digest(self._owner)}"
-        self._path = home / _FOLDER / f"{self.key}.json"
-        self._unowned = home / _FOLDER / f"{stem}.json"
-        self._sampling = " ".join(as_flags(manifest.sampling, Sampling()))
-        self.lock = FileLock(self._path.with_suffix(".lock"), blocking=False, thread_local=False)
+    def fits(self, job: Job) -> bool:
+        ours = job.manifest
+        if (self.base_url, self.sampling) != (ours.base_url, ours.sampling):
+            return False
+        spec = replace(ours.spec, repeats=1) if ours.spec.dataset else ours.spec
+        return self.asks == job.asks or (
+            not ours.suite and self.asks == migrations.former_asks(ours.model, spec.flags())
+        )
 
-    def load(self) -> Scorecard | None:
-        """None for a first check."""
-        self._carry_over()
-        self._inherit()
-        if not self._path.exists():
-            self._refuse_rewording()
+
+_POINTER = TypeAdapter(Pointer)
+
+
+class Baseline:
+    """A job's pointer, which need not exist yet."""
+
+    def __init__(self, path: Path, job: Job) -> None:
+        self.path, self.home, self._job = path, path.parents[1], job
+        self.lock = FileLock(path.with_suffix(".lock"), blocking=False, thread_local=False)
+
+    def load(self) -> Runs | None:
+        """Whatever would keep the comparison from being made is found here, before anything is paid for."""
+        if named := self._job.options.baseline:
+            return self._adopt(_runs_under(named, self._job))
+        if not self.path.exists():
             return None
-        pointer = Pointer.read(self._path)
-        if pointer.sampling != self._sampling:
-            raise UsageError(
-                f"It is for other settings ({pointer.sampling or 'the defaults'}); give this job its own --out."
-            )
-        return Scorecard.load(pointer.run)
-
-    def move_to(self, run: Path) -> None:
-        self._carry_over()
-        self._write(run, self._sampling)
-
-    def others(self) -> list[Run]:
-        """The runs of the folder's other baselines, newest first."""
-        runs = [run for pointer, run in self._readable() if pointer.path.stem != self.key]
-        return sorted(runs, key=lambda run: run.manifest.created, reverse=True)
-
-    def unused(self) -> list[Run]:
-        """Those that no check of this command compares with, under any name."""
-        used = {one.run.resolve() for one in pointers(self.home) if one.path.stem in self._beside}
-        return [run for run in self.others() if run.folder.resolve() not in used]
-
-    def _write(self, run: Path, sampling: str) -> None:
-        # Relative, so that the folder of runs can be cached, moved or committed.
-        stored = {"run": os.path.relpath(run.resolve(), self.home.resolve()), "sampling": sampling}
-        write_atomically(self._path, [json.dumps(stored | {"owner": self._owner}), "\n"])
-
-    def _carry_over(self) -> None:
-        """A baseline with no owner goes to the endpoint that gave its replies, or else to the first to ask."""
-        if self._path.exists() or not self._unowned.exists():
-            return
         try:
-            pointer = Pointer.read(self._unowned)
-        except UsageError:
-            self._unowned.replace(self._path)  # Loading it will say that it is damaged.
-            return
-        if self._manifest.condition and pointer.sampling != self._sampling:
-            return  # It may be another condition's.
-        with suppress(UsageError):
-            theirs = Run(pointer.run).manifest
-            if theirs.model == self._manifest.model and theirs.base_url != self._manifest.base_url:
-                return
-        self._write(pointer.run, pointer.sampling)
-        self._unowned.unlink(missing_ok=True)
+            if not (pointer := _read(self.path)):
+                raise UsageError(f"{self.path} is damaged.")
+            return self._adopt([Run(self.home / pointer.run / part) for part in pointer.parts])
+        except UsageError as error:
+            if self._job.options.accept:
+                return None
+            raise UsageError(
+                f"The baseline cannot be used. {error} To record a new one, add --accept."
+            ) from None
 
-    def _inherit(self) -> None:
-        """A new name for the same model, endpoint, items and sampling is no first check."""
-        if self._path.exists():
-            return
-        alike = [
-            pointer
-            for pointer in pointers(self.home)
-            if pointer.path.stem.rpartition("-")[0] == self._stem
-            and pointer.path.stem not in self._beside
-            and (pointer.owner or [])[:2] == self._owner[:2]
-            and pointer.sampling == self._sampling
-        ]
-        if alike:
-            self._write(max(alike, key=lambda pointer: pointer.path.stat().st_mtime).run, self._sampling)
-
-    def _refuse_rewording(self) -> None:
-        """Other items are another job. The same items in other words are this job, changed."""
-        for pointer, run in self._readable():
-            flags = run.manifest.spec.differing(self._manifest.spec)
-            same = run.manifest.digest == self._manifest.digest
-            reworded = set(flags) <= _WORDING or (same and "--dataset" in flags)
-            if reworded and (pointer.owner or _owner(run.manifest)) == self._owner:
-                raise UsageError(
-                    f"It was recorded with other settings ({', '.join(flags) or 'the wording of the items'})."
-                    + (f" The prompts are the same, so --baseline {run.folder} keeps it." if same else "")
+    def move_to(self, runs: Runs) -> None:
+        for card in runs.cards:
+            with suppress(OSError):  # What cannot be written to cannot be removed either.
+                (card.run.folder / KEPT).write_text(
+                    "A check has had this run as its baseline, so --keep spares it.\n"
                 )
+        pointer = Pointer(
+            run=os.path.relpath(runs.folder.resolve(), self.home.resolve()),
+            parts=[os.path.relpath(card.run.folder, runs.folder) for card in runs.cards],
+            asks=self._job.asks,
+            base_url=self._job.manifest.base_url,
+            sampling=self._job.manifest.sampling,
+            title=self._job.title,
+        )
+        write_atomically(self.path, [json.dumps(asdict(pointer)), "\n"])
 
-    def _readable(self) -> Iterator[tuple[Pointer, Run]]:
-        for pointer in pointers(self.home):
-            with suppress(UsageError):
-                yield pointer, Run(pointer.run)
+    def _adopt(self, stored: Sequence[Run]) -> Runs:
+        runs = Runs(list(map(Scorecard, stored)))
+        if reason := runs.unfit():
+            raise UsageError(f"{reason} It cannot be a baseline.")
+        for card, plan in zip(runs.cards, self._job.plans, strict=True):
+            _require_same_items(card, plan)
+        self.move_to(runs)
+        return runs
 
 
-def _public(sampling: str) -> str:
-    """Version 0.1 hid less of --body."""
-    return shlex.join(
-        Sampling(body=(word,)).public().body[0] if flag == "--body" else word
-        for flag, word in pairwise(["", *shlex.split(sampling)])
+def baselines_for(jobs: Sequence[Job], home: Path) -> list[Baseline]:
+    """Refuses a command that would record a baseline unasked, and leave unused one that the folder holds."""
+    paths = sorted((home / _FOLDER).glob("*.json"))
+    pointers = {path: pointer for path in paths if (pointer := _read(path))}
+    claimed = claim(
+        list(pointers),
+        [job.title for job in jobs],
+        lambda path: pointers[path].title,
+        lambda path, index: pointers[path].fits(jobs[index]),
+    )
+    taken, baselines = set(pointers), []
+    for job, path in zip(jobs, claimed, strict=True):
+        ours = job.manifest
+        stem = home / _FOLDER / slug(ours.model, _digest(job.asks, ours.base_url, ours.sampling))
+        free = (new for one in numbered(stem) if (new := Path(f"{one}.json")) not in taken)
+        baselines.append(Baseline(path or next(free), job))
+        taken.add(baselines[-1].path)
+
+    named = {job.options.baseline.resolve() for job in jobs if job.options.baseline}
+    used = {baseline.path for baseline in baselines}
+    used |= {path for path, pointer in pointers.items() if (home / pointer.run).resolve() in named}
+    unused = [path for path in paths if path not in used]
+    for job, baseline in zip(jobs, baselines, strict=True):
+        if unused and not (baseline.path in paths or job.options.accept or job.options.baseline):
+            raise UsageError(_refusal(job, unused, alone=len(jobs) == 1))
+    return baselines
+
+
+def given_baselines(jobs: Sequence[Job]) -> list[Job]:
+    """A --baseline that several jobs were given is for the one whose run it is."""
+    jobs = list(jobs)
+    for path in filter(None, {job.options.baseline for job in jobs}):
+        given = [index for index, job in enumerate(jobs) if job.options.baseline == path]
+        if len(given) == 1:
+            continue
+        stored = [Run(folder).manifest for folder in find_runs([path])]
+        others = [index for index in given if not any(one.can_become(jobs[index].manifest) for one in stored)]
+        if len(others) == len(given):
+            raise UsageError(
+                f"--baseline {path} is a run of none of these {len(given)} checks. "
+                "Choose the one that it is for with --model, and with --condition in a study."
+            )
+        for index in others:
+            jobs[index] = jobs[index]._replace(options=replace(jobs[index].options, baseline=None))
+    return jobs
+
+
+def _refusal(job: Job, unused: Sequence[Path], *, alone: bool) -> str:
+    """Names the unused baseline that is most like the job."""
+    home, alike = unused[0].parents[1], []
+    for pointer in filter(None, map(_read, unused)):
+        with suppress(UsageError):
+            theirs = Run(home / pointer.run / pointer.parts[0]).manifest
+            alike.append((theirs.digest != job.manifest.digest, theirs.mismatch(job.manifest), pointer.run))
+    which, offer = str(unused[0]), "RUN"
+    if alike:
+        other_items, differing, run = min(alike, key=lambda one: (one[0], len(one[1])))
+        which = f"{home / run}, which differs in {', '.join(differing) or 'nothing'}"
+        offer = "RUN" if other_items else str(home / run)
+    return (
+        f"{job.title} has no baseline, and this command leaves one in {home} unused: {which}. "
+        f"To compare with an earlier run, add --baseline {offer}. To record a new baseline, add --accept."
+        + ("" if alone else " Do so for this check alone, with --model, and with --condition in a study.")
     )
 
 
-def _owner(manifest: Manifest) -> list[str | None]:
-    return [manifest.model, manifest.base_url, manifest.name, manifest.condition]
+def _read(path: Path) -> Pointer | None:
+    def endpoint_of(run: str) -> str | None:
+        return Run(path.parents[1] / run).manifest.base_url
+
+    try:
+        return _POINTER.validate_python(
+            migrations.pointer(json.loads(path.read_bytes()), path.stem, endpoint_of)
+        )
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OSError, UsageError):
+        return None
 
 
-def _digest(parts: object) -> str:
-    return sha256(ascii(parts).encode()).hexdigest()[:8]
+def _runs_under(path: Path, job: Job) -> list[Run]:
+    stored, chosen = list(map(Run, find_runs([path]))), []
+    for part in (plan.manifest.part for plan in job.plans):
+        found = [run for run in stored if part is None or run.manifest.part == part]
+        if len(found) != 1:
+            of_part = f" of the part {part}" if part else ""
+            raise UsageError(f"{path} holds {len(found)} runs{of_part}, and --baseline needs exactly one.")
+        chosen += found
+    return chosen
+
+
+def _require_same_items(old: Scorecard, plan: Plan) -> None:
+    theirs = {verdict.item.id: verdict.item for verdict in old.verdicts}
+    require_pairing(old, theirs.keys(), plan.manifest, {item.id for item in plan.items})
+    # An id says what was asked, and not what a file calls the right answer.
+    stamp = plan.manifest.task.stamp
+    if changed := [one for one in plan.items if stamp(theirs.get(one.id, one).problem) != stamp(one.problem)]:
+        raise UsageError(f"The label of {changed[0].form} has changed since {old.run.folder}.")
+
+
+def _digest(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:12]

@@ -1,27 +1,37 @@
 """The cron job: checks each model and condition of a command, and delivers the verdicts together."""
 
-from collections.abc import Sequence
+import tomllib
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, nullcontext, suppress
-from dataclasses import replace
-from functools import partial
+from dataclasses import fields, replace
+from errno import EDQUOT, EFBIG, EIO, ENOSPC
+from math import inf
 from pathlib import Path
+from typing import Any
 
-from ..errors import UsageError
+from filelock import Timeout
+
+from ..errors import Busy, UsageError
+from ..intake.text import read_text
+from ..options import as_flags
 from ..runs.budget import Budget
-from ..runs.store import MANIFEST, REPORTS
+from ..runs.store import MANIFEST, REPORTS, Run
 from ..study.check_options import CheckOptions, DeliveryOptions
-from ..study.design import Arm, Study
-from ..study.plan import Plan, draft_plans, subject_for, title_of
-from ..study.runner import Watch, by_endpoint
-from ..study.settings import Target
+from ..study.design import Study, titled
+from ..study.placement import claim, dated_folder, slug
+from ..study.plan import Plan, draft_plans, subject_for
+from ..study.runner import Watch, by_endpoint, run_plans
+from ..study.session import INTERRUPTED
+from ..study.settings import Settings, Target
+from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.endpoint_options import EndpointOptions
-from .baseline import BaselinePointer
-from .delivery import deliver, require_deliverable
-from .fitness import named_run
-from .keeping import record_false_start
-from .result import CheckResult
-from .salvage import failure
-from .verdict import attributed, check_plan
+from ..subjects.protocol import Halt
+from .alerts import deliver, require_deliverable
+from .baseline import Baseline, Job, baselines_for, given_baselines
+from .history import HISTORY, record
+from .judging import judge
+from .result import CheckResult, Runs
+from .stopping import Forecast, StopEarly
 
 # With 256 items a five-point drop is caught only about a fifth of the time.
 ENOUGH_ITEMS = 1024
@@ -32,81 +42,206 @@ async def check_models(study: Study, watch: Watch = nullcontext) -> list[CheckRe
     delivery, home = study.shared.get(DeliveryOptions), study.shared.get(Target).out or REPORTS
     require_deliverable(delivery)
     try:
-        results = await _check_each(study, home, watch)
+        results = await _Command(study, home, watch).check_all()
     except UsageError as error:
-        results = [failure("check", error)]
-        record_false_start(results[0], home)
+        results = [_false_start(error, home)]
     deliver(results, delivery, home)
     return results
 
 
-async def _check_each(study: Study, home: Path, watch: Watch) -> list[CheckResult]:
-    if (home / MANIFEST).exists():
-        raise UsageError(
-            f"{home} is one run. For check, --out names the folder that holds its runs and baseline."
-        )
-    plans, budget = draft_plans(study, ENOUGH_ITEMS), Budget(study.shared.get(EndpointOptions).budget)
-    options = _own_baselines(list(map(_options, study.arms, plans)), plans)
-    keys = [BaselinePointer(home, plan.manifest).key for plan in plans]
-    baselines = [BaselinePointer(home, plan.manifest, beside=keys) for plan in plans]
-    interrupted = False
-
-    async def check(index: int) -> CheckResult:
-        nonlocal interrupted
-        plan = plans[index]
-        if interrupted:
-            result = CheckResult(
-                plan.manifest.model, "incomplete", "No verdict. Interrupted.", interrupted=True
+def deliver_failure(
+    error: BaseException, given: Mapping[str, Any], config: Path | None = None
+) -> CheckResult:
+    """So that yesterday's pass is not left standing, wherever the settings can be read."""
+    written: dict[str, Any] = {}
+    if config:
+        with suppress(UsageError, OSError, ValueError, RecursionError):
+            written = {
+                key.lower().replace("-", "_"): one for key, one in tomllib.loads(read_text(config)).items()
+            }
+        for name in ("junit", "summary", "out"):
+            if isinstance(written.get(name), str):
+                written[name] = config.parent / Path(written[name]).expanduser()
+    written |= {name: value for name, value in given.items() if value is not None}
+    usable = {}
+    for name in written.keys() & {setting.name for setting in fields(DeliveryOptions)}:
+        with suppress(UsageError):
+            usable[name] = getattr(
+                Settings({name: written[name]}, (DeliveryOptions,)).get(DeliveryOptions), name
             )
-            return attributed(result, plan.manifest)
-        # The subject is made inside, so that a key which is not set costs no other model its night.
-        subject = partial(subject_for, study.arms[index])
-        result = await check_plan(plan, subject, options[index], baselines[index], budget=budget, watch=watch)
-        interrupted |= result.interrupted
+    result = _false_start(error, Path(str(written.get("out", REPORTS))))
+    deliver([result], DeliveryOptions(**usable))
+    return result
+
+
+class _Command:
+    def __init__(self, study: Study, home: Path, watch: Watch) -> None:
+        if (home / MANIFEST).exists():
+            raise UsageError(
+                f"{home} is one run. For check, --out names the folder that holds its runs and baseline."
+            )
+        self._home, self._watch = home, watch
+        self._jobs = given_baselines(_jobs(study))
+        self._baselines = baselines_for(self._jobs, home)
+        self._dollars = study.shared.get(EndpointOptions).budget
+        self._budget = Budget(self._dollars)
+        self._forecasts: list[Forecast] = []
+        self._waiting: list[Path | None] = []
+        self._halts: dict[str | None, Halt] = {}
+        """Why an endpoint is asked no more."""
+
+    async def check_all(self) -> list[CheckResult]:
+        with ExitStack() as locks:
+            # All from start to end, or an overlapping job would pay for those that this one is not on.
+            for baseline in self._baselines:
+                with suppress(OSError):  # It comes up again in that check's turn, and is its result.
+                    locks.enter_context(baseline.lock)
+            self._waiting = self._find_batches()
+            return await by_endpoint([job.plans[0] for job in self._jobs], self._check)
+
+    def _find_batches(self) -> list[Path | None]:
+        """The folder in which each job has left a batch. That is all that a check takes from an earlier one."""
+        waiting: dict[Path, Run] = {}
+        for folder in filter(has_open_batch, sorted([*self._home.glob("*/"), *self._home.glob("*/[!.]*/")])):
+            with suppress(UsageError):
+                run = Run(folder)
+                if run.manifest.command != "run" and (run.manifest.suite or folder.parent == self._home):
+                    waiting[folder.parent if run.manifest.suite else folder] = run
+
+        def fits(folder: Path, index: int) -> bool:
+            theirs, job = waiting[folder].manifest, self._jobs[index]
+            return theirs.suite == job.manifest.suite and any(
+                theirs.can_become(one.manifest) for one in job.plans
+            )
+
+        def title(folder: Path) -> str:
+            return titled(waiting[folder].manifest.label, waiting[folder].manifest.condition)
+
+        claimed = claim(list(waiting), [job.title for job in self._jobs], title, fits)
+        for _ in filter(None, claimed):
+            pass
+        return claimed
+
+    async def _check(self, index: int) -> CheckResult:
+        """Every way of ending is a result."""
+        job, baseline = self._jobs[index], self._baselines[index]
+        ours = job.manifest
+        result = CheckResult(
+            ours.model,
+            "incomplete",
+            "",
+            suite=ours.suite,
+            endpoint=ours.base_url,
+            name=ours.name,
+            condition=ours.condition,
+        )
+        items = ["--suite", ours.suite] if ours.suite else ours.item_flags
+        try:
+            with baseline.lock:
+                try:
+                    result = await self._verdict(result, job, baseline, self._waiting[index])
+                except Busy:
+                    raise
+                except (UsageError, OSError) as error:
+                    result = _failed(result, error)
+                settings = " ".join(items + as_flags(ours.sampling))
+                return record(result, self._home, baseline.path.stem, settings, job.options.keep)
+        except (Timeout, Busy):
+            return replace(
+                result, status="busy", message="No verdict. An earlier check of this model is still running."
+            )
+        except OSError as error:
+            return _failed(result, error)
+
+    async def _verdict(
+        self, result: CheckResult, job: Job, baseline: Baseline, folder: Path | None
+    ) -> CheckResult:
+        options = job.options
+        if halt := self._halts.get(job.manifest.base_url):
+            return replace(result, message=f"No verdict. {halt.reason}")
+        if "explained" in options.floors and not job.manifest.rules.explained:
+            raise UsageError("--min-explained needs explanations, and these settings ask for none.")
+        # The subject is made only now, so that a key which is not set costs no other model its night.
+        subject, old = subject_for(job.arm), baseline.load()
+        plans = [plan._replace(subject=subject) for plan in job.plans]
+        least = items = sum(len(plan.items) for plan in plans)
+        if options.stop_early and old and not options.accept:
+            schedules = [
+                StopEarly(card, plan.items, options.floors)
+                for card, plan in zip(old.cards, plans, strict=True)
+            ]
+            plans = [plan._replace(schedule=one) for plan, one in zip(plans, schedules, strict=True)]
+            least = sum(one.least for one in schedules)
+        forecast = Forecast(inf if self._dollars is None else self._dollars, items, least, self._forecasts)
+        new, halt = await self._ask(
+            plans, folder or dated_folder(self._home, job.manifest, job.manifest.suite), forecast
+        )
+        result = replace(result, new=new)
+        if halt or new.obstacle():
+            said = ["No verdict.", new.obstacle(), halt and halt.reason, halt and forecast.shortfall()]
+            return replace(result, message=" ".join(filter(None, said)))
+        result = judge(result, new, old, options)
+        if result.recorded:
+            baseline.move_to(new)
         return result
 
-    with ExitStack() as locks:
-        # All from start to end, or an overlapping job would pay for those that this one is not on.
-        for baseline in baselines:
-            with suppress(OSError):  # It comes up again in that check's turn, and is its result.
-                locks.enter_context(baseline.lock)
-        return await by_endpoint(plans, check)
+    async def _ask(self, plans: Sequence[Plan], folder: Path, forecast: Forecast) -> tuple[Runs, Halt | None]:
+        """Part by part, until one is left unfinished."""
+        cards = []
+        try:
+            for plan in plans:
+                out = folder / slug(plan.manifest.part)
+                ((card, halt, interrupted),) = await run_plans(
+                    [plan], out=out, budget=self._budget, watch=self._watch
+                )
+                cards.append(card)
+                if interrupted:
+                    self._halts = {job.manifest.base_url: INTERRUPTED for job in self._jobs}
+                elif halt and halt.outage:
+                    self._halts[plan.manifest.base_url] = halt
+                if halt and halt.misconfigured:
+                    raise UsageError(halt.reason)
+                if not card.agenda.finished:
+                    return Runs(cards), halt
+        finally:
+            forecast.ended = True
+            with suppress(OSError):
+                folder.rmdir()  # If nothing came of it.
+        return Runs(cards), None
 
 
-def _options(arm: Arm, plan: Plan) -> CheckOptions:
-    """A model's floor on explanations does not reach into a condition that asks for none."""
-    options = arm.settings.get(CheckOptions)
-    exempt = arm.varied and "min_explained" not in arm.varied and not plan.manifest.rules.explained
-    return replace(options, min_explained=None) if exempt else options
+def _jobs(study: Study) -> list[Job]:
+    study = study.without_horizons()
+    jobs: dict[object, Job] = {}
+    for arm, plan in zip(study.arms, draft_plans(study, ENOUGH_ITEMS), strict=True):
+        options = arm.settings.get(CheckOptions)
+        # A model's floor on explanations does not reach into a condition that asks for none.
+        if arm.varied and "min_explained" not in arm.varied and not plan.manifest.rules.explained:
+            options = replace(options, min_explained=None)
+        job = jobs.setdefault((arm.model, arm.name, arm.condition), Job([], arm, options))
+        job.plans.append(plan._replace(manifest=replace(plan.manifest, command="check"), tabled=False))
+    return list(jobs.values())
 
 
-def _own_baselines(options: Sequence[CheckOptions], plans: Sequence[Plan]) -> list[CheckOptions]:
-    def is_meant(baseline: Path, plan: Plan) -> bool:
-        given = [other for other, own in zip(plans, options, strict=True) if own.baseline == baseline]
-        return meant_plan(baseline, given) is plan
-
-    return [
-        own if own.baseline and is_meant(own.baseline, plan) else replace(own, baseline=None)
-        for own, plan in zip(options, plans, strict=True)
-    ]
-
-
-def meant_plan(baseline: Path, plans: Sequence[Plan]) -> Plan:
-    """Among several plans, --baseline is for the one that its run is most like, and never for all."""
-    if len(plans) == 1:
-        return plans[0]
-    theirs = named_run(baseline).manifest
-    one_model = len({(plan.manifest.label, plan.manifest.base_url) for plan in plans}) == 1
-    alike = [plan for plan in plans if one_model or plan.manifest.model == theirs.model]
-    if len({plan.manifest.base_url for plan in alike}) > 1:
-        alike = [plan for plan in alike if plan.manifest.base_url == theirs.base_url]
-    if len(alike) > 1:
-        alike = [plan for plan in alike if not theirs.differences(plan.manifest)]
-    if len(alike) > 1:
-        alike = [plan for plan in alike if title_of(plan.manifest) == title_of(theirs)]
-    if len(alike) != 1:
-        raise UsageError(
-            f"--baseline {baseline} is a run of {theirs.model}, and it is unclear which of the {len(plans)} "
-            "checks it is meant for. Choose that one with --model, and with --condition in a study."
+def _failed(result: CheckResult, error: BaseException) -> CheckResult:
+    """Bad settings are an error. A disk that is full or failing is an outage, and so is a crash."""
+    cause = error if isinstance(error, OSError) else error.__context__
+    text = str(error)
+    if isinstance(error, OSError):
+        text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    elif not isinstance(error, UsageError):
+        return replace(
+            result, status="incomplete", message=f"No verdict. The check ended in {type(error).__name__}."
         )
-    return alike[0]
+    if isinstance(cause, OSError) and cause.errno in (ENOSPC, EDQUOT, EFBIG, EIO):
+        return replace(result, status="incomplete", message=f"No verdict. {text}")
+    return replace(result, status="error", message=text)
+
+
+def _false_start(error: BaseException, home: Path) -> CheckResult:
+    """It begins no history, since `home` may be the mistake."""
+    result = _failed(CheckResult("check", "error", ""), error)
+    with suppress(OSError, ValueError):
+        if (home / HISTORY).is_file():
+            record(result, home)
+    return result

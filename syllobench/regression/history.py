@@ -1,9 +1,12 @@
-"""Every verdict, a line each, in one file that outlives the runs."""
+"""What a verdict leaves behind: its line in a file that outlives the runs, and fewer old runs."""
 
 import json
 import logging
 import os
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,9 @@ from filelock import FileLock
 from pydantic import AwareDatetime, TypeAdapter
 
 from ..errors import UsageError
+from ..runs.store import KEPT, Run, find_runs
+from ..runs.writer import remove_run
+from .result import CheckResult
 
 HISTORY = "history.jsonl"
 _log = logging.getLogger(__name__)
@@ -21,7 +27,8 @@ class Night:
     """One check of one model. Its runs are named from the history's own folder, which may be moved."""
 
     time: AwareDatetime
-    model: str
+    model: str | None
+    """None if the command could not start."""
     status: str
     simple_accuracy: float | None = None
     explained_accuracy: float | None = None
@@ -40,9 +47,7 @@ class Night:
     baseline: str | None = None
     message: str = ""
     job: str = ""
-    """The key of its baseline, which ties one model's checks together. Empty if the command could not start."""
-    made_run: bool = False
-    """The run was begun by a check, and not by `run`."""
+    """The name of its baseline's pointer, which ties one model's checks together."""
 
     @property
     def accuracies(self) -> dict[str, float]:
@@ -83,9 +88,81 @@ def load_history(home: Path) -> list[Night]:
     nights = sorted(read_nights(home), key=lambda night: night.time)
     for night in nights:
         night.run, night.baseline = (run and f"{home}{os.sep}{run}" for run in (night.run, night.baseline))
+        night.model = night.model if night.job else None
+        night.message = _without_path(night.message, home)
     return nights
 
 
 def night_row(night: Night) -> dict[str, Any]:
-    row = vars(night) | {"time": night.time.isoformat(timespec="seconds")}
-    return {name: value for name, value in row.items() if name != "made_run"}
+    return vars(night) | {"time": night.time.isoformat(timespec="seconds")}
+
+
+def record(
+    result: CheckResult, home: Path, job: str = "", settings: str = "", keep: int | None = None
+) -> CheckResult:
+    """Returns the result with whether it is news. The caller holds the job's lock."""
+    try:
+        history = read_nights(home, quiet=True)
+        night = _night(result, home, [one for one in history if one.job == job])
+        night.job, night.settings = job, settings
+        append_night(home, night)
+    except OSError as error:
+        _log.warning(f"Cannot add to the history under {home}: {error.strerror}.")
+        return result
+    if keep:
+        _remove_old_passes(home, job, [*history, night], keep)
+    before = next((one.status for one in reversed(history) if one.job in (job, "")), None)
+    usual = ("pass", "baseline") if night.status == "pass" else (night.status,)
+    return replace(result, news=not job or result.recorded or before not in usual or night.version_changed)
+
+
+def _night(result: CheckResult, home: Path, earlier: Sequence[Night]) -> Night:
+    night = Night(
+        time=datetime.now(UTC),
+        model=result.model,
+        status=result.status,
+        name=result.name,
+        condition=result.condition,
+        endpoint=result.endpoint,
+        message=_without_path(result.message, home),
+        simple_accuracy=result.accuracies.get("simple"),
+        explained_accuracy=result.accuracies.get("explained"),
+        items=sum(card.answered for card in result.cards),
+        stopped_early=any(card.run.ended_early for card in result.cards),
+    )
+    if result.old:
+        night.baseline = os.path.relpath(result.old.folder.resolve(), home.resolve())
+    if result.new:
+        night.run, night.model_versions = result.new.folder.name, result.new.versions
+        seen = [result.old.versions] if result.old else []
+        seen += [one.model_versions for one in earlier if one.model_versions]
+        night.version_changed = bool(seen and seen[-1] and night.model_versions) and set(seen[-1]) != set(
+            night.model_versions
+        )
+        costs = [card.spending.cost for card in result.cards]
+        # A check that was left waiting for its batch has counted some of this already.
+        counted = sum(one.cost or 0 for one in earlier if (one.run, one.status) == (night.run, "incomplete"))
+        night.cost = None if None in costs else max(0.0, round(sum(filter(None, costs)) - counted, 9))
+    return night
+
+
+def _without_path(message: str, home: Path) -> str:
+    """A history gets published, so it does not say where its folder lies."""
+    return message.replace(f"{home.absolute().parent}{os.sep}", "")
+
+
+def _remove_old_passes(home: Path, job: str, history: Sequence[Night], keep: int) -> None:
+    """Only a run whose manifest says that a check began it is new enough to be marked by every baseline."""
+    passes = [night for night in history if night.job == job and night.status == "pass"]
+    # Names are of the second in which a run began, so a removed run's name can be taken again.
+    last_use = {night.run: night for night in history}
+    for night in passes[:-keep]:
+        folder = home / Path(night.run or "").name
+        if last_use[night.run] is not night or folder == home or folder.is_symlink() or not folder.exists():
+            continue
+        with suppress(UsageError, OSError):
+            runs = list(map(Run, find_runs([folder])))
+            if all(run.manifest.command == "check" and not (run.folder / KEPT).exists() for run in runs):
+                for run in runs:
+                    remove_run(run.folder)
+                folder.rmdir()

@@ -1,23 +1,81 @@
 """The verdict of a check: as text, JSON and JUnit XML."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..reporting.text.blocks import Block, Heading, show
-from ..reporting.text.changes import comparison_blocks, comparison_record, conclusion, sensitivity
+from ..reporting.records.changes import comparison_record
+from ..reporting.text.blocks import Block, Heading, Table, show
+from ..reporting.text.changes import comparison_blocks, sensitivity
 from ..reporting.text.escaping import one_line
 from ..reporting.text.money import usage
 from ..reporting.text.notes import cautions, common_cautions, findings
 from ..reporting.text.terminal import to_terminal
-from ..scoring.comparison import Comparison
+from ..scoring.comparison import Change, Comparison, obstacle
 from ..scoring.measures import score
 from ..scoring.scorecard import Scorecard
 from ..study.design import titled
 
 # In order of precedence when several models are checked.
 EXIT_CODES = {"regression": 1, "error": 2, "incomplete": 3, "busy": 3, "pass": 0, "baseline": 0}
+
+
+class Runs(NamedTuple):
+    """What one check asked: a run, or one for each part of a suite."""
+
+    cards: Sequence[Scorecard]
+
+    @property
+    def folder(self) -> Path:
+        folders = [card.run.folder for card in self.cards]
+        return (
+            folders[0].parent
+            if self.cards[0].manifest.suite and len(folders) == 1
+            else Path(os.path.commonpath(folders))
+        )
+
+    @property
+    def accuracies(self) -> dict[str, float]:
+        """Of a suite, the plain mean of its parts'."""
+        return {
+            name: fmean(card.accuracies[name] for card in self.cards) for name in self.cards[0].accuracies
+        }
+
+    @property
+    def versions(self) -> list[str]:
+        return list(dict.fromkeys(version for card in self.cards for version in card.versions))
+
+    def obstacle(self) -> str | None:
+        """Why there can be no verdict."""
+        mixed = f"{self.folder} mixes model versions: {', '.join(self.versions)}."
+        return next(filter(None, map(obstacle, self.cards)), mixed if len(self.versions) > 1 else None)
+
+    def unfit(self) -> str | None:
+        """Why they cannot be a baseline, even on request."""
+        if any(card.run.ended_early for card in self.cards):
+            return f"{self.folder} stopped early, so it lacks most of the items."
+        if reason := self.obstacle():
+            return reason
+        if not any(self.accuracies.values()):
+            return self.mostly_unreadable() or f"{self.folder} has no right answer, so nothing could fall."
+        return None
+
+    def mostly_unreadable(self) -> str | None:
+        outcomes = [verdict.outcome for card in self.cards for verdict in card.verdicts]
+        if 2 * (count := outcomes.count("unreadable")) <= len(outcomes):
+            return None
+        return f"{count} of the {len(outcomes)} replies are unreadable; see: syllobench report {self.folder}."
+
+
+class Test(NamedTuple):
+    group: str | None
+    """A suite's part or variation. None is all the items."""
+    change: Change
+    fell: bool
 
 
 class Floor(NamedTuple):
@@ -39,13 +97,16 @@ class CheckResult:
     model: str
     status: str
     message: str
-    card: Scorecard | None = None
+    new: Runs | None = None
+    old: Runs | None = None
     comparison: Comparison | None = None
+    """A suite has none but its `tests`."""
+    tests: Sequence[Test] = ()
     floors: Sequence[Floor] = ()
     detectable: Mapping[str, float | None] = field(default_factory=dict)
-    interrupted: bool = False
-    began_run: bool = False
-    """The run is new, and not resumed."""
+    recorded: bool = False
+    """The new runs are now the baseline."""
+    suite: str | None = None
     endpoint: str | None = None
     name: str | None = None
     """What to call it, where the model's name is not enough."""
@@ -63,7 +124,11 @@ class CheckResult:
 
     @property
     def accuracies(self) -> dict[str, float]:
-        return self.card.accuracies if self.card and self.judged else {}
+        return self.new.accuracies if self.new and self.judged else {}
+
+    @property
+    def cards(self) -> Sequence[Scorecard]:
+        return self.new.cards if self.new else ()
 
 
 def worst_first(results: Sequence[CheckResult]) -> list[CheckResult]:
@@ -79,26 +144,47 @@ def worst(results: Sequence[CheckResult]) -> str:
 def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
     """A pass takes a few lines. Anything else is shown in full, and first."""
     blocks: list[Block] = []
-    common = common_cautions([result.card for result in results if result.card])
+    common = common_cautions([card for result in results for card in result.cards])
     for result in worst_first(results):
         blocks.append(Heading(f"{result.label}: {result.message}"))
-        if not (card := result.card):
-            continue
-        scores = score(card.verdicts)
         if result.judged:
-            blocks.append(" ".join(filter(None, [_accuracies(result), usage(card.spending)])))
-            blocks += findings(card, scores, brief=True)
-            if result.comparison and result.status != "pass":
-                blocks += comparison_blocks(result.comparison)
-            else:
-                blocks.append(sensitivity(result.detectable))
-        # The message has said that the run stopped early, if it did.
-        blocks += [note for note in cautions(card, scores) if note not in (card.run.ended_early, *common)]
+            blocks += _scores(result)
+        for card in result.cards:
+            # The message has said that the run stopped early, if it did.
+            said = (card.run.ended_early, *common)
+            blocks += [note for note in cautions(card, score(card.verdicts)) if note not in said]
     return [*blocks, "", *common] if common else blocks
 
 
+def _scores(result: CheckResult) -> Iterator[Block]:
+    card, *other_parts = result.cards
+    if other_parts:
+        yield f"{result.suite}. {_accuracies(result)}"
+        if result.status != "pass" and result.tests:
+            rows = [
+                (
+                    group or "all the items",
+                    one.accuracy,
+                    one.old,
+                    one.new,
+                    f"{one.p_drop:.2g}",
+                    "fell" if fell else "",
+                )
+                for group, one, fell in result.tests
+                if fell or one.accuracy == "explained"
+            ]
+            yield Table(("items", "accuracy", "old", "new", "p", ""), rows)
+        return
+    yield " ".join(filter(None, [_accuracies(result), usage(card.spending)]))
+    yield from findings(card, score(card.verdicts), brief=True)
+    if result.comparison and result.status != "pass":
+        yield from comparison_blocks(result.comparison)
+    else:
+        yield sensitivity(result.detectable)
+
+
 def _accuracies(result: CheckResult) -> str:
-    before = result.comparison.old.accuracies if result.comparison else {}
+    before = result.old.accuracies if result.old else {}
     shares = [
         f"{name} accuracy {show(share)}%" + (f" (baseline {show(before[name])}%)" if name in before else "")
         for name, share in result.accuracies.items()
@@ -107,20 +193,21 @@ def _accuracies(result: CheckResult) -> str:
 
 
 def check_record(result: CheckResult) -> dict[str, Any]:
-    card = result.card
     return {
         "model": result.model,
         "name": result.name,
         "condition": result.condition,
         "endpoint": result.endpoint,
+        "suite": result.suite,
         "status": result.status,
         "exit_code": EXIT_CODES[result.status],
         "message": result.message,
-        "run": card and str(card.run.folder),
-        "model_versions": list(card.versions) if card else [],
+        "run": result.new and str(result.new.folder),
+        "model_versions": result.new.versions if result.new else [],
         "simple_accuracy": result.accuracies.get("simple"),
         "explained_accuracy": result.accuracies.get("explained"),
-        "stopped_early": bool(card and card.run.ended_early),
+        "stopped_early": any(card.run.ended_early for card in result.cards),
+        "fell": list(dict.fromkeys(test.group for test in result.tests if test.fell and test.group)),
         "detectable_drop": dict(result.detectable),
         "comparison": result.comparison and comparison_record(result.comparison),
     }
@@ -131,10 +218,10 @@ def to_junit(results: Sequence[CheckResult]) -> str:
     for result in results:
         suite = SubElement(suites, "testsuite", name=one_line(result.label))
         cases = {"run is complete": None if result.judged else ("error", result.message)}
-        if result.comparison and result.status != "baseline":
-            for change in result.comparison.changes:
-                failure = ("failure", conclusion(result.comparison)) if change.regressed else None
-                cases[f"{change.accuracy} accuracy holds"] = failure
+        if not result.recorded:
+            for accuracy in dict.fromkeys(test.change.accuracy for test in result.tests):
+                fell = any(test.fell and test.change.accuracy == accuracy for test in result.tests)
+                cases[f"{accuracy} accuracy holds"] = ("failure", result.message) if fell else None
         for floor in result.floors:
             cases[f"{floor.accuracy} accuracy floor"] = ("failure", str(floor)) if floor.broken else None
         for name, problem in cases.items():

@@ -1,25 +1,31 @@
-"""The schedule of --stop-early: every form once, then a little more at a time until a drop is ruled out."""
+"""When a check stops before its last item: once a drop is ruled out, or when its budget cannot last."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import sqrt
+from statistics import fmean, stdev
 
 from ..draw import Draw
 from ..items.item import Item
+from ..reporting.text.money import dollars
 from ..scoring.comparison import ACCURACIES, MARGIN, REJECTED_SHARE, Change, changes_in
-from ..scoring.judge import Verdict, unanswered
+from ..scoring.judge import Verdict
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Cluster, drop_ruled_out
 from ..study.schedule import Enough
-from ..subjects.protocol import Question
+from ..subjects.protocol import Halt, Question
 
 _LOOKS, _LEAST_STEP = 16, 64
 # Above the usual 1.645, since each look is another chance to stop wrongly. benchmarks/checks.py measures it.
 _Z = 2.4
 _SUSPICIOUS = 0.05
+# A budget is judged after so many priced replies, and again at each quarter more, by so many standard errors.
+_FIRST_PRICED, _GROWTH, _SURE = 12, 1.25, 3
 
 
 class StopEarly:
+    """The schedule of --stop-early: every form once, then a little more at a time."""
+
     def __init__(self, old: Scorecard, items: Sequence[Item], floors: Mapping[str, float]) -> None:
         wanted = {item.id for item in items}
         self._old = {one.item.id: one for one in old.verdicts if one.answered and one.item.id in wanted}
@@ -30,24 +36,20 @@ class StopEarly:
         self._floors = floors
         self._order = _form_by_form(items)
         self._step = max(_LEAST_STEP, len(items) // _LOOKS)
-        self._first = max(self._step, len({item.form for item in items}))
+        self.least = max(self._step, len({item.form for item in items}))
 
     def __call__(self, card: Scorecard, due: Sequence[Question]) -> Sequence[Question] | Enough:
         if feedback := [question for question in due if question.round]:
             return feedback
         fresh = {question.item.id: question for question in due}
         waiting = [fresh[key] for key in self._order if key in fresh]
-        # Something has just failed, so this sitting will give no verdict, and there is nothing to watch for.
-        if len(card.agenda.questions()) > len(due) or not waiting:
+        if not waiting:
             return waiting
-        verdicts = card.verdicts
-        # An item that an earlier sitting failed to get is part of the run, wherever the run stops.
-        owed = [one.item.id for one in verdicts if not one.answered and one != unanswered(one.item)]
-        if opening := [
-            fresh[key] for key in dict.fromkeys(self._order[: self._first] + owed) if key in fresh
-        ]:
+        if len(card.agenda.questions()) > len(due):
+            return Enough("Stopped early, since a request failed.")
+        if opening := [fresh[key] for key in self._order[: self.least] if key in fresh]:
             return opening
-        tried = [one for one in verdicts if one.item.id not in fresh]
+        tried = [one for one in card.verdicts if one.item.id not in fresh]
         answered = [one for one in tried if one.answered]
         fit = len(card.versions) <= 1 and len(tried) - len(answered) <= REJECTED_SHARE * len(tried)
         if fit and self._holds(answered):
@@ -76,6 +78,53 @@ class StopEarly:
                 return False
         asked = Counter(now.item.form for _, now in pairs)
         return not any(_suspicious(change, asked) for change in changes_in(pairs, self._shares))
+
+
+class Forecast:
+    """What one check will cost, going by its replies so far. It stops a check that cannot reach a verdict."""
+
+    def __init__(self, budget: float, items: int, least: int, others: list["Forecast"]) -> None:
+        """`least` is the fewest items that can give a verdict. `others` share the budget, and it joins them."""
+        self._budget, self._items, self._least, self._others = budget, items, least, others
+        self._cards: dict[str | None, Scorecard] = {}
+        self._replies, self._next_look = 0, float(_FIRST_PRICED)
+        self._each = self._at_least = 0.0
+        self.ended = False
+        others.append(self)
+
+    def __call__(self, card: Scorecard) -> Halt | None:
+        """Called after each reply."""
+        self._cards[card.manifest.part] = card
+        self._replies += 1
+        if self._replies < self._next_look:
+            return None
+        self._next_look = _GROWTH * self._replies
+        costs = [one.cost for card in self._cards.values() for one in card.effort.values() if one.cost]
+        if len(costs) < _FIRST_PRICED:
+            return None
+        self._each = fmean(costs)
+        self._at_least = max(0, self._each - _SURE * stdev(costs) / sqrt(len(costs)))
+        if self._cost(self._least, self._at_least) <= self._room:
+            return None
+        self.ended = True
+        return Halt("The budget cannot last, so the check has stopped.")
+
+    def shortfall(self) -> str | None:
+        needed = self._cost(self._items, self._each)
+        if not self._each or needed <= self._room:
+            return None
+        return f"It needs about {dollars(needed)} for all its items, and --budget leaves it {dollars(self._room)}."
+
+    def _cost(self, items: int, each: float) -> float:
+        left = items - sum(card.answered for card in self._cards.values())
+        return sum(card.spending.reckoned for card in self._cards.values()) + max(0, left) * each
+
+    @property
+    def _room(self) -> float:
+        others = (one for one in self._others if one is not self)
+        return max(
+            0, self._budget - sum(one._cost(0 if one.ended else one._least, one._at_least) for one in others)
+        )
 
 
 def _suspicious(change: Change, asked: Counter[str]) -> bool:

@@ -1,12 +1,16 @@
 """Reads what earlier formats stored as today's. No other file knows of them."""
 
 import json
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..options import checked
 from ..subjects.sampling import Sampling
 
 Json = dict[str, Any]
@@ -67,3 +71,27 @@ def _begun_by_checks(history: Path, size: int) -> set[str]:
             if (night := json.loads(line))["made_run"]:
                 names.add(night["run"])
     return names
+
+
+def pointer(stored: Json, name: str, endpoint_of: Callable[[str], str | None]) -> Json:
+    """A baseline's pointer once kept its items in its file's name, and its sampling as flags."""
+    if "asks" in stored:
+        return stored
+    sampling: Json = {"body": []}
+    for flag, value in pairwise([*shlex.split(stored["sampling"]), ""]):
+        if flag == "--body":
+            sampling["body"].append(value)
+        elif flag.startswith("--"):
+            sampling[flag[2:].replace("-", "_")] = flag == "--structured" or value
+    if "owner" in stored:
+        model, base_url, label, condition = stored["owner"]
+        asks, title = name.split("-")[-2], ", ".join(filter(None, [label or model, condition]))
+    else:
+        asks, title, base_url = name.split("-")[-1], "", endpoint_of(stored["run"])
+    whom = {"base_url": base_url, "sampling": checked(Sampling, sampling).public(), "title": title}
+    return {"run": stored["run"], "parts": ["."], "asks": asks, **whom}
+
+
+def former_asks(model: str, item_flags: list[str]) -> str:
+    """What such a pointer's name held."""
+    return sha256(ascii([model, item_flags]).encode()).hexdigest()[:8]

@@ -6,6 +6,7 @@ from tests.server import prompt_of
 
 CHECK = ("check", "--model", "m", "--surface", "random", "--limit", 100, "--concurrency", 16)
 SMALL = ("check", "--model", "m", "--surface", "random", "--limit", 16, "--concurrency", 16)
+SOLVER = ("check", "--model", "builtin/solver", "--limit", 16)
 
 
 def first(server, count, how):

@@ -1,96 +1,69 @@
-import json
-import shutil
-from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
-from tests.regression.checking import SMALL, first, verdict
+from tests.regression.checking import SMALL, SOLVER, first, junit, verdict
 from tests.server import Server, unexplained
 
-RELEASED = Path(__file__).parent / "released"
-"""As version 0.1.0 left it after these two checks, the first against the tests' server."""
-RELEASED_CHECK = ("check", "--model", "m", "--surface", "random", "--limit", 10, "--temperature", 0)
-RELEASED_CHAIN = ("check", "--model", "builtin/solver", "--task", "chain", "--length", 3, "--limit", 2)
 
-
-@pytest.fixture
-def released(server):
-    shutil.copytree(RELEASED, "reports")
-    (manifest,) = Path("reports").glob("m-*/run.json")
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"base_url": server.url}))
-
-
-def test_a_released_baseline_carries_over_to_its_own_endpoint(cli, server, released):
+def test_a_broken_model_on_a_new_port_does_not_pass(cli, server):
+    baseline = verdict(cli, *SMALL)["run"]
     with Server() as other:
-        assert verdict(cli, *RELEASED_CHECK, "--base-url", other.url)["status"] == "baseline"
-    assert "other settings" in cli(*RELEASED_CHECK[:-2]).err
-    assert verdict(cli, *RELEASED_CHECK)["status"] == "pass"
-    first(server, 10, unexplained)
-    assert cli(*RELEASED_CHECK).code == 1
+        first(other, 16, unexplained)
+        result = cli(*SMALL, "--base-url", other.url, "--junit", "out/junit.xml")
+        assert result.code == 2 and not other.bodies and junit() == [1, 0, 1]
+        assert all(text in result.err for text in ("--base-url", f"--baseline {baseline}", "--accept"))
+        assert cli(*SMALL, "--base-url", other.url, "--baseline", baseline).code == 1
+        assert cli(*SMALL, "--base-url", other.url).code == 1
 
 
-def test_a_released_baseline_guards_against_a_new_prompt(cli, released):
-    result = cli(*RELEASED_CHECK, "--system", "Be brief.")
-    assert result.code == 2 and "--system" in result.err
-
-
-def test_a_released_baseline_whose_items_have_changed_is_refused_with_the_step(cli, released):
-    (run,) = Path("reports").glob("builtin-solver-*")
-    for log in run.glob("*.jsonl"):
-        log.write_text(log.read_text().replace('"id": "', '"id": "old-'))
-    ids = [json.loads(line)["id"] for line in (run / "items.jsonl").read_text().splitlines()]
-    digest = sha256("\n".join(ids).encode()).hexdigest()[:16]
-    (run / "run.json").write_text(json.dumps(json.loads((run / "run.json").read_text()) | {"digest": digest}))
-    result = cli(*RELEASED_CHAIN)
-    assert result.code == 2 and "do not pair" in result.err and "--accept" in result.err
-    assert [verdict(cli, *RELEASED_CHAIN, *more)["status"] for more in (["--accept"], [])] == [
-        "baseline",
-        "pass",
-    ]
-
-
-def test_one_model_on_two_endpoints_has_a_baseline_on_each(cli, server):
+@pytest.mark.parametrize(
+    "change",
+    [("--model", "n"), ("--seed", 1), ("--temperature", 0), ("--system", "Be brief."), ("--limit", 8)],
+)
+def test_a_new_model_or_set_of_items_is_decided_once(cli, server, change):
     cli(*SMALL)
-    with Server() as other:
-        first(other, 12, unexplained)
-        second = verdict(cli, *SMALL, "--base-url", other.url)
-        assert second["status"] == "baseline" and f"m at {server.url}" in second["message"]
-        assert cli(*SMALL, "--base-url", other.url).code == 0
-    first(server, 12, unexplained)
-    result = cli(*SMALL)
-    assert result.code == 1 and result.out.startswith(
-        f"m at {server.root.removeprefix('http://')}: Regression"
-    )
+    changed = ["check", *chain(*(dict(zip(SMALL[1::2], SMALL[2::2], strict=True)) | dict([change])).items())]
+    result = cli(*changed)
+    assert result.code == 2 and f"differs in {change[0]}" in result.err and len(server.bodies) == 16
+    assert [verdict(cli, *changed, *more)["status"] for more in (["--accept"], [])] == ["baseline", "pass"]
+    assert verdict(cli, *SMALL)["status"] == "pass"
 
 
-def test_a_prompt_that_is_added_or_renamed_is_refused(cli, server):
-    for name in ("a.txt", "b.txt"):
+def test_a_model_that_is_added_gets_a_baseline_and_one_that_is_swapped_does_not(cli, server):
+    cli(*SMALL)
+    added = cli(*SMALL, "--model", "n", "--format", "json").json
+    assert [record["status"] for record in added] == ["pass", "baseline"]
+    result = cli(*SMALL, "--model", "o")
+    assert result.code == 2 and "o has no baseline" in result.err and len(server.bodies) == 3 * 16
+
+
+def test_a_baseline_is_known_by_its_prompts_and_not_by_their_files_name(cli):
+    for name, status in (("a.txt", "baseline"), ("b.txt", "pass")):
         Path(name).write_text("{instructions}\nTake care.\n{statements}\n")
-    cli(*SMALL)
-    result = cli(*SMALL, "--prompt", "a.txt")
-    assert result.code == 2 and "--prompt" in result.err and len(server.bodies) == 16
-    run = verdict(cli, *SMALL, "--prompt", "a.txt", "--out", "own")["run"]
-    result = cli(*SMALL, "--prompt", "b.txt", "--out", "own")
-    assert result.code == 2 and f"--baseline {run} keeps it" in result.said
-    assert verdict(cli, *SMALL, "--prompt", "b.txt", "--out", "own", "--baseline", run)["status"] == "pass"
-    statuses = [verdict(cli, *SMALL, "--prompt", "a.txt", *more)["status"] for more in (["--accept"], [])]
-    assert statuses == ["baseline", "pass"]
+        assert verdict(cli, *SOLVER, "--prompt", name)["status"] == status
+    Path("b.txt").write_text("{instructions}\nHurry.\n{statements}\n")
+    assert cli(*SOLVER, "--prompt", "b.txt").code == 2
 
 
-def test_other_items_get_a_baseline_of_their_own_and_it_is_said(cli, server):
-    cli(*SMALL)
-    second = verdict(cli, *SMALL, "--seed", 1)
-    assert second["status"] == "baseline" and "(with other --seed) is now unused" in second["message"]
+def test_a_damaged_pointer_is_no_first_check(cli):
+    cli(*SOLVER)
+    (pointer,) = Path("reports/baselines").glob("*.json")
+    pointer.write_text("{")
+    result = cli(*SOLVER)
+    assert result.code == 2 and "damaged" in result.err
+    assert [verdict(cli, *SOLVER, *more)["status"] for more in (["--accept"], [])] == ["baseline", "pass"]
 
 
-def test_a_swapped_model_is_told_how_to_compare(cli):
-    options = ("--limit", 64, "--model", "builtin/random")
-    solver, random = cli("check", "--model", "builtin/solver", *options, "--format", "json").json
-    assert "unused" not in solver["message"] + random["message"]
-    result = cli("check", "--model", "builtin/majority", *options)
-    assert result.code == 0 and "old baseline of builtin/solver is now unused" in result.said
-    assert cli("compare", *result.said.split("syllobench compare ")[1].split()[:2]).code == 1
+def test_keep_spares_a_run_that_another_folder_has_as_its_baseline(cli):
+    cli(*SOLVER, "--out", "checks")
+    run = verdict(cli, *SOLVER, "--out", "checks")["run"]
+    cli(*SOLVER, "--out", "release", "--baseline", run)
+    for _ in range(2):
+        cli(*SOLVER, "--out", "checks", "--keep", 1)
+    assert Path(run, "replies.jsonl").exists() and len(list(Path("checks").glob("*/run.json"))) == 3
+    assert verdict(cli, *SOLVER, "--out", "release")["status"] == "pass"
 
 
 @pytest.mark.parametrize(
@@ -118,7 +91,7 @@ def test_a_named_baseline_among_several_models_is_for_its_own_model(cli):
     solver, majority = cli(*both, "--baseline", "solver", "--format", "json").json
     assert solver["comparison"]["old"] == "solver" and majority["status"] == "pass"
     result = cli(*both, "--baseline", "copy")
-    assert result.code == 2 and "unclear which" in result.err and cli(*both).code == 0
+    assert result.code == 2 and "none of these 2" in result.err and cli(*both).code == 0
 
 
 def test_decisions_alone_can_be_checked(cli):
@@ -128,12 +101,3 @@ def test_decisions_alone_can_be_checked(cli):
     second = verdict(cli, *options)
     assert (second["status"], second["explained_accuracy"]) == ("pass", None)
     assert list(second["comparison"]["accuracies"]) == list(second["detectable_drop"]) == ["simple"]
-
-
-def test_a_secret_in_a_released_baseline_is_not_repeated(cli, released):
-    (pointer,) = Path("reports/baselines").glob("m-*.json")
-    pointer.write_text(json.dumps(json.loads(pointer.read_text()) | {"sampling": "--body 'pin=\"hunter2\"'"}))
-    result = cli(*RELEASED_CHECK)
-    assert result.code == 2 and "hunter2" not in result.said
-    assert verdict(cli, *RELEASED_CHECK[:-2], "--body", "pin=hunter2")["status"] == "pass"
-    assert not [path for path in Path("reports/baselines").iterdir() if "hunter2" in path.read_text()]

@@ -1,7 +1,6 @@
 """A nightly job whose file is edited as the weeks go by."""
 
 import asyncio
-import json
 from pathlib import Path
 
 import pytest
@@ -51,17 +50,11 @@ def test_a_second_name_for_a_model_starts_its_own_baseline(server, night):
     assert night(f'{MODEL}{MODEL}name = "routed"\nheader = "Route: b"\n') == ["pass", "baseline"]
 
 
-def test_a_released_baseline_goes_to_the_condition_with_its_sampling(server, night):
-    night(MODEL)
-    (pointer,) = Path("checks/baselines").glob("*.json")
-    stored = {name: value for name, value in json.loads(pointer.read_text()).items() if name != "owner"}
-    pointer.rename(pointer.with_stem(pointer.stem.rpartition("-")[0])).write_text(json.dumps(stored))
-    assert night(MODEL + HOT) == ["baseline", "pass"]
-
-
-def test_another_models_run_is_the_baseline_of_the_condition_that_it_fits(cli, server, night):
+def test_another_models_run_is_the_baseline_of_the_condition_that_is_chosen(cli, server, night):
     cli("run", "--model", "old", "--surface", "random", "--limit", 12, "--out", "old")
-    assert night(MODEL + HOT, "--baseline", "old") == ["baseline", "pass"]
+    assert night(MODEL + HOT, "--baseline", "old") == ["error"]
+    assert night(MODEL + HOT, "--baseline", "old", "--condition", "plain") == ["pass"]
+    assert night(MODEL + HOT) == ["baseline", "pass"]
 
 
 def test_a_models_floor_on_explanations_spares_a_condition_without_them(server, night):
@@ -78,12 +71,10 @@ def test_a_changed_label_is_not_blamed_on_the_model(cli, server):
         Path("rows.csv").write_text(f"text,label\nUn. Donc deux.,valid\nTrois. Donc quatre.,{label}\n")
         result = cli(*options)
         assert result.code == code
-    assert "label" in result.err and "--accept" in result.err and len(server.bodies) == 2
+    assert "their labels" in result.err and "--accept" in result.err and len(server.bodies) == 2
 
 
-@pytest.mark.parametrize(
-    "mistake", ["kep = 1\n", "limit 3\n", 'dataset = "gone.csv"\n', 'api-key-env = "UNSET"\n']
-)
+@pytest.mark.parametrize("mistake", ["kep = 1\n", 'dataset = "gone.csv"\n', 'api-key-env = "UNSET"\n'])
 def test_a_night_lost_to_the_settings_is_in_the_history_and_its_end_is_news(cli, server, night, mistake):
     job = f'model = "m"\nwebhook = "{server.root}/hook/secret-path"\nnotify = "change"\n'
     night(job)
@@ -122,11 +113,3 @@ def test_an_overlapping_job_leaves_every_condition_to_the_first(server, night):
     server.behave = overlap
     assert night(MODEL + HOT) == ["baseline", "baseline"]
     assert [record["status"] for record in overlapping] == ["busy", "busy"] and len(server.bodies) == 24
-
-
-def test_each_condition_of_a_swapped_model_names_its_own_old_baseline(cli, night):
-    conditions = "".join(f"[conditions.c{seed}]\nseed = {seed}\n" for seed in range(4))
-    night(f'model = "builtin/solver"\n{conditions}')
-    for record in cli(*CHECK, "--model", "builtin/copy", "--format", "json").json:
-        assert record["message"].count("is now unused") == 1
-        assert f"syllobench compare checks/builtin-solver-{record['condition']}-" in record["message"]

@@ -1,5 +1,4 @@
 import asyncio
-import json
 import shutil
 import time
 from pathlib import Path
@@ -40,7 +39,7 @@ def test_a_slow_slide_is_caught_because_the_baseline_stays(cli, server):
 
 
 def test_check_repeats_one_surface_up_to_1024_items(cli):
-    for options, items in (([], 1024), (["--repeats", 1], 256)):
+    for options, items in (([], 1024), (["--repeats", 1, "--accept"], 256)):
         (verdict,) = cli(
             "check", "--model", "builtin/copy", "--surface", "random", "--format", "json", *options
         ).json
@@ -96,7 +95,7 @@ def test_a_rejected_prompt_is_named_and_does_not_block(cli, server):
 def test_a_baseline_that_cannot_be_used_is_found_before_paying(cli, server):
     (verdict,) = cli(*CHECK, "--format", "json").json
     cli("run", "--model", "builtin/copy", "--seed", 1, "--out", "unpaired")
-    assert "other settings" in cli(*CHECK, "--temperature", 0).err
+    assert "differs in --temperature" in cli(*CHECK, "--temperature", 0).err
     assert "do not pair" in cli(*CHECK, "--baseline", "unpaired").err
     shutil.rmtree(verdict["run"])
     result = cli(*CHECK, "--junit", "out/junit.xml")
@@ -162,23 +161,27 @@ def test_a_pass_takes_a_few_lines(cli, server):
     assert "explained accuracy 95.0% (baseline 100.0%)" in result.said
 
 
-@pytest.mark.parametrize(("hours", "asked", "code"), [(0, 1, 0), (11, 16, 1)])
-def test_a_verdict_rests_on_fresh_replies(cli, server, hours, asked, code):
+def test_a_verdict_rests_on_this_commands_replies(cli, server):
     cli(*SMALL)
     first(server, 1, lambda prompt: error(500))
-    log = Path(cli(*SMALL, "--retries", 0, "--format", "json").json[0]["run"], "replies.jsonl")
-    replies = list(map(json.loads, log.read_text().splitlines()))
-    log.write_text("".join(json.dumps(one | {"at": one["at"] - 3600 * hours}) + "\n" for one in replies))
+    assert cli(*SMALL, "--retries", 0).code == 3
     first(server, 16, unexplained)
     server.bodies.clear()
-    assert (cli(*SMALL).code, len(server.bodies)) == (code, asked)
+    assert (cli(*SMALL).code, len(server.bodies)) == (1, 16)
+
+
+def test_a_check_takes_nothing_from_an_unfinished_run(cli, server):
+    cli(*SMALL)
+    first(server, 1, lambda prompt: error(500))
+    assert cli("run", *SMALL[1:], "--retries", 0).code == 3
+    first(server, 16, unexplained)
+    assert cli(*SMALL).code == 1
 
 
 @pytest.mark.parametrize(
     ("line", "options"),
     [
         ('modle = "m"', []),
-        ("model = m", []),
         ("min-simple = 90", []),
         ('notify = "never"', []),
         ('webhook = "nowhere"', []),
@@ -194,6 +197,12 @@ def test_bad_settings_replace_yesterdays_pass(cli, server, line, options):
     result = cli(*SMALL, "--config", "jobs/nightly.toml", "--summary", "out/summary.md", *options)
     assert result.code == 2 and junit() == [1, 0, 1] and Path("out/summary.md").read_text()
     assert not server.bodies
+
+
+def test_a_file_that_is_not_toml_still_replaces_what_the_command_line_names(cli):
+    Path("nightly.toml").write_text("model = m")
+    assert cli("check", "--config", "nightly.toml", "--junit", "out/junit.xml").code == 2
+    assert junit() == [1, 0, 1]
 
 
 def test_a_dry_run_delivers_nothing(cli, server):

@@ -4,14 +4,12 @@ from pathlib import Path
 import pytest
 
 import syllobench
-from tests.regression.checking import SMALL, first, verdict
+from tests.regression.checking import SMALL, SOLVER, first, verdict
 from tests.server import error, unexplained
-
-SOLVER = ("check", "--model", "builtin/solver", "--limit", 16)
 
 
 def eventful(cli, server, *options):
-    """A baseline, a pass, an outage that is resumed, a new version that is worse, and three passes."""
+    """A baseline, a pass, an outage, a pass, a new version that is worse, and three passes."""
     nights = [(0, None, "m-1")] * 2 + [(1, lambda prompt: error(500), "m-1"), (0, None, "m-1")]
     for count, how, server.version in [*nights, (12, unexplained, "=<b>2"), *[(0, None, "=<b>2")] * 3]:
         first(server, count, how)
@@ -31,12 +29,12 @@ def test_every_verdict_is_kept_in_every_format(cli, server):
     ]
     assert [row["explained_accuracy"] for row in rows] == [1, 1, None, 1, 0.25, 1, 1, 1]
     assert [row["version_changed"] for row in rows] == [place == 4 for place in range(8)]
-    assert sum(row["cost"] for row in rows) == pytest.approx(7 * 16 * 0.002)
+    assert sum(row["cost"] for row in rows) == pytest.approx((8 * 16 - 1) * 0.002)
     assert all(Path(row["run"], "run.json").exists() and row["model"] == "m" for row in rows)
     assert list(syllobench.history()["status"]) == [row["status"] for row in rows]
 
-    table = cli("history", "reports").out.splitlines()
-    assert len(table) == 10 and table[6].split()[2:] == [
+    (line,) = [line for line in cli("history", "reports").out.splitlines() if "regression" in line]
+    assert line.split()[2:] == [
         "regression",
         "100.0",
         "25.0",
@@ -73,7 +71,7 @@ def test_history_refuses_what_it_cannot_do(cli):
 def test_keep_removes_only_older_passes(cli, server):
     eventful(cli, server, "--keep", 2)
     rows = cli("history", "--format", "json").json
-    kept = {rows[place]["run"] for place in (0, 4, 6, 7)}
+    kept = {rows[place]["run"] for place in (0, 2, 4, 6, 7)}
     assert len(rows) == 8 and {str(path.parent) for path in Path("reports").glob("*/run.json")} == kept
     assert cli("report").code == 0
 
@@ -84,10 +82,7 @@ def test_keep_spares_baselines_and_what_check_did_not_make(cli, server):
     Path(noted, "notes.txt").write_text("mine")
     cli(*SMALL, "--baseline", promoted)
     cli(*SMALL, "--accept")
-    first(server, 1, lambda prompt: error(500))
-    cli("run", *SMALL[1:], "--retries", 0)
-    first(server, 0, None)
-    adopted = verdict(cli, *SMALL)["run"]
+    cli("run", *SMALL[1:], "--out", "reports/mine")
     cli(*SMALL, "--keep", 1)
-    assert Path(promoted, "replies.jsonl").exists() and Path(adopted, "replies.jsonl").exists()
+    assert Path(promoted, "replies.jsonl").exists() and Path("reports/mine/replies.jsonl").exists()
     assert [path.name for path in Path(noted).iterdir()] == ["notes.txt"]

@@ -52,13 +52,12 @@ def test_feedback_is_finished_before_stopping(cli, server):
     assert '"round": 1' in Path(second["run"], "replies.jsonl").read_text()
 
 
-def test_a_resumed_check_asks_for_what_failed_before_it_stops(cli, server):
-    options = ("check", "--model", "m", "--task", "chain", "--length", 3, "--limit", 250, "--concurrency", 16)
+def test_a_check_that_can_give_no_verdict_asks_no_further(cli, server):
+    options = ("check", "--model", "m", "--surface", "random", "--repeats", 2, "--limit", 150, "--retries", 0)
     cli(*options)
     server.bodies.clear()
-    server.behave = lambda body: error(500) if len(server.bodies) in (1, 250) else None
-    assert cli(*options, "--stop-early", "--retries", 0).code == 3
-    assert verdict(cli, *options, "--stop-early")["status"] == "pass" and len(server.bodies) == 252
+    server.behave = lambda body: error(500) if len(server.bodies) == 20 else None
+    assert cli(*options, "--stop-early").code == 3 and len(server.bodies) < 150
 
 
 def test_two_forms_that_collapse_in_a_steady_model_are_followed_to_the_end(cli, server, imported):

@@ -1,6 +1,5 @@
 import asyncio
 import json
-import os
 import resource
 import signal
 import time
@@ -99,17 +98,6 @@ def test_a_torn_last_line(cli, server, cut, added, lost):
     assert answered(cli) == [20 - lost]
     refill(server)
     assert cli(*COMMAND).code == 0 and answered(cli) == [40] and len(server.bodies) == 20 + lost
-
-
-def test_an_idle_run_is_resumed_only_by_name(cli, server):
-    run_out_after(server, 15)
-    cli(*COMMAND)
-    (old,) = runs()
-    os.utime(old / "replies.jsonl", (0, time.time() - 13 * 3600))
-    refill(server)
-    result = cli(*COMMAND)
-    assert len(runs()) == 2 and "idle for 13 hours" in result.err
-    assert cli(*result.err.partition("syllobench ")[2].split()).code == 0 and answered(cli) == [40, 40]
 
 
 @pytest.mark.parametrize(
