@@ -29,10 +29,7 @@ def _doubts(statements: Sequence[Statement], nouns: Collection[str]) -> Iterator
     for term in terms:
         covers_all = Statement("A", side_of((term, False)), term)
         if term.lower() in EVERYTHING:
-            yield (
-                covers_all,
-                f"{quoted(term)} covers everything, which may change the answer. Name a kind of thing.",
-            )
+            yield covers_all, f"{quoted(term)} covers everything, which may change the answer. Name a kind."
         elif term in nouns and not is_symbol(term) and any(term not in terms_of([one]) for one in statements):
             remedy = f"If it does, leave it out. If not, write {quoted(f'things that are {term} and ...')}."
             yield covers_all, f"{quoted(term)} may or may not cover every other term. {remedy}"
@@ -43,14 +40,12 @@ def _doubts(statements: Sequence[Statement], nouns: Collection[str]) -> Iterator
             if other == longer or is_symbol(other) or any(map(forms.isdisjoint, word_forms(other))):
                 continue
             if inside not in statements and not {longer, other} <= _own_nouns():
-                yield (
-                    inside,
-                    (
-                        f"{quoted(longer)} and {quoted(other)} look like one term, or like a part and its whole. "
-                        f"Spell it one way, add {quoted(str(inside))}, or write "
-                        f"{quoted(longer.replace(' ', '_'))} for an unrelated term."
-                    ),
+                doubt = (
+                    f"{quoted(longer)} and {quoted(other)} look like one term, or like a part and its whole. "
+                    f"Spell it one way, add {quoted(str(inside))}, or write "
+                    f"{quoted(longer.replace(' ', '_'))} for an unrelated term."
                 )
+                yield inside, doubt
 
 
 @cache

@@ -131,7 +131,7 @@ def split_sentences(text: str) -> list[str]:
         return [text]
     pieces = [piece.strip() for line in text.splitlines() for piece in _BREAK.split(" ".join(line.split()))]
     # "2. All ..." and "Therefore, all ..." are cut too, which leaves their lead-in on its own.
-    return [piece for piece in pieces if piece and not _LEAD.fullmatch(piece + ("." * piece[-1].isdigit()))]
+    return [piece for piece in pieces if piece and not _LEAD.fullmatch(re.sub(r"(?<=\d)$", ".", piece))]
 
 
 def _clause(sentence: str) -> Clause:
