@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cache
+from zlib import crc32
 
 from syllobench.items.typed import typed_item
 
@@ -16,6 +17,7 @@ _CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 @dataclass(eq=False)
 class Try:
     command: int
+    at: float
     url: str
     body: dict
     batched: bool = False
@@ -36,6 +38,16 @@ class Try:
     """The client hung up on a stream that was bringing text."""
     killed: bool = False
     """The process died with it in flight."""
+
+    def __str__(self):
+        item = f"item {crc32(self.prompt.encode()) % 4096:03x}, round {self.round}"
+        wrote = (
+            f"{self.tokens} tokens, {self.end}, {self.outcome}, ${self.bill:.2f}" if self.end else "no work"
+        )
+        fate = self.fault or (
+            "not received" if self.received is None else f"received in step {self.received + 1}"
+        )
+        return f"{self.at:.1f} s, {self.body['model']}, {item}: {wrote}; {fate}"
 
     @property
     def turns(self):

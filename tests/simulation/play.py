@@ -14,11 +14,12 @@ from random import Random
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import jinja2
 import typer.main
 
 from syllobench.cli import main
 
-from .promises import breaches_of
+from .promises import breaches_of, overspent
 from .provider import Provider
 from .record import Command, Record, Run
 from .user import KEY_VARIABLE, SECRET, User
@@ -27,12 +28,19 @@ from .world import EPOCH, Stuck, World
 _LONGEST_COMMAND = 6 * 3600
 _MOST_REQUESTS = 3000
 _MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None
-# Typer builds every command's parser for each call, which takes longer than a small run.
+# Building the parser and compiling the prompts take longer than a small run, so each is done once.
 _parser = cache(typer.main.get_command)
+_compile, _compiled = jinja2.Environment.compile, {}
 
 
 class _Killed(BaseException):
     pass
+
+
+def _compile_once(environment, source, *about):
+    if (source, about) not in _compiled:
+        _compiled[source, about] = _compile(environment, source, *about)
+    return _compiled[source, about]
 
 
 def play(scenario):
@@ -44,6 +52,7 @@ def play(scenario):
         variables = {KEY_VARIABLE: SECRET, "OPENAI_BASE_URL": "unset", "COLUMNS": "200", "no_proxy": "*"}
         stack.enter_context(patch.dict(os.environ, variables, clear=True))
         stack.enter_context(patch.object(typer.main, "get_command", _parser))
+        stack.enter_context(patch.object(jinja2.Environment, "compile", _compile_once))
         stack.enter_context(patch("gc.freeze", lambda: None))  # It would keep every world for ever.
         # With no time on the wire, a reply that was sent before a kill was also received.
         return _Player(scenario, stack.enter_context(World(scenario.seed, trip=0))).play()
@@ -83,6 +92,8 @@ class _Player:
             self._read_runs(command)
             self._record.commands.append(command)
             self._record.breaches += breaches_of(command, self._record)
+            if (over := overspent(command, self._record)) is not None:
+                self._record.overspent.append(over)
             self._record.note_baselines(command)
         return self._record
 

@@ -11,6 +11,7 @@ from .user import SECRET
 
 OUTCOMES = ("right_explained", "right_unexplained", "wrong_explained", "wrong_unexplained", "unreadable")
 OUT_OF_CREDIT = ("no credit", "usage limit", "no credits")
+MOST_OVERSPENT = 0.05
 RULES = {}
 _AMPLE_BUDGET = 10_000
 

@@ -73,7 +73,7 @@ class Provider:
 
     def begin(self, url, body, batched=False):
         """Decides a try's fate. Its dice depend on nothing else that was asked, so shrinking keeps them."""
-        attempt = Try(self.command, url, body, batched)
+        attempt = Try(self.command, self.world.now, url, body, batched)
         self.tries.append(attempt)
         key = body["model"], body.get("temperature"), attempt.question
         self._asked[key] += 1

@@ -95,6 +95,14 @@ class Record:
     baselines: dict[tuple[str, Job], tuple[Job, Path]] = field(default_factory=dict)
     """For each folder and job, whatever its cap: the job as it was then, and the run."""
     breaches: list = field(default_factory=list)
+    overspent: list[bool] = field(default_factory=list)
+    """For each command that met a budget with no cap. The promise allows that to be true now and then."""
+
+    @property
+    def broken_rules(self):
+        """With "overspent" as one, so that such a scenario can be shrunk too."""
+        rules = [breach.rule for breach in self.breaches]
+        return [*rules, "overspent"] if any(self.overspent) else rules
 
     def runs_of(self, job, home):
         return [run for run in self.runs.values() if run.job == job and run.home == home]

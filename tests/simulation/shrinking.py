@@ -2,10 +2,17 @@
 
 from dataclasses import fields, replace
 
+from .play import play
 from .scenario import coherent
 
 
-def shrink(scenario, fails):
+def shrink(scenario, rule=None):
+    """The rule to keep breaking is by default the first that the scenario breaks."""
+    rule = rule or next(iter(play(scenario).broken_rules), None)
+
+    def fails(simpler):
+        return rule in play(simpler).broken_rules
+
     while smaller := next((one for one in _simpler(scenario) if one != scenario and fails(one)), None):
         scenario = smaller
     return scenario
