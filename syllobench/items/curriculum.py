@@ -51,7 +51,8 @@ class Curriculum(NamedTuple):
 
         def others(candidates: Sequence[Problem], wanted: int) -> Iterator[Lesson]:
             while wanted and candidates:
-                repeat, admitted = next(further), []
+                repeat = next(further)
+                admitted: list[Problem] = []
                 for problem in self.draw.shuffled(candidates):
                     if len(admitted) < wanted and admit(problem):
                         admitted.append(problem)

@@ -12,9 +12,9 @@ from .chain import Chain
 from .conclusion import Conclusion
 from .parts import Baseline, Beliefs, Ladder, Map, Measure, Offers, Place, Reported, Scale
 from .problem import Dataset, Marked, Problem, Recipe, Rules, Tag, Truth
-from .satisfiability import Satisfiability
 from .sets import SetTask
 from .sorites import Sorites, sorites_pair
+from .syllogisms import Satisfiability
 from .task import Task
 from .validity import Validity
 

@@ -8,9 +8,9 @@ from ..errors import UsageError
 from ..options import option, require_range
 from .parts import Measure, Scale
 from .problem import Problem, Recipe, Rules
-from .satisfiability import SatisfiabilityAnswer
 from .sets import SetTask
 from .strands import chains
+from .syllogisms import SatisfiabilityAnswer
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ from ..evidence.diagrams import candidates, outer_terms, ruled_out
 from ..logic import MOODS, RELATIONS, Link, Statement, check_diagram, solve, term_key, terms_of
 from .answer import Answer, Claim
 from .heuristics import HEURISTICS
-from .parts import Baseline, Beliefs, Map, Measure, Offers, Place, Reported
+from .parts import Baseline, Beliefs, Map, Measure, Offers, Place, Reported, in_group
 from .problem import WORDINGS, Marked, Problem, Recipe, Rules, Truth, worded
 from .sets import shape_of
 from .tables import Table, copied_diagram, tables_where
@@ -159,12 +159,7 @@ class Conclusion(Task):
 
     def measures(self, rules: Rules) -> Sequence[Measure]:
         def observe(group: str, score: str, marked: Sequence[Marked]) -> list[tuple[str, bool]]:
-            asked = rules.explained or score == "decision_correct"
-            return [
-                (one.problem.form, getattr(one, score))
-                for one in marked
-                if asked and one.truth.group == group
-            ]
+            return in_group(group, score, marked) if rules.explained or score != "explained" else []
 
         return [
             Measure(f"{field}_{name}_accuracy", "", partial(observe, group, score))

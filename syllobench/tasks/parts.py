@@ -77,6 +77,11 @@ class Measure(NamedTuple):
     """Whether even a leaderboard gives it, and a report gives it for each size."""
 
 
+def in_group(group: str, score: str, marked: Sequence[Marked]) -> list[tuple[str, bool]]:
+    """For a `Measure`: one score of the problems that have one kind of answer."""
+    return [(one.problem.cluster, getattr(one, score)) for one in marked if one.truth.group == group]
+
+
 class Scale(NamedTuple):
     """The tag that says how large a problem is."""
 

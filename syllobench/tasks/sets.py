@@ -1,7 +1,8 @@
 """What the tasks share that come down to one question: can this set of statements hold together?"""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
+from itertools import permutations
 from typing import ClassVar, NamedTuple
 
 from pydantic import create_model
@@ -10,6 +11,7 @@ from ..draw import Draw
 from ..english.narration import narrate_trace, narrate_world
 from ..evidence import CaseTrace, Diagram, Individuals, Trace
 from ..logic import (
+    FORMS,
     RELATIONS,
     Link,
     Mood,
@@ -101,7 +103,7 @@ class SetTask(Task):
         decision = self.decision(satisfiable)
         yield f"{decision.capitalize()}: {self.wording[not satisfiable]}."
         yield "A term may have no members." if rules.empty_terms else "Every term is taken to have a member."
-        yield from self.names(problem)
+        yield from _form_of(problem.statements)
         yield ""
         yield from filter(None, [self.aside(problem, decision)])
         if satisfiable:
@@ -109,10 +111,6 @@ class SetTask(Task):
         else:
             yield from narrate_trace(statements, trace)
             yield self.wording.clash
-
-    def names(self, problem: Problem) -> Iterator[str]:
-        """What logicians call the problem, if anything."""
-        return iter(())
 
     def baselines(self, marked: Sequence[Marked], rules: Rules) -> list[Baseline]:
         satisfiable = [one.truth.group for one in marked].count(self.decision(True)) / len(marked)
@@ -137,9 +135,12 @@ class SetTask(Task):
         def shortcut(name: str, problem: Problem, *_: object) -> Claim:
             return Claim(self.decision(seems_satisfiable(name, self.set_of(problem))), {"individuals": None})
 
+        def copy(problem: Problem, rules: Rules, _: object) -> Claim:
+            return self.by_table(problem, rules, COPY_DIAGRAM if rules.explain == "diagram" else COPY_WORLD)
+
         return super().strategies() | {
             "majority": lambda *_: Claim(self.decision(True), {"individuals": None}),
-            "copy": self._copy,
+            "copy": copy,
             "random": self._random,
             **{name: partial(shortcut, name) for name in HEURISTICS},
         }
@@ -149,18 +150,21 @@ class SetTask(Task):
         world = realise(diagram) if diagram and rules.explain == "individuals" else None
         return Claim(self.decision(satisfiable), {"diagram": diagram, "individuals": world})
 
-    def _copy(self, problem: Problem, rules: Rules, _: object) -> Claim:
-        return self.by_table(problem, rules, COPY_DIAGRAM if rules.explain == "diagram" else COPY_WORLD)
-
     def _random(self, problem: Problem, rules: Rules, source: Callable[[], Draw]) -> Claim:
         draw, terms = source(), terms_of(problem.statements)
         diagram = [Link(*one.pair, draw.choice(RELATIONS)) for one in problem.statements if not one.compound]
         world = tuple(tuple(term for term in terms if draw.below(2)) for _ in terms)
         return Claim(self.decision(bool(draw.below(2))), {"diagram": diagram, "individuals": world})
 
-    def shortcuts(self, problem: Problem) -> Mapping[str, str]:
-        """`heuristics`, for a task whose last statement is a conclusion."""
-        return _shortcuts(self, shape_of(self.set_of(problem)))
+
+def _form_of(statements: Sequence[Statement]) -> Iterator[str]:
+    """What logicians call the statements, if anything."""
+    terms = terms_of(statements)
+    if len(terms) == len(statements) == 3:
+        for form in FORMS.values():
+            if any(form.statements(*order) == statements for order in permutations(terms)):
+                known = f", known as {form.traditional_name}" if form.traditional_name else ""
+                yield f"This is form {form}{known}."
 
 
 def shape_of(statements: Sequence[Statement]) -> tuple[Statement, ...]:
@@ -193,10 +197,3 @@ def _truth(task: SetTask, shape: tuple[Statement, ...], rules: Rules) -> Truth:
         fault = check_individuals(shape, copied_world(shape), empty_terms=rules.empty_terms)
     decision = task.decision(decide(shape, empty_terms=rules.empty_terms))
     return Truth((decision,), decision, hard=fault is not None)
-
-
-@lru_cache(maxsize=4096)
-def _shortcuts(task: SetTask, shape: tuple[Statement, ...]) -> dict[str, str]:
-    if any(one.compound for one in shape):
-        return {}
-    return {name: task.decision(seems_satisfiable(name, shape)) for name in HEURISTICS}

@@ -12,10 +12,10 @@ from ..evidence import CaseTrace
 from ..logic import Statement, Step, check_individuals, decide, solve, terms_of, without_suppositions
 from ..options import option, require_range
 from .answer import Claim
-from .parts import Baseline, Ladder, Measure, Offers, Reported, Scale
+from .parts import Baseline, Ladder, Measure, Offers, Reported, Scale, in_group
 from .problem import Marked, Problem, Recipe, Rules, Truth
-from .satisfiability import SatisfiabilityAnswer
 from .sets import SetTask
+from .syllogisms import SatisfiabilityAnswer
 from .task import Strategy, table_baseline
 from .twins import twins
 
@@ -140,7 +140,7 @@ class Sorites(SetTask):
 
     def measures(self, rules: Rules) -> Sequence[Measure]:
         scores = {"simple": "decision_correct"} | ({"explained": "explained"} if rules.explained else {})
-        parts = {half: (half.capitalize(), partial(_in_half, half)) for half in self.Answer.literals()}
+        parts = {half: (half.capitalize(), partial(in_group, half)) for half in self.Answer.literals()}
         parts["pair"] = "Both twins", partial(_in_pairs)
         shown, verb = ("explained", "explained") if rules.explained else ("simple", "decided")
         return [
@@ -172,10 +172,6 @@ class Sorites(SetTask):
             return Claim(self.decision(satisfiable), {"individuals": world, "trace": trace})
 
         return super().strategies() | {"direct": direct}
-
-
-def _in_half(half: str, score: str, marked: Sequence[Marked]) -> list[tuple[str, bool]]:
-    return [(one.problem.cluster, getattr(one, score)) for one in marked if one.truth.group == half]
 
 
 def _in_pairs(score: str, marked: Sequence[Marked]) -> list[tuple[str, bool]]:

@@ -1,13 +1,13 @@
-"""What the tasks share that ask about the 256 forms, or about a dataset in their place."""
+"""The 256 forms, or a dataset in their place, and the first question of them: can they all be true together?"""
 
-from collections.abc import Iterator, Sequence
-from itertools import permutations
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal
 
-from ..logic import FORMS, terms_of
-from .parts import Map, Measure, Place
+from ..logic import FORMS
+from .heuristics import HEURISTICS, seems_satisfiable
+from .parts import Beliefs, Map, Measure, Place
 from .problem import Marked, Problem, Recipe, Rules
-from .sets import SetTask
+from .sets import SetAnswer, SetTask
 
 
 def _place(problem: Problem) -> Place | None:
@@ -43,13 +43,12 @@ class SyllogismTask(SetTask):
         rows = read_dataset(path, columns, empty_terms=recipe.empty_terms, skip=skip, asked=self.asked)
         return [Problem(row.id, row.statements, row.tags) for row in rows]
 
-    def names(self, problem: Problem) -> Iterator[str]:
-        terms = terms_of(problem.statements)
-        if len(terms) == len(problem.statements) == 3:
-            for form in FORMS.values():
-                if any(form.statements(*order) == problem.statements for order in permutations(terms)):
-                    known = f", known as {form.traditional_name}" if form.traditional_name else ""
-                    yield f"This is form {form}{known}."
+    def heuristics(self, problem: Problem) -> Mapping[str, str]:
+        """In a longer set, no statement stands for a conclusion."""
+        concludes = self.offers.conclusion_last or len(problem.statements) == 3
+        if not concludes or any(one.compound for one in problem.statements):
+            return {}
+        return {name: self.decision(seems_satisfiable(name, self.set_of(problem))) for name in HEURISTICS}
 
     def measures(self, rules: Rules) -> Sequence[Measure]:
         satisfiable = self.decision(True)
@@ -61,3 +60,14 @@ class SyllogismTask(SetTask):
             ]
 
         return [Measure("diagram_accuracy", "Diagram accuracy", needing_no_trace)]
+
+
+class SatisfiabilityAnswer(SetAnswer):
+    decision: Literal["satisfiable", "unsatisfiable"]
+
+
+class Satisfiability(SyllogismTask):
+    name = "satisfiability"
+    asked = "satisfiable"
+    beliefs = Beliefs(lambda truth: truth.group == "satisfiable")
+    Answer = SatisfiabilityAnswer

@@ -1,6 +1,6 @@
 """Does the last statement follow from the others? It does when they and its negation cannot all hold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from ..logic import Statement
@@ -32,6 +32,3 @@ class Validity(SyllogismTask):
     def aside(self, problem: Problem, decision: str) -> str:
         denied = self.set_of(problem)
         return f'Suppose the conclusion is false, so that statement {len(denied)} becomes "{denied[-1]}"'
-
-    def heuristics(self, problem: Problem) -> Mapping[str, str]:
-        return self.shortcuts(problem)

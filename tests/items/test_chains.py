@@ -219,7 +219,8 @@ def test_the_training_surface_has_the_training_chains():
         {shape(item.statements) for item in make_items(task="chain", length=10, surface=surface, seed=seed)}
         for surface, seed in (("symbols", 0), ("training", 5))
     )
-    assert len(asked) == len(trained) == 256 and not asked & trained
+    # One fixed table draws every satisfiable chain, so training keeps only 64 of those.
+    assert (len(asked), len(trained)) == (256, 128 + 64) and not asked & trained
 
 
 @pytest.mark.parametrize("length", [10, 40])
