@@ -1,22 +1,23 @@
 """The benchmark as an Inspect task: `inspect eval syllobench/syllogisms -T surface=random`."""
 
+from collections import defaultdict
 from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.log import transcript
-from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser
+from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser, get_model
+from inspect_ai.model._generate_config import active_generate_config
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from syllobench.api.judging import make_items
-from syllobench.items.item import Item
+from syllobench.errors import UsageError
 from syllobench.items.typed import exported_item
 from syllobench.scoring.judge import judge
+from syllobench.scoring.scorecard import FIRST_REPLIES, TOO_MANY_CUT, void_message
 from syllobench.subjects import blame
 from syllobench.subjects.blame import Next, RequestFault
-from syllobench.subjects.endpoint.context import ContextWatch
-from syllobench.subjects.protocol import Question, Reply
+from syllobench.subjects.protocol import Reply
 
 _FAULT = "syllobench_fault"
 _ROLES: dict[str, Any] = {
@@ -29,33 +30,45 @@ _ROLES: dict[str, Any] = {
 @task
 def syllogisms(**settings: Any) -> Task:
     """Takes the settings of `syllobench items`."""
+    items = make_items(**settings)
     samples = [
         Sample(
             id=item.id,
             input=[_ROLES[message["role"]](content=message["content"]) for message in item.messages],
             metadata={**item.export(), "messages": None},
         )
-        for item in make_items(**settings)
+        for item in items
     ]
-    exported_item(
-        samples[0].metadata or {}
-    )  # An item that cannot be scored is refused before it is paid for.
-    return Task(dataset=samples, solver=ask(), scorer=verifier())
+    # An item that cannot be scored is refused before it is paid for.
+    exported_item(samples[0].metadata or {})
+    suite = items[0].tags.get("suite")
+    named: dict[str, Any] = {"version": suite, "metadata": {"suite": suite}} if suite else {}
+    return Task(dataset=samples, solver=ask(), scorer=verifier(), **named)
 
 
 @solver
 def ask() -> Solver:
-    """As `generate`, but an error that is about one prompt does not end the whole evaluation."""
+    """As `generate`, but an error about one prompt does not end the evaluation, and a limit set too low does."""
+    cuts: defaultdict[str, list[bool]] = defaultdict(list)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
+        # Inspect gives some providers a cap by itself, which is not the user's.
+        cap = active_generate_config().max_tokens or get_model().config.max_tokens
         try:
-            return await generate(state)
+            state = await generate(state)
         except Exception as error:
             fault = _fault_behind(error)
             if not fault or fault.cause.then not in (Next.SCORE, Next.REJECT):
                 raise
             state.store.set(_FAULT, [fault.cause.name, fault.said])
-            return state
+        reply, earlier = _reply_of(state), cuts[str(state.model)]
+        if not reply.error and len(earlier) < FIRST_REPLIES:
+            limit = blame.server_limit(reply, cap)
+            earlier.append(limit is not None)
+            if limit and sum(earlier) >= TOO_MANY_CUT:
+                said = void_message(sum(earlier), len(earlier), limit)
+                raise UsageError(f"{said} If Inspect chose the limit, a higher --max-tokens raises it.")
+        return state
 
     return solve
 
@@ -68,27 +81,21 @@ def _fault_behind(error: BaseException | None) -> RequestFault | None:
     return _fault_behind(error.__cause__) or (blame.classify(status, said, {}) if status else None)
 
 
-def _reply_of(state: TaskState, item: Item) -> Reply:
+def _reply_of(state: TaskState) -> Reply:
     """What a run of ours would have logged."""
-    output, model = state.output, str(state.model)
-    reply = Reply(id=item.id, text=output.completion)
+    output = state.output
+    reply = Reply(id=str(state.sample_id), text=output.completion)
     if usage := output.usage:
         reply.input_tokens = usage.input_tokens + (usage.input_tokens_cache_write or 0)
         reply.cached_tokens, reply.output_tokens = usage.input_tokens_cache_read, usage.output_tokens
     try:
         if stored := state.store.get(_FAULT):
             raise RequestFault(blame.CAUSES[stored[0]], stored[1])
-        if output.stop_reason == "model_length":
-            raise RequestFault(blame.TOO_LONG, "The prompt and reply do not fit the server's context.")
+        if output.stop_reason == "model_length" and not reply.output_tokens:
+            raise RequestFault(blame.TOO_LONG, "The prompt does not fit the server's context.")
         reply.finish = blame.finish_of(output.stop_reason)
     except RequestFault as fault:
         fault.mark(reply)
-    ollama = model.startswith("ollama/")
-    watch = ContextWatch(model, is_hosted=lambda: not ollama)
-    cut = watch.find_cut(Question(item), reply, ollama=ollama)
-    caps = [event.config.max_tokens for event in transcript().events if event.event == "model"]
-    if cut := cut or blame.cut_by_server(reply, caps[-1] if caps else None):
-        cut.mark(reply)
     return reply
 
 
@@ -98,7 +105,7 @@ def _reply_of(state: TaskState, item: Item) -> Reply:
 def verifier() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         item = exported_item(state.metadata)
-        reply = _reply_of(state, item)
+        reply = _reply_of(state)
         if reply.error:
             fault = "rejected" if reply.rejected else "no_reply"
             return Score.unscored(explanation=reply.error, metadata={"outcome": "missing", "fault": fault})

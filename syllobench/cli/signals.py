@@ -58,6 +58,6 @@ class Watcher:
             notice(f"Stopping. Replies in flight get {_GRACE_SECONDS} s to arrive; Ctrl-C again drops them.")
         for session in self._working:
             session.halt = INTERRUPTED
-            session.stopping.set()
+            session.stop(INTERRUPTED)
             asyncio.get_running_loop().call_later(0 if self._interrupted else _GRACE_SECONDS, session.abandon)
         self._interrupted = True

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..items.item import Item
-from ..subjects.blame import FILTERED
+from ..subjects.blame import FILTERED, TOO_LARGE, TOO_LONG
 from ..subjects.protocol import Question, Reply
+
+_TOO_LONG = (TOO_LONG.name, TOO_LARGE.name)
 
 
 class Agenda:
-    def __init__(self, items: Iterable[Item]) -> None:
+    def __init__(self, items: Iterable[Item], *, growing: bool = False) -> None:
+        self._growing = growing
         self._due = {item.id: Question(item) for item in items}
         self._rejected: set[str] = set()
         self._failures: dict[str, Reply] = {}
@@ -39,11 +42,25 @@ class Agenda:
         """The round that each item with a further try to come is waiting for."""
         return {key: ask.round for key, ask in list(self._due.items()) if ask.round}
 
+    @property
+    def beyond_reach(self) -> set[str]:
+        """The items of a horizon run that have grown too long for the server to take."""
+        if not (self._growing and self._answered):
+            return set()
+        return {key for key, reply in self._failures.items() if reply.cause in _TOO_LONG and not reply.round}
+
     def failed(self, reply: Reply) -> None:
-        """A filter is believed at once. Any other rejection may be one bad node, so it takes two."""
+        """Only a rejection whose reason the server states is for good.
+
+        A prompt that is too long stays due for one more command, so that the user can raise the limit.
+        A horizon run is looking for that limit.
+        """
         earlier = self._failures.get(reply.id)
-        believed = reply.cause in (FILTERED.name, None) or (earlier and earlier.rejected)
-        (self._rejected.add if reply.rejected and believed else self._rejected.discard)(reply.id)
+        too_long = reply.cause in _TOO_LONG and (self._growing or (earlier and earlier.rejected))
+        if reply.rejected and (too_long or reply.cause in (FILTERED.name, None)):
+            self._rejected.add(reply.id)
+        else:
+            self._rejected.discard(reply.id)
         self._failures[reply.id] = replace(reply, text="", reasoning=None)
 
     def usual_failure(self) -> Reply | None:
@@ -54,7 +71,7 @@ class Agenda:
 
     def reopen(self) -> None:
         """Makes the rejected prompts due again."""
-        self._rejected.clear()
+        self._rejected &= self.beyond_reach
 
     def answered(self, reply: Reply, feedback: str | None) -> None:
         """With `feedback`, the item is due again."""

@@ -1,86 +1,116 @@
-"""One sum of money for any number of runs, in turn or at the same time."""
+"""One sum of money for any number of runs. Money is set aside for each request until its cost is known."""
 
-import sys
-from typing import Protocol
+import asyncio
+import time
+from itertools import takewhile
+from math import inf
+from pathlib import Path
 
-from ..subjects.protocol import Flight, Halt
+from ..subjects.endpoint.ledger import Ledger
+from ..subjects.protocol import Halt, Hold
+from .in_flight import abandoned
 from .spending import Spending
+from .store import Run
 
-# Short replies come back first, so the requests still out are far dearer than the mean of those that are in.
-# These margins keep the overshoot near that of asking one at a time, when lengths are log-normal with a
-# sigma of 1.5. They slow a run only as the money left comes near what is in flight.
-_MARGIN, _DOUBT = 4, 100
-_ENOUGH_TO_TELL = 8
-_OVERDUE = 1.5
+# With no cap, one reply can cost this many times the mean. After n replies, the odds that the next is unlike
+# them all are about one in n. tests/endpoint/test_budget.py tries this on replies of very uneven length.
+_OUTLIER = 100
 
 
-class Spender(Protocol):
-    @property
-    def spending(self) -> Spending: ...
+class Account:
+    """One run's part in a budget."""
 
-    flight: Flight
+    def __init__(self, spending: Spending, folder: Path) -> None:
+        self.spending = spending
+        self.folder = folder
+        self.working = False
+        """This command is waiting for the run's open requests."""
+        self.held = Hold(0)
+        self.began: dict[str, float] = {}
+        """When each live request was sent, oldest first."""
+        self._holds: dict[str, Hold] = {}
+        self.reopen()
+
+    def reopen(self) -> None:
+        """Keeps only the holds of the run's open batches."""
+        self._holds, self.held = {}, Hold(0)
+        for entry in Ledger(self.folder).entries:
+            self.add(entry.tag, Hold(len(entry.keys), entry.weight, entry.at_most))
+
+    def add(self, key: str, hold: Hold) -> None:
+        self._holds[key] = self._holds.get(key, Hold(0)).plus(hold)
+        self.held = self.held.plus(hold)
+
+    def remove(self, key: str) -> None:
+        self.began.pop(key, None)
+        if hold := self._holds.pop(key, None):
+            self.held = self.held.plus(hold, times=-1) if self._holds else Hold(0)
+
+    def likely(self, hold: Hold) -> float:
+        """Under a cap, the most that the requests can cost. Otherwise, what the replies so far suggest."""
+        spending = self.spending
+        if hold.at_most is not None:  # The server's own figures may be above the list's.
+            return max(hold.at_most, hold.requests * spending.dearest)
+        return spending.mean * max(hold.requests, hold.weight / (spending.mean_weight or inf))
+
+    def enough(self, hold: Hold) -> float:
+        """What to set aside."""
+        spending = self.spending
+        if hold.at_most is not None or not spending.spent:
+            return self.likely(hold)
+        return self.likely(hold) * (spending.weighted_mean / spending.mean + _OUTLIER / spending.priced)
+
+    def set_aside(self) -> float:
+        spending, held = self.spending, self.held
+        if held.at_most is not None:
+            return self.likely(held)
+        if not spending.priced:
+            return inf
+        # Short replies come back first, and nothing shows the cost of one that has outlasted them all.
+        overdue = time.monotonic() - 1.5 * spending.slowest
+        outliers = len(list(takewhile(lambda began: began < overdue, self.began.values())))
+        return self.enough(held) + outliers * _OUTLIER * spending.mean
 
 
 class Budget:
     def __init__(self, dollars: float | None) -> None:
-        self._dollars = dollars
-        self._spenders: list[Spender] = []
+        self._dollars = inf if dollars is None else dollars
+        self._accounts: dict[Path, Account] = {}
+        self.changed = asyncio.Event()
+        """Set whenever a request of any run ends, or a run stops."""
 
-    def join(self, spender: Spender) -> None:
-        """From now on the budget counts all that this run has spent, and what it has in flight."""
-        self._spenders.append(spender)
+    @property
+    def left(self) -> float:
+        return self._dollars - sum(account.spending.reckoned for account in self._accounts.values())
 
-    def allowance(self, spender: Spender, *, batch: bool = False) -> int | Halt:
-        """How many more requests a run may start now, or why it never may."""
-        if self._dollars is None:
-            return sys.maxsize
-        own, flight = spender.spending, spender.flight
-        if own.unpriced and not own.dearest:
-            return Halt("--budget cannot be kept: the server does not say what its replies use.", True)
-        left = self._dollars - sum(one.spending.reckoned for one in self._spenders)
-        idle = not any(one.flight.open or one.flight.queued for one in self._spenders)
-        # When costs vary, the next may well be under the mean, so the last twentieth is worth a try.
-        least = own.mean if _is_even(own) else min(own.mean, self._dollars / 20)
-        if idle and (left <= 0 or left < least):
-            spent = self._dollars - left
-            return Halt(f"Stopped at the budget, with ${spent:.4f} spent. Raise --budget to go on.")
+    def join(self, spending: Spending, folder: Path) -> Account:
+        account = self._accounts[folder.resolve()] = Account(spending, folder)
+        return account
 
-        free = left - sum(map(_set_aside, self._spenders))
-        each = _in_batch(own) if batch else _reckoning(spender)
-        covered = int(free / each) if each else sys.maxsize * (free > 0)
-        # A batch comes back whole, short replies and long, and each wave can take hours.
-        trusted = 1 + own.tries * (_ENOUGH_TO_TELL if batch else 1)
-        if own.dearest:  # Money that would cover the worst needs no easing in.
-            trusted = max(trusted, int(left / (_DOUBT * own.dearest)))
-        return max(int(idle), min(covered, trusted - flight.open - flight.queued))
+    def count(self, run: Run) -> None:
+        """Counts what a run that this command does not work on has spent, and what it has open."""
+        if self._dollars < inf:
+            spending = Spending()
+            for reply in (*run.replies(), *abandoned(run.folder)):
+                spending.add(reply)
+            self.join(spending, run.folder)
 
-
-def _is_even(spending: Spending) -> bool:
-    return spending.tries >= _ENOUGH_TO_TELL and spending.dearest <= 1.5 * spending.mean
-
-
-def _in_batch(spending: Spending) -> float:
-    """Long and short replies even out over a wave, and taking each for the dearest would make dozens of waves."""
-    return min(spending.dearest, spending.mean * (2 + _DOUBT / max(1, spending.tries)))
-
-
-def _stragglers(spender: Spender) -> int:
-    """Requests that have outlasted every reply. Nothing yet shows what such a one costs."""
-    return spender.flight.older_than(_OVERDUE * spender.spending.slowest) if spender.spending.slowest else 0
-
-
-def _reckoning(spender: Spender) -> float:
-    """For a request that is just starting."""
-    spending, stragglers = spender.spending, _stragglers(spender)
-    if _is_even(spending) and not stragglers:
-        return spending.dearest
-    # The stragglers come from the fewer requests that were sent some time ago.
-    odds = min(1, max(1, _MARGIN * stragglers) / max(1, spending.tries))
-    return max(spending.mean * (1 + _DOUBT * odds), _MARGIN * spending.weighted_mean)
-
-
-def _set_aside(spender: Spender) -> float:
-    spending, flight = spender.spending, spender.flight
-    running_up = _MARGIN * spending.per_second * flight.seconds
-    overdue = _stragglers(spender) * _DOUBT * spending.mean
-    return flight.queued * _in_batch(spending) + flight.open * _reckoning(spender) + max(running_up, overdue)
+    def allows(self, account: Account, hold: Hold) -> bool | Halt:
+        """Whether a run may send these requests now, or why it never may."""
+        if self._dollars == inf:
+            return True
+        if hold.at_most is None and account.spending.unpriced > max(1, account.spending.priced):
+            return Halt(
+                "--budget cannot be kept: the server does not say what its replies use or cost.", True
+            )
+        busy = [one for one in self._accounts.values() if one.held.requests]
+        free = self.left - sum(one.set_aside() for one in busy)
+        if any(one.working for one in busy):
+            return free > 0 and account.enough(hold) <= free
+        if free > 0 and account.likely(hold) <= free:
+            return True
+        said = f"Stopped at the budget, with ${self._dollars - self.left:.4f} spent or possibly billed."
+        if hold.at_most:
+            said += f" One more reply could cost ${account.likely(hold):.4f} at its cap."
+        said += "".join(f" Money is set aside for the open batch of {one.folder}." for one in busy)
+        return Halt(f"{said} Raise --budget.")

@@ -1,17 +1,18 @@
 """What a run's requests have used and cost."""
 
+from ..subjects.blame import may_be_billed
 from ..subjects.protocol import Reply
 
 
 class Spending:
     def __init__(self) -> None:
         self.replies = self.unpriced = self.input_tokens = self.output_tokens = 0
-        self.spent = self.dearest = self.slowest = 0.0
-        self.estimated = 0.0
-        """Dollars for tries that may have been billed and did not say. It is no part of `spent`."""
         self.estimated_tries = 0
+        """Failed tries that may have been billed and gave no usage."""
+        self.spent = self.dearest = self.slowest = 0.0
         self.last_reply_at: int | None = None
-        self._squares = self._seconds = 0.0
+        self._weight = self._unbounded = 0
+        self._squares = self._bounded = 0.0
 
     @property
     def cost(self) -> float | None:
@@ -19,43 +20,51 @@ class Spending:
         return None if self.unpriced else self.spent
 
     @property
-    def reckoned(self) -> float:
-        """What a budget counts. A reply of unknown cost is taken to be as dear as any."""
-        return self.spent + self.estimated + self.unpriced * self.dearest
-
-    @property
-    def tries(self) -> int:
-        """Those whose cost is known or estimated."""
-        return self.replies - self.unpriced + self.estimated_tries
+    def priced(self) -> int:
+        return self.replies - self.unpriced
 
     @property
     def mean(self) -> float:
-        return (self.spent + self.estimated) / max(1, self.tries)
+        return self.spent / max(1, self.priced)
 
     @property
     def weighted_mean(self) -> float:
-        """The cost of the try that a dollar picked at random went to."""
-        return self._squares / (self.spent + self.estimated or 1)
+        """The cost of the reply that a dollar picked at random went to."""
+        return self._squares / (self.spent or 1)
 
     @property
-    def per_second(self) -> float:
-        """Of one open request."""
-        return (self.spent + self.estimated) / self._seconds if self._seconds else 0.0
+    def mean_weight(self) -> float:
+        """Of the questions whose replies have a price."""
+        return self._weight / max(1, self.priced)
 
-    def add(self, reply: Reply) -> None:
+    @property
+    def estimated(self) -> float:
+        """Dollars for `estimated_tries`, each at the mean reply's cost. It is no part of `spent`."""
+        return self.estimated_tries * self.mean
+
+    @property
+    def reckoned(self) -> float:
+        """What a budget counts. A try of unknown cost counts as the most that its cap allowed, or as the mean."""
+        return self.spent + self._bounded + self._unbounded * self.mean
+
+    def add(self, reply: Reply, weight: int = 1) -> None:
+        if not may_be_billed(reply):
+            return
         if not reply.error:
             self.last_reply_at = reply.at or self.last_reply_at
-        if reply.estimated_cost is not None:
+        if reply.error and not (reply.output_tokens or reply.cost):
             self.estimated_tries += 1
-            self.estimated += reply.estimated_cost
-        elif not reply.error or reply.output_tokens or reply.cost:
+        else:
             self.replies += 1
             self.unpriced += reply.cost is None
-            self.spent += reply.cost or 0.0
         self.input_tokens += reply.input_tokens or 0
         self.output_tokens += reply.output_tokens or 0
-        if dollars := reply.cost or reply.estimated_cost:
-            self.dearest = max(self.dearest, dollars)
-            self.slowest = max(self.slowest, reply.latency or 0.0)
-            self._squares += dollars**2
-            self._seconds += reply.latency or 0.0
+        if reply.cost is None:
+            self._bounded += reply.cost_at_most or 0
+            self._unbounded += reply.cost_at_most is None
+        else:
+            self.spent += reply.cost
+            self._squares += reply.cost**2
+            self._weight += weight
+            self.dearest = max(self.dearest, reply.cost)
+            self.slowest = max(self.slowest, reply.latency or 0)

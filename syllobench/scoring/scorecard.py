@@ -1,7 +1,7 @@
 """A run's verdicts and totals, built up reply by reply: live, or from the log."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +14,7 @@ from ..runs.agenda import Agenda
 from ..runs.manifest import digest_of
 from ..runs.spending import Spending
 from ..runs.store import Run
-from ..subjects.blame import CAUSES, server_limit, why_no_text
+from ..subjects.blame import may_be_billed, server_limit, why_no_text
 from ..subjects.protocol import Reply
 from .judge import Verdict, judge, unanswered
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..horizon.search import Climb
 
 # So many of a run's first replies, cut at a limit that the user did not set, are a mistake in the set-up.
-_TOO_MANY_CUT, _FIRST_REPLIES = 4, 32
+TOO_MANY_CUT, FIRST_REPLIES = 4, 32
 # Our prompts have fewer than four, in any tokenizer.
 _MOST_CHARACTERS_A_TOKEN = 6
 
@@ -65,7 +65,7 @@ class Scorecard:
         self._items = {item.id: item for item in items or run.items()}
         self._cap = run.manifest.sampling.cap()
         self._first: dict[str, Verdict] = {}
-        self.agenda = Agenda(self._items.values())
+        self.agenda = Agenda(self._items.values(), growing=bool(run.manifest.grows_to))
         self.spending = Spending()
         self.later: dict[str, list[Verdict]] = {}
         """The verdicts on an item's further tries, under feedback."""
@@ -103,7 +103,14 @@ class Scorecard:
     @property
     def verdicts(self) -> list[Verdict]:
         """Of the first try at each item."""
-        return [self._first.get(key) or unanswered(item) for key, item in self._items.items()]
+        return self._verdicts_without(self.agenda.beyond_reach)
+
+    def _verdicts_without(self, left_out: Container[str]) -> list[Verdict]:
+        return [
+            self._first.get(key) or unanswered(item)
+            for key, item in self._items.items()
+            if key not in left_out
+        ]
 
     @property
     def explained_in_round(self) -> dict[str, int]:
@@ -112,7 +119,7 @@ class Scorecard:
 
     @property
     def size(self) -> int:
-        return len(self._items)
+        return len(self._items) - len(self.agenda.beyond_reach)
 
     @property
     def missing(self) -> int:
@@ -146,13 +153,18 @@ class Scorecard:
             return None
         from ..horizon.search import Climb
 
-        return Climb(self.verdicts, self.manifest.grows_to)
+        # A suite's horizon is short, and a server's limit there says nothing about the model.
+        cut = {key for key, effort in self.effort.items() if effort.cut_by_server}
+        excused = cut if self.manifest.suite else set()
+        return Climb(self._verdicts_without(()), self.manifest.grows_to, self.agenda.beyond_reach, excused)
 
     def extend(self, items: Sequence[Item]) -> None:
         """The card's manifest, unlike the stored one, describes all the items that the run has grown to."""
         self._items |= {item.id: item for item in items}
         self.agenda.extend(items)
-        self.manifest = replace(self.manifest, items=self.size, digest=digest_of([*self._items.values()]))
+        self.manifest = replace(
+            self.manifest, items=len(self._items), digest=digest_of([*self._items.values()])
+        )
 
     def drop_unasked(self) -> None:
         """A run that ended early on purpose consists of the items that it asked."""
@@ -161,8 +173,8 @@ class Scorecard:
             self.agenda.drop(key)
 
     def add(self, reply: Reply) -> None:
-        self.spending.add(reply)
         question = self.agenda.question(reply.id)
+        self.spending.add(reply, question.weight if question else 1)
         if question is None or question.round != reply.round:
             return  # Answered before: the first reply stands.
         if reply.error:
@@ -176,8 +188,7 @@ class Scorecard:
         if version := reply.version:
             self.versions[version] = self.versions.get(version, 0) + 1
         self._look_for_suspicions(question.item, reply)
-        # Whatever a reply had said by its limit, it might have gone on to take it back.
-        verdict = judge(question.item, "" if reply.finish == "length" else reply.text, reply.finish)
+        verdict = judge(question.item, reply.text, reply.finish)
         if why := why_no_text(reply):
             verdict = verdict._replace(reason=why)
         if reply.round == 0:
@@ -195,7 +206,7 @@ class Scorecard:
         before = self.effort.get(reply.id, _NO_EFFORT)
         cost = before.cost if reply.cost is None else reply.cost + (before.cost or 0)
         self.effort[reply.id] = Effort(cost=cost, tries=before.tries + reply.tries)
-        if reply.output_tokens or (reply.cause in CAUSES and CAUSES[reply.cause].billed):
+        if may_be_billed(reply):
             self._interrupted.add(reply.id)
 
     def _note_effort(self, item: Item, reply: Reply) -> None:
@@ -213,9 +224,9 @@ class Scorecard:
         if not limit:
             return
         self.server_limit = self.server_limit or limit
-        if self.answered <= _FIRST_REPLIES and self._should_fit(item):
+        if self.answered <= FIRST_REPLIES and self._should_fit(item):
             self._early_cuts += 1
-            if self._early_cuts == _TOO_MANY_CUT:
+            if self._early_cuts == TOO_MANY_CUT:
                 self.void = void_message(self._early_cuts, self.answered, limit)
 
     def _should_fit(self, item: Item) -> bool:

@@ -6,10 +6,10 @@ from ..draw import Draw
 from ..items.item import Message
 from ..subjects.builtin import builtin
 from ..subjects.choose import is_remote
-from ..subjects.endpoint.prices import Prices
-from ..subjects.endpoint.wire import Wire, estimate_tokens
+from ..subjects.endpoint.cost import Prices, estimate_tokens
+from ..subjects.endpoint.wire import Wire
 from ..subjects.endpoint_options import EndpointOptions
-from ..subjects.protocol import Question, Reply
+from ..subjects.protocol import Question
 from .design import Study
 from .plan import Plan, draft_plans
 
@@ -49,7 +49,7 @@ def forecast_of(plan: Plan, access: EndpointOptions, *, answers: bool = True) ->
         if model.startswith("builtin/"):
             builtin(model)
         return Forecast(plan, None, {}, sample[0].messages, 0, 0.0, None, None)
-    prices = Prices(model, sampling, access)
+    prices = Prices(model, sampling, access, batch=access.batch)
     wire = Wire(model, sampling, prices, stream=access.stream)
     requests = [wire.request(Question(item)) for item in sample]
     tokens = sum(map(estimate_tokens, requests)) // len(sample)
@@ -57,11 +57,13 @@ def forecast_of(plan: Plan, access: EndpointOptions, *, answers: bool = True) ->
     answer_tokens = sum(len(item.correct_reply()) for item in answered if answers) // (3 * len(answered))
 
     def cost(inputs: int, outputs: int) -> float | None:
-        one = prices.cost(Reply(id="", input_tokens=inputs, output_tokens=outputs), batch=access.batch)
+        one = prices.of_tokens(inputs, outputs)
         return None if one is None else one * len(items)
 
     most = cost(tokens, sampling.max_tokens) if sampling.max_tokens else None
     costs = cost(tokens, answer_tokens), cost(0, 1000), most
-    fields = {name: value for name, value in requests[0].items() if name not in ("messages", "input")}
+    fields = {
+        name: value for name, value in requests[0].items() if name not in ("messages", "input", "prompt")
+    }
     url = access.public_url() + wire.path
     return Forecast(plan, url, fields, sample[0].messages, tokens * len(items), *costs)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -19,7 +19,7 @@ from ..subjects.protocol import Halt
 from .design import Study
 from .placement import IDLE_HOURS, Opened, hold, open_runs
 from .plan import Plan, make_plans
-from .session import INTERRUPTED, Session
+from .session import INTERRUPTED, GiveUp, Session
 from .settings import Target
 
 T = TypeVar("T")
@@ -41,11 +41,13 @@ async def run_whole(study: Study, watch: Watch = nullcontext) -> list[Ending]:
     return await run_plans(make_plans(study), out=out, budget=budget, watch=watch)
 
 
-async def by_endpoint(plans: Sequence[Plan], job: Callable[[int], Awaitable[T]]) -> list[T]:
+async def by_endpoint(
+    plans: Sequence[Plan], job: Callable[[int], Awaitable[T]], first: Container[int] = ()
+) -> list[T]:
     """Does the job for each plan's index. Two runs at once on one server would only share its limits."""
     lanes: dict[str | None, list[int]] = {}
-    for index, plan in enumerate(plans):
-        lanes.setdefault(plan.manifest.base_url, []).append(index)
+    for index in sorted(range(len(plans)), key=lambda index: index not in first):
+        lanes.setdefault(plans[index].manifest.base_url, []).append(index)
     done: dict[int, T] = {}
 
     async def work(lane: list[int]) -> None:
@@ -67,6 +69,7 @@ async def run_plans(
     home: Path = REPORTS,
     budget: Budget | float | None = None,
     watch: Watch = nullcontext,
+    give_up: GiveUp | None = None,
     idle_hours: float = IDLE_HOURS,
 ) -> list[Ending]:
     """Runs or resumes `out`, or else folders under `home`. The budget is for all the runs together."""
@@ -74,16 +77,23 @@ async def run_plans(
     with ExitStack() as stack:
         runs = open_runs(stack, plans, out, home, idle_hours)
         shared = budget if isinstance(budget, Budget) else Budget(budget)
-        sessions = [Session(run.writer, run.card, shared) for run in runs]
+        sessions = [Session(run.writer, run.card, shared, give_up) for run in runs]
+        outages: dict[str | None, Halt] = {}
 
         async def sit(index: int) -> Ending:
-            session = sessions[index]
+            session, url = sessions[index], plans[index].manifest.base_url
             if out:
                 session.card.agenda.reopen()
+            if url in outages:
+                session.stop(outages[url])
             await _work(plans[index], runs[index], session, watch)
+            if session.halt and session.halt.outage:
+                outages[url] = session.halt
             return Ending(session.card, _why_incomplete(session), session.halt is INTERRUPTED)
 
-        endings = await by_endpoint(plans, sit)
+        # Open batches are collected first, since the budget holds money back for them.
+        waiting = {index for index, session in enumerate(sessions) if has_open_batch(session.folder)}
+        endings = await by_endpoint(plans, sit, first=waiting)
         for run, (card, halt, _) in zip(runs, endings, strict=True):
             if halt and halt.misconfigured and _got_nothing(card) and not run.holds_place:
                 run.writer.discard()
@@ -96,7 +106,7 @@ async def run_plans(
 
 
 def _got_nothing(card: Scorecard) -> bool:
-    paid = card.answered or card.spending.replies or card.spending.estimated
+    paid = card.answered or card.spending.replies or card.spending.estimated_tries
     return not (paid or has_open_batch(card.run.folder))
 
 
@@ -105,10 +115,11 @@ async def _work(plan: Plan, run: Opened, session: Session, watch: Watch) -> None
     card = session.card
     if card.agenda.finished:
         _log.warning(f"{session.folder} is finished, so there is nothing to ask.")
-    elif not run.writer.is_new:
+    elif not (run.writer.is_new or card.void):
         _log.warning(
             f"Resuming {session.folder}: {card.answered} of {card.manifest.items} items have a reply."
         )
+    session.account.working = True
     work = asyncio.create_task(session.work(plan.subject, plan.schedule, plan.grow))
     session.abandon = work.cancel
     try:
@@ -127,14 +138,18 @@ async def _work(plan: Plan, run: Opened, session: Session, watch: Watch) -> None
 
 def _why_incomplete(session: Session) -> Halt | None:
     card, halt, last = session.card, session.halt, session.card.agenda.usual_failure()
+    resumable = card.manifest.command != "check"
+    if card.void:
+        return Halt(card.void)
     if card.agenda.finished:
-        remedy = "Naming the run with --out asks for them again."
-        said = f"{last.error} " if last and last.error else ""
-        return Halt(f"The server rejects some prompts. {said}{remedy}") if card.missing else None
+        if not last or (card.manifest.grows_to and not card.missing):
+            return None
+        remedy = " Naming the run with --out asks for them again." if resumable else ""
+        return Halt(f"The server rejects some prompts. {last.error}{remedy}")
     if last and last.error and not halt:
         all_rejected = last.rejected and last.cause != FILTERED.name and not card.answered
         halt = Halt(f"{'Every' if not card.answered else 'A'} request failed: {last.error}", all_rejected)
     halt = halt or Halt("Some replies are missing.")
-    if halt.misconfigured:
+    if halt.misconfigured or not resumable:
         return halt
-    return Halt(f"{halt.reason} Run the same command again to resume {session.folder}.")
+    return halt._replace(reason=f"{halt.reason} Run the same command again to resume {session.folder}.")

@@ -1,58 +1,82 @@
 """One sitting of one run: asks for what is missing, and logs each reply before anything else."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 
 from ..items.item import Item
 from ..runs.budget import Budget
-from ..runs.spending import Spending
+from ..runs.in_flight import InFlight, abandoned, forget
 from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
-from ..subjects.protocol import Flight, Halt, Reply, Subject
+from ..subjects.protocol import Halt, Hold, Question, Reply, Subject
 from .schedule import Enough, Schedule
 
 INTERRUPTED = Halt("Interrupted.")
+GiveUp = Callable[[Scorecard], Halt | None]
+"""Called after each reply. It can stop a run that is no longer worth its cost."""
 
 
 class Session:
     """The run that a subject works for."""
 
-    def __init__(self, writer: Writer, card: Scorecard, budget: Budget) -> None:
+    def __init__(
+        self, writer: Writer, card: Scorecard, budget: Budget, give_up: GiveUp | None = None
+    ) -> None:
         self._writer = writer
         self._budget = budget
+        self._give_up = give_up
         self._failed: set[tuple[str, int]] = set()
         self.card = card
+        self.spending = card.spending
         self.folder = writer.run.folder
+        self.account = budget.join(card.spending, self.folder)
         self.stopping = asyncio.Event()
         self.halt: Halt | None = None
         self.retries = 0
-        self.flight = Flight()
         self.abandon: Callable[[], object] = lambda: None
         """Drops the requests in flight."""
-        budget.join(self)
+        for reply in abandoned(self.folder):
+            writer.append(reply)
+            card.add(reply)
+        forget(self.folder)
+
+    @property
+    def answered(self) -> bool:
+        return self.card.answered > 0
 
     async def work(
         self, subject: Subject, schedule: Schedule, grow: Callable[[Scorecard], Sequence[Item]] | None
     ) -> None:
-        """Each pass asks what the schedule picks of what is due: first tries, then each round of feedback."""
-        while not self.stopping.is_set():
-            questions = [
-                ask for ask in self.card.agenda.questions() if (ask.item.id, ask.round) not in self._failed
-            ]
-            if not questions and not has_open_batch(self.folder):
-                # In a thread, since large problems take seconds to make, and other runs share the loop.
-                if not (grow and (more := await asyncio.to_thread(grow, self.card))):
-                    break
-                self._writer.extend(more)
-                self.card.extend(more)
-                continue
-            picked = schedule(self.card, questions)
-            if isinstance(picked, Enough):
-                self._writer.end_early(picked.reason)
-                self.card.drop_unasked()
-                break
+        self._in_flight = InFlight(self.folder)
+        try:
+            while not (self.stopping.is_set() or self.card.void) and await self._ask(subject, schedule, grow):
+                pass
+        finally:
+            self._in_flight.close()
+            self.account.working = False
+            self.account.reopen()
+            self._budget.changed.set()
+
+    async def _ask(
+        self, subject: Subject, schedule: Schedule, grow: Callable[[Scorecard], Sequence[Item]] | None
+    ) -> bool:
+        """One pass over what the schedule picks of what is due. Says whether there may be more."""
+        due = [ask for ask in self.card.agenda.questions() if (ask.item.id, ask.round) not in self._failed]
+        if not due and not has_open_batch(self.folder):
+            # In a thread, since large problems take seconds to make, and other runs share the loop.
+            if not (grow and (more := await asyncio.to_thread(grow, self.card))):
+                return False
+            self._writer.extend(more)
+            self.card.extend(more)
+        elif isinstance(picked := schedule(self.card, due), Enough):
+            self._writer.end_early(picked.reason)
+            self.card.drop_unasked()
+            return False
+        else:
             await subject.answer(picked, self)
+        return True
 
     def deliver(self, reply: Reply) -> None:
         if reply.round and (question := self.card.agenda.question(reply.id)) and question.history:
@@ -61,20 +85,36 @@ class Session:
         self.card.add(reply)
         if reply.error:
             self._failed.add((reply.id, reply.round))
-        else:
-            self._failed.discard((reply.id, reply.round))
+        if self.card.void:
+            self.stop(Halt(self.card.void))
+        elif self._give_up and (halt := self._give_up(self.card)):
+            self.stop(halt)
 
     def stop(self, halt: Halt) -> None:
         self.halt = self.halt or halt
         self.stopping.set()
+        self._budget.changed.set()
 
-    @property
-    def spending(self) -> Spending:
-        return self.card.spending
+    def reserve(self, key: str, hold: Hold) -> bool:
+        allowed = self._budget.allows(self.account, hold)
+        if isinstance(allowed, Halt):
+            self.stop(allowed)
+        elif allowed:
+            self.account.add(key, hold)
+        return allowed is True
 
-    def affordable(self, *, batch: bool = False) -> int:
-        allowance = self._budget.allowance(self, batch=batch)
-        if isinstance(allowance, Halt):
-            self.stop(allowance)
-            return 0
-        return allowance
+    def begin(self, question: Question, hold: Hold) -> bool:
+        if allowed := self.reserve(question.item.id, hold):
+            self.account.began[question.item.id] = time.monotonic()
+            self._in_flight.begin(question, hold.at_most)
+        return allowed
+
+    def release(self, key: str) -> None:
+        self._in_flight.end(key)
+        self.account.remove(key)
+        self._budget.changed.set()
+
+    async def next_change(self) -> None:
+        if not self.stopping.is_set():
+            self._budget.changed.clear()
+            await self._budget.changed.wait()

@@ -31,7 +31,7 @@ class EndpointOptions:
         metavar="'NAME: VALUE'",
     )
     concurrency: int | None = option(None, "Fix the requests in flight. [default: adapt to the server]")
-    timeout: float = option(900.0, "Deadline in seconds for one whole request.")
+    timeout: float = option(900.0, "The longest that a model may be silent, in seconds.")
     stream: bool = option(False, "Stream replies. [default: only where the server needs it]")
     retries: int = option(11, "Further tries after a fault of the server's.")
     batch: bool = option(False, "Use the Batch API: half the price, up to 24 hours.")

@@ -1,8 +1,6 @@
 """What a subject is given, and what it gives back."""
 
 import asyncio
-import time
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +17,11 @@ class Question(NamedTuple):
     @property
     def round(self) -> int:
         return len(self.history)
+
+    @property
+    def weight(self) -> int:
+        """For budgets, which assume that a reply's cost may grow with the square of the problem's size."""
+        return max(1, len(self.item.statements)) ** 2 * (self.round + 1)
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -52,8 +55,8 @@ class Reply:
     output_tokens: int | None = None
     reasoning_tokens: int | None = None
     cost: float | None = None
-    estimated_cost: float | None = None
-    """For a try that may have been billed and gave no usage."""
+    cost_at_most: float | None = None
+    """The most that the cap allowed, for a try that may have been billed and did not say for what."""
     latency: float | None = None
     tries: int = 1
     """This try, and those just before it that have no line of their own."""
@@ -82,32 +85,23 @@ class Halt(NamedTuple):
     """The server is down, so the command's other runs on it would only wait as long again."""
 
 
-class Flight:
-    """What a run has sent and not yet heard back about. The subject keeps it, and the budget reads it."""
+class Hold(NamedTuple):
+    """Requests for which a budget sets money aside."""
 
-    def __init__(self) -> None:
-        self.queued = 0
-        """In batches."""
-        self._starts: list[float] = []
+    requests: int
+    weight: int = 0
+    at_most: float | None = 0.0
+    """In dollars, where a cap and a price bound their cost."""
 
-    @property
-    def open(self) -> int:
-        return len(self._starts)
+    @classmethod
+    def of(cls, question: Question, at_most: float | None) -> "Hold":
+        return cls(1, question.weight, at_most)
 
-    @property
-    def seconds(self) -> float:
-        """How long the open requests have been open, all together."""
-        return self.open * time.monotonic() - sum(self._starts)
-
-    def older_than(self, seconds: float) -> int:
-        return bisect_left(self._starts, time.monotonic() - seconds)
-
-    def begin(self) -> float:
-        self._starts.append(began := time.monotonic())
-        return began
-
-    def end(self, began: float) -> None:
-        del self._starts[bisect_left(self._starts, began)]
+    def plus(self, other: "Hold", times: int = 1) -> "Hold":
+        at_most = (
+            None if self.at_most is None or other.at_most is None else self.at_most + times * other.at_most
+        )
+        return Hold(self.requests + times * other.requests, self.weight + times * other.weight, at_most)
 
 
 class RunControl(Protocol):
@@ -117,15 +111,26 @@ class RunControl(Protocol):
     stopping: asyncio.Event
     """Once set, start nothing new, deliver what is in flight, and return."""
     retries: int
-    flight: Flight
+
+    @property
+    def answered(self) -> bool:
+        """The model has replied to something, in this sitting or an earlier one."""
 
     def deliver(self, reply: Reply) -> None: ...
 
     def stop(self, halt: Halt) -> None: ...
 
-    def affordable(self, *, batch: bool = False) -> int:
-        """How many more questions the budget allows. Stops the run if none ever will be."""
-        ...
+    def reserve(self, key: str, hold: Hold) -> bool:
+        """Sets money aside under a key, if the budget allows it now. Stops the run if it never will."""
+
+    def begin(self, question: Question, hold: Hold) -> bool:
+        """As `reserve`, for a live request that is about to be sent. Its key is its item's id."""
+
+    def release(self, key: str) -> None:
+        """Once whatever the requests cost has been delivered."""
+
+    async def next_change(self) -> None:
+        """Waits until a request ends, or the run stops."""
 
 
 class Subject(Protocol):

@@ -9,7 +9,9 @@ from ..errors import UsageError
 from ..options import option, require_choice, require_range
 from .redaction import without_secrets
 
-_CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict", "num_predict")
+CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict", "num_predict")
+CAP_SLACK = 8
+"""Servers count an end marker or two that the cap does not."""
 _OUR_FIELDS = ("model", "messages", "input", "stream", "n", "background")
 
 
@@ -21,7 +23,7 @@ class Sampling:
     reasoning_effort: str | None = option(None, "Passed on as given, e.g. low or high.", metavar="LEVEL")
     temperature: float | None = option(None, "Sent only if given.")
     max_tokens: int | None = option(None, "Cap on the tokens of a reply, reasoning included.")
-    api: str = option("chat", "chat (Chat Completions) or responses.", metavar="API")
+    api: str = option("chat", "chat, responses, or completions for a base model.", metavar="API")
     body: tuple[str, ...] = option(
         (), "Extra request field; the value may be JSON. Repeat for several.", metavar="NAME=VALUE"
     )
@@ -30,7 +32,7 @@ class Sampling:
     )
 
     def __post_init__(self) -> None:
-        require_choice("--api", self.api, ("chat", "responses"))
+        require_choice("--api", self.api, ("chat", "responses", "completions"))
         require_range("--temperature", self.temperature, 0, 100)
         require_range("--max-tokens", self.max_tokens, 1, 10_000_000)
         require_range("--feedback", self.feedback, 0, 10)
@@ -54,12 +56,16 @@ class Sampling:
 
     def cap(self) -> int | None:
         """The limit on a reply that the user set, by --max-tokens or in --body."""
-        given = [self.max_tokens, *map(self.extra_fields().get, _CAP_FIELDS)]
+        given = [self.max_tokens, *map(self.extra_fields().get, CAP_FIELDS)]
         return min((cap for cap in given if type(cap) is int and cap > 0), default=None)
 
     def public(self) -> "Sampling":
         """As it is stored and shown: in one spelling, and without secrets."""
         body = without_secrets(self.extra_fields())
-        return replace(
-            self, body=tuple(f"{name}={json.dumps(body[name], sort_keys=True)}" for name in sorted(body))
-        )
+        options: dict[str, Any] = {}
+        if type(body.get("temperature")) in (int, float) and 0 <= body["temperature"] <= 100:
+            options["temperature"] = float(body.pop("temperature"))
+        if self.api == "chat" and isinstance(body.get("reasoning_effort"), str):
+            options["reasoning_effort"] = body.pop("reasoning_effort")
+        entries = tuple(f"{name}={json.dumps(body[name], sort_keys=True)}" for name in sorted(body))
+        return replace(self, body=entries, **options)

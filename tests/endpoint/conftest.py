@@ -1,11 +1,18 @@
 import pytest
 
-from syllobench.subjects.endpoint import retries
+from tests.simulation.world import World
 
 
 @pytest.fixture
-def short_waits(monkeypatch):
-    """Retries come after 40 ms at most, and an outage is that much shorter."""
-    wait = retries.pause
-    monkeypatch.setattr(retries, "pause", lambda run, seconds: wait(run, min(seconds, 0.04)))
-    monkeypatch.setattr(retries, "_MEAN_BACKOFF", 0.04)
+def world():
+    with World() as running:
+        yield running
+
+
+@pytest.fixture
+def virtual(world, server_class, monkeypatch):
+    """As `server`, on a virtual clock and network, for behaviour that takes time."""
+    server = server_class()
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{world.serve(server.app)}/v1")
+    yield server
+    assert not server.bugs

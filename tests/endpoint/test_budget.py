@@ -11,7 +11,7 @@ import pytest
 from syllobench.runs.budget import Budget
 from syllobench.runs.spending import Spending
 from syllobench.subjects import protocol
-from syllobench.subjects.endpoint import retries
+
 from tests.server import USAGE, Server, chat, error, prompt_of, solved
 
 EACH = (1000 * 1.25 + 100 * 10) / 1e6

@@ -5,7 +5,6 @@ import pytest
 from aiohttp import web
 
 import syllobench
-from syllobench.subjects.endpoint.quota import read_quota
 from tests.server import chat, error, prompt_of, solved
 
 KEY = "sk-test-0123456789abcdefghij"

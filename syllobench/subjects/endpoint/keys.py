@@ -1,10 +1,12 @@
-"""Which credentials a host is sent. A key goes only where the user meant it to."""
+"""Which credentials a host is sent, and through which proxy. A key goes only where the user meant it to."""
 
 import os
 import re
 from base64 import b64encode
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from ...errors import UsageError
 from ..endpoint_options import EndpointOptions
@@ -13,6 +15,8 @@ _OPENAI = re.compile(r"(.+\.)?api\.openai\.com")
 _USUAL_VARIABLES = {
     r"(.+\.)?openrouter\.ai": "OPENROUTER_API_KEY",
     r".+\.(openai|cognitiveservices|services\.ai)\.azure\.com": "AZURE_OPENAI_API_KEY",
+    r"api\.anthropic\.com": "ANTHROPIC_API_KEY",
+    r"generativelanguage\.googleapis\.com": "GEMINI_API_KEY",
 }
 _OPENAI_IDS = {"Openai-Organization": "OPENAI_ORG_ID", "Openai-Project": "OPENAI_PROJECT_ID"}
 
@@ -59,6 +63,21 @@ def credentials_for(access: EndpointOptions) -> Credentials:
     secrets += re.findall(r"[^\s;,=\"&]{12,}", " ".join([*headers.values(), url.query]))
     secrets += [unquote(url.password or ""), *(value for _, value in parse_qsl(url.query))]
     return Credentials(headers, secrets, advice)
+
+
+def proxy_for(url: str) -> str | None:
+    parts, proxies = urlsplit(url), getproxies()
+    name = parts.scheme if parts.scheme in proxies else "all"
+    if name not in proxies or proxy_bypass(parts.netloc.rpartition("@")[2]):
+        return None
+    proxy = proxies[name] if "://" in proxies[name] else f"http://{proxies[name]}"
+    with suppress(ValueError):
+        if (found := urlsplit(proxy)).scheme in ("http", "https") and found.hostname and found.port != 0:
+            return proxy
+    raise UsageError(
+        f"{name.upper()}_PROXY is not the URL of an HTTP proxy, the only kind that syllobench can use. "
+        f"Set {parts.scheme.upper()}_PROXY to one, or add {parts.hostname} to NO_PROXY."
+    )
 
 
 def _how_to_give_a_key(variables: list[str]) -> str:

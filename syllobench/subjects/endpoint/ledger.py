@@ -19,6 +19,9 @@ class Submission:
     batch_id: str | None = None
     dialect: list[str] | None = None
     """The fields that were sent, of those on which servers disagree."""
+    weight: int = 0
+    at_most: float | None = None
+    """These two are of its `Hold`."""
 
 
 def has_open_batch(folder: Path) -> bool:

@@ -1,93 +1,132 @@
 """Asks each question in a request of its own, many at once."""
 
 import asyncio
+import time
 from collections.abc import Sequence
-from contextlib import suppress
+from typing import Any
 
 from .. import blame
-from ..blame import RequestFault
-from ..protocol import Question, Reply, RunControl
-from .caller import Caller
-from .gate import Gate, Stopping
+from ..blame import Next, RequestFault
+from ..protocol import Hold, Question, Reply, RunControl
+from .client import Client
+from .limiter import Limiter
 from .retries import Retries
-from .triage import Triage
+from .stream import Stream
+from .wire import Wire
 
-# The first few requests go ahead of the rest, so that a wrong key costs a handful and not a wave.
-_SCOUTS, _HEAD_START = 4, 0.25
+_REJECTED_IN_A_ROW = 10
+
+
+class _Stopping(Exception):
+    """The run began to stop while a request waited for its turn."""
 
 
 class Live:
-    def __init__(self, caller: Caller, retries: Retries, run: RunControl) -> None:
-        self._caller = caller
+    def __init__(
+        self, wire: Wire, limiter: Limiter, client: Client, retries: Retries, run: RunControl
+    ) -> None:
+        self._wire = wire
+        self._limiter = limiter
+        self._client = client
         self._retries = retries
         self._run = run
-        self._gate = Gate(caller.pacer, run)
-        self._triage = Triage(retries, run)
-        self._unfinished = 0
-        self._faulted = False
+        self._queue = asyncio.Lock()
+        self._unfinished = self._rejected = 0
 
     async def answer(self, questions: Sequence[Question]) -> None:
-        ticking = asyncio.create_task(self._gate.tick())
-        try:
-            async with asyncio.TaskGroup() as group:
-                for place, question in enumerate(questions):
-                    if place == _SCOUTS:
-                        await self._wait_for_scouts()
-                    await self._gate.until(self._has_room)
-                    if self._run.stopping.is_set():
-                        break
-                    self._unfinished += 1
-                    group.create_task(self._ask(place, question))
-        finally:
-            ticking.cancel()
-        self._triage.withdraw_rejections()
+        """A question keeps its place while it waits for another try, so a failing server gets no new ones."""
+        async with asyncio.TaskGroup() as group:
+            for question in questions:
+                while self._unfinished >= self._limiter.limit and not self._run.stopping.is_set():
+                    await self._run.next_change()
+                if self._run.stopping.is_set():
+                    break
+                self._unfinished += 1
+                group.create_task(self._ask(question))
 
-    def _has_room(self) -> bool:
-        doubtful = self._faulted and not self._retries.successes
-        return self._unfinished < self._caller.pacer.limit and not (doubtful and self._unfinished >= _SCOUTS)
-
-    async def _wait_for_scouts(self) -> None:
-        """Loading the price list takes about as long as the head start, so it is done here."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_HEAD_START):
-                await asyncio.gather(
-                    self._gate.until(lambda: self._faulted or self._retries.successes),
-                    asyncio.to_thread(self._caller.prices.known),
-                )
-
-    async def _ask(self, place: int, question: Question) -> None:
-        unlogged: Reply | None = None
-        began, successes = 0.0, self._retries.successes
+    async def _ask(self, question: Question) -> None:
+        free: Reply | None = None  # A failed try that cost nothing gets a line only if it is the last.
 
         async def attempt() -> None:
-            nonlocal unlogged, began
+            nonlocal free
             while True:
-                began = await self._gate.enter()
-                dialect = self._caller.wire.dialect
-                try:
-                    reply, fault = await self._caller.call(question, self._retries.connection)
-                    # A failed try that cost nothing is logged only if it proves to be the last.
-                    unlogged = reply if fault and not fault.charged else None
-                    if not unlogged:
-                        self._run.deliver(reply)
-                finally:
-                    self._gate.leave(began)
+                reply, fault, dialect = await self._try(question)
+                reply.tries += free.tries if free else 0
+                free = None if blame.may_be_billed(reply) else reply
+                if not free:
+                    self._run.deliver(reply)
+                self._run.release(question.item.id)
                 if not fault:
                     return
-                self._faulted |= fault.cause is not blame.REPLY_CUT
-                if not self._caller.wire.adapt(fault, dialect):
+                if not self._wire.adapt(fault, dialect):
                     raise fault
 
         try:
             await self._retries.persist(attempt)
+            self._rejected = 0
         except RequestFault as fault:
-            general = self._triage.is_general(place, question, fault, began, successes)
-            if general and not self._run.stopping.is_set():
+            if self._ends_the_run(fault) and not self._run.stopping.is_set():
                 self._run.stopping.set()
-                self._run.stop(await self._retries.connection.explain(fault, self._caller.wire.model))
-        except Stopping:
+                self._run.stop(await self._client.explain(fault, self._wire.model))
+        except _Stopping:
             pass
-        if unlogged:
-            self._run.deliver(unlogged)
+        if free:
+            self._run.deliver(free)
         self._unfinished -= 1
-        self._gate.wake()
+        self._run.release(question.item.id)
+
+    def _ends_the_run(self, fault: RequestFault) -> bool:
+        if blame.is_general(fault.cause, answered=self._retries.successes > 0):
+            return True
+        if fault.cause.then is Next.RETRY or (self._run.answered and fault.cause in blame.ABOUT_THE_PROMPT):
+            return False
+        self._rejected += 1
+        return self._rejected >= _REJECTED_IN_A_ROW and fault.oldest
+
+    async def _try(self, question: Question) -> tuple[Reply, RequestFault | None, list[str]]:
+        """Makes one request, when the limiter and the budget allow it. Gives the dialect that was sent, too."""
+        wire, limiter, run = self._wire, self._limiter, self._run
+        async with self._queue:
+            while True:
+                if run.stopping.is_set():
+                    raise _Stopping
+                request, dialect = wire.request(question), list(wire.dialect)
+                hold = Hold.of(question, wire.prices.at_most(request))
+                if limiter.has_room and run.begin(question, hold):
+                    break
+                await run.next_change()
+        began, stream = limiter.begin(), Stream()
+        try:
+            response = await self._client.post(wire.path, request, stream)
+        except RequestFault as raised:
+            response = raised
+        reply, fault = wire.outcome(question, response, hold.at_most)
+        reply.latency = round(time.monotonic() - began, 3)
+        oldest = limiter.end(began)
+        if not fault:
+            limiter.answered(began)
+            fault = await self._check_context(question, reply, response)
+        elif fault.cause.overload:
+            limiter.overloaded(began)
+        if fault:
+            fault.began, fault.oldest = began, oldest
+        if stream.characters or (fault and fault.cause in blame.SILENCES):
+            wire.stream()
+        return reply, fault, dialect
+
+    async def _check_context(self, question: Question, reply: Reply, body: Any) -> RequestFault | None:
+        """Ollama makes room by dropping the start of the prompt without a word, but its counts are true."""
+        if not (
+            isinstance(body, dict) and body.get("system_fingerprint") == "fp_ollama" and reply.input_tokens
+        ):
+            return None
+        read, context = reply.input_tokens, await self._client.context_length(self._wire.model)
+        words = sum(len(turn["content"].split()) for turn in question.item.messages)
+        # Hardly any token spans two words.
+        if read + (reply.cached_tokens or 0) < 0.9 * words or read >= context - 1:
+            fault = RequestFault(blame.TOO_LONG, f"The server cut the prompt: it read only {read:,} tokens.")
+            fault.mark(reply)
+            return fault
+        if read + (reply.output_tokens or 0) > context:
+            reply.finish = "length"
+        return None

@@ -1,12 +1,12 @@
-"""Reads the bodies that the Chat Completions and Responses APIs send back."""
+"""Reads the bodies that the three APIs send back."""
 
 from typing import Any
 
-from ..blame import BROKEN_REPLY, FILTERED, REPEATED, RequestFault, classify, finish_of
+from ..blame import BROKEN_REPLY, FILTERED, REPEATED, TOOL_CALL, RequestFault, classify, finish_of
 from ..protocol import Reply
-from .stream import split_content, text_of
 
 Json = dict[str, Any]
+_TEXTS = ("content", "refusal", "reasoning", "reasoning_content")
 _TICKS_A_DOLLAR = 1e10
 
 
@@ -17,15 +17,18 @@ def read_chat(body: Json, reply: Reply) -> None:
     if choice.get("error"):
         raise classify(200, choice, {})
     ending = choice.get("finish_reason")
+    if "text" in choice and "message" not in choice:  # The Completions API.
+        choice["message"] = {"content": choice["text"]}
     # A filtered reply may have no message at all.
     message = (choice.get("message") or {}) if ending else choice["message"]
-    content = message.get("content") or ""
-    reply.reasoning = text_of(message.get("reasoning") or message.get("reasoning_content") or "") or None
-    if isinstance(content, list):
-        parts = split_content(content)
-        content = "".join(text for kind, text in parts if kind == "content")
-        reply.reasoning = "".join(text for kind, text in parts if kind == "reasoning") or reply.reasoning
-    reply.text = text_of(message.get("refusal") or content)
+    texts = texts_of(message)
+    reply.text = texts.get("refusal") or texts.get("content") or ""
+    reply.reasoning = texts.get("reasoning") or texts.get("reasoning_content")
+    ran = {tool.get("type") or "a tool" for tool in message.get("executed_tools") or ()}
+    ran |= {"web_search" for note in message.get("annotations") or () if note.get("type") == "url_citation"}
+    reply.tools = ", ".join(sorted(ran)) or None
+    if ending != "length" and (message.get("tool_calls") or message.get("function_call")):
+        ending = "tool_calls"
     if not (ending or reply.text):
         raise RequestFault(REPEATED, "")
     # OpenRouter can call a provider's cut or filter "stop" or "error", and gives the provider's own word too.
@@ -42,11 +45,17 @@ def read_chat(body: Json, reply: Reply) -> None:
 def read_responses(body: Json, reply: Reply) -> None:
     said: list[Json] = []
     thought: list[Json] = []
+    ran: set[str] = set()
     for entry in body.get("output") or ():
         if entry.get("type") == "reasoning" or entry.get("phase") == "commentary":
             thought += entry.get("content") or entry.get("summary") or []
         elif entry.get("type") == "message":
             said += entry["content"]
+        elif entry.get("type") in ("function_call", "custom_tool_call") or entry.get("call_id"):
+            raise RequestFault(TOOL_CALL, "The model called a tool in place of answering.")
+        elif entry.get("type", "").endswith("_call"):
+            ran.add(entry["type"].removesuffix("_call"))
+    reply.tools = ", ".join(sorted(ran)) or None
     reply.text, reply.reasoning = text_of(said), text_of(thought) or None
     status, reason = body.get("status") or "completed", (body.get("incomplete_details") or {}).get("reason")
     if any(part.get("type") == "refusal" for part in said):
@@ -57,6 +66,24 @@ def read_responses(body: Json, reply: Reply) -> None:
         reply.finish = "length"  # The only reason that some servers have, so they do not give it.
     if reply.finish == "stop" and not (status == "completed" and body["output"]):
         raise RequestFault(BROKEN_REPLY, f"The server broke off its reply (status: {status}, {reason}).")
+
+
+def texts_of(message: Json) -> dict[str, str]:
+    """The texts of a message, or of a piece of one. Mistral's content is a list of parts, thinking among them."""
+    texts = {name: text_of(message[name]) for name in _TEXTS if message.get(name)}
+    if isinstance(parts := message.get("content"), list):
+        texts["content"] = text_of([part for part in parts if part.get("type") in ("text", "output_text")])
+        texts["reasoning"] = texts.get("reasoning") or text_of([part.get("thinking") or "" for part in parts])
+    return {name: text for name, text in texts.items() if text}
+
+
+def text_of(content: Any) -> str:
+    """Servers send a string, a part that holds one, or a list of either."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "".join(map(text_of, content))
+    return text_of(content.get("text") or content.get("refusal") or "")
 
 
 def read_usage(body: Any, reply: Reply) -> None:

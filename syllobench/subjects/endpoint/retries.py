@@ -1,126 +1,119 @@
-"""The one layer of retries: how long to wait, and when to give up."""
+"""The one layer of retries: how long to wait, when to give up on a request, and when the server is down."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
+from math import inf
 from random import uniform
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from tenacity import AsyncRetrying, retry_if_exception
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential
 
 from .. import blame
 from ..blame import Next, RequestFault
 from ..protocol import RunControl
-from .connection import Connection
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
-# Before the first reply, a fault is more likely a mistake than an outage, and nothing is at stake yet.
-_TRIES_BEFORE_FIRST_REPLY, _TRIES_TO_FIRST_REACH = 7, 3
-_MOST_CHARGED, _MOST_COSTLY = 5, 3
-_MEAN_BACKOFF = 5.5
+_BACKOFF = wait_exponential(multiplier=0.25, max=10)
+# A server that this command has never reached is more likely mistyped than down.
+_SECONDS_TO_FIRST_REACH = 1
+_MOST_BILLED = 6
 
 
-async def pause(run: RunControl, seconds: float) -> bool:
-    """Waits, unless the run is stopping, and says whether it is."""
+async def pause(run: RunControl, seconds: float) -> None:
+    """Waits, unless the run is stopping."""
     with suppress(TimeoutError):
         await asyncio.wait_for(run.stopping.wait(), seconds)
-    return run.stopping.is_set()
 
 
 class Retries:
     """Shared by a run's requests, since whether one is worth repeating depends on how the others fare."""
 
-    def __init__(self, most: int, connection: Connection, run: RunControl) -> None:
+    def __init__(self, most: int, run: RunControl) -> None:
         self.most = most
-        self.connection = connection
-        self.run = run
         self.successes = 0
-        self.failing: set[object] = set()
+        self._run = run
+        self._failing: set[object] = set()
         """The requests that have failed since the last success."""
-        self._failures = 0
-        self._failing_since = self._noticed = 0.0
+        self._failing_since, self._announced_at = inf, -inf
 
     async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Repeats an attempt through the server's faults. Raises the last if they last, or the run stops."""
-        tries = _Tries(self)
-        try:
-            # Most requests succeed at once, and setting up tenacity would add a tenth to their cost.
-            result = await attempt()
-        except RequestFault as fault:
-            if not tries.worth_another(fault):
-                raise
-            await tries.wait()
-            async for turn in AsyncRetrying(retry=retry_if_exception(tries.worth_another), sleep=tries.wait):
-                with turn:
-                    result = await attempt()
+        result: T = await AsyncRetrying(
+            retry=retry_if_exception(_may_pass),
+            wait=_wait,
+            stop=_Tries(self),
+            before_sleep=self._announce,
+            sleep=partial(pause, self._run),
+            reraise=True,
+        )(attempt)
         self.successes += 1
-        self._failures = 0
-        self.failing.clear()
+        self._failing_since = inf
+        self._failing.clear()
         return result
 
-    @property
-    def down(self) -> bool:
-        """Nothing has succeeded for as many tries, and as long, as one request would be given."""
-        return (
-            self._failures > self.most and time.monotonic() > self._failing_since + _MEAN_BACKOFF * self.most
-        )
+    def is_hopeless(self, state: RetryCallState) -> bool:
+        """Whether the run is stopping, or every try has failed for too long. That stops the run as well."""
+        fault, now = _fault_of(state), time.monotonic()
+        self._failing.add(state)
+        # Failures come back sooner than replies, so an older request may yet show that the server is well.
+        if fault.oldest:
+            patience = blame.OUTAGE_SECONDS * min(1, (self.most + 1) / 12)
+            if fault.cause is blame.UNREACHABLE and not self.successes:
+                patience = _SECONDS_TO_FIRST_REACH
+            if (
+                fault.began >= self._failing_since
+                and now + state.upcoming_sleep > self._failing_since + patience
+            ):
+                # One request that keeps failing may be about its item.
+                if len(self._failing) > 1:
+                    self._run.stop(fault.halt._replace(outage=True))
+                return True
+            self._failing_since = min(self._failing_since, now)
+        return self._run.stopping.is_set()
 
-    def failed(self, request: object) -> None:
-        self.failing.add(request)
-        if not self._failures:
-            self._failing_since = time.monotonic()
-        self._failures += 1
-
-    def announce(self, fault: RequestFault, seconds: float) -> None:
-        self.run.retries += 1
+    def _announce(self, state: RetryCallState) -> None:
+        fault, now = _fault_of(state), time.monotonic()
+        self._run.retries += 1
         # A server that was never reached gets one message, when the run gives up.
-        if time.monotonic() > self._noticed + 5 and (self.successes or fault.cause is not blame.UNREACHABLE):
-            self._noticed = time.monotonic()
-            _log.warning("%s Retrying in %.1f s (retry %d of this run).", fault, seconds, self.run.retries)
+        if now > self._announced_at + 5 and (self.successes or fault.cause is not blame.UNREACHABLE):
+            self._announced_at = now
+            _log.warning(
+                f"{fault} Retrying in {state.upcoming_sleep:.1f} s (retry {self._run.retries} of this run)."
+            )
 
 
 class _Tries:
-    """Of one request."""
+    """Says when one request has had its tries."""
 
     def __init__(self, shared: Retries) -> None:
         self._shared = shared
-        self._faults: list[RequestFault] = []
-        self._counted = 0
-        self._last_end, self._successes_then = time.monotonic(), shared.successes
+        self._successes = shared.successes
+        self._used = self._billed = 0
 
-    def worth_another(self, fault: BaseException) -> bool:
-        if not (isinstance(fault, RequestFault) and fault.cause.then is Next.RETRY):
-            return False
-        shared, throttled = self._shared, fault.cause is blame.THROTTLED
-        shared.failed(self)
-        # A refusal comes quickly, so only a request that outlasts a whole try of ours shows service.
-        serving = shared.successes > self._successes_then or shared.connection.busy_since(self._last_end)
-        self._last_end, self._successes_then = time.monotonic(), shared.successes
-        # Being throttled while others are served is waiting for a turn, and uses up no try.
-        self._counted += not (throttled and serving and self._faults)
-        self._faults.append(fault)
+    def __call__(self, state: RetryCallState) -> bool:
+        shared, fault = self._shared, _fault_of(state)
+        others_answered, self._successes = shared.successes > self._successes, shared.successes
+        waiting_its_turn = fault.cause is blame.THROTTLED and (others_answered or not fault.oldest)
+        if not (waiting_its_turn and self._used):
+            self._used += 1
+        if fault.cause.billed and others_answered:
+            self._billed += 1
+        return shared.is_hopeless(state) or self._used > shared.most or self._billed >= _MOST_BILLED
 
-        allowed = shared.most + 1
-        if not shared.successes and not fault.cause.overload:
-            unreached = fault.cause is blame.UNREACHABLE
-            allowed = min(allowed, _TRIES_TO_FIRST_REACH if unreached else _TRIES_BEFORE_FIRST_REPLY)
-        # A fault that is about this item comes back the same way. Mixed faults are the server's bad day.
-        alike = [one for one in self._faults if one.cause is fault.cause]
-        return (
-            self._counted < allowed
-            and sum(one.charged for one in alike) < _MOST_CHARGED
-            and sum(one.costly for one in alike) < _MOST_COSTLY
-            and (serving or not shared.down)
-        )
 
-    async def wait(self, _: float = 0) -> None:
-        fault = self._faults[-1]
-        backoff = min(15.0, 0.125 * 2 ** min(len(self._faults), 10)) * uniform(0.5, 1)
-        seconds = max(backoff, blame.retry_after(fault.headers) * uniform(1, 1.2))
-        self._shared.announce(fault, seconds)
-        if await pause(self._shared.run, seconds):
-            raise fault
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, RequestFault) and error.cause.then is Next.RETRY
+
+
+def _wait(state: RetryCallState) -> float:
+    return max(_BACKOFF(state) * uniform(0.5, 1), _fault_of(state).wait * uniform(1, 1.2))
+
+
+def _fault_of(state: RetryCallState) -> RequestFault:
+    return cast(RequestFault, state.outcome and state.outcome.exception())

@@ -1,68 +1,116 @@
 """Puts a stream of server-sent events together into the body that an unstreamed request would have got."""
 
 import json
+import re
 from collections import defaultdict
+from contextlib import suppress
+from io import StringIO
 from typing import Any
 
-from ..blame import BROKEN_REPLY, REPEATED, RequestFault
+from ..blame import BROKEN_REPLY, ENDLESS, LONGEST_STREAM, REPEATED, RequestFault
+from .responses import Json, texts_of
 
-_CHAT_TEXTS = ("content", "refusal", "reasoning", "reasoning_content")
 _RESPONSES_ENDS = ("response.completed", "response.incomplete", "response.failed")
+_KEPT = ("model", "provider", "service_tier", "system_fingerprint", "usage", "error")
+# Parsing each event of a long reply costs several times as much as picking their pieces out together.
+_PIECE = r'"delta": ?\{"%s": ?"([^"\\\n]*+(?:\\.[^"\\\n]*+)*+)"\}'
+_ENDING = re.compile(rb'"finish_reason": ?"')
 # Ollama ends a stream without a word once a model has given one token about thirty times over.
-_MOST_REPEATS = 25
+_LOOPING = re.compile(r"(\s?\S{1,20})\1{24}$")
 
 
 def is_stream(content: bytes) -> bool:
     return content.lstrip(b"\xef\xbb\xbf \r\n").startswith((b"data:", b"event:", b"id:", b"retry:", b":"))
 
 
-class Stream:
-    """Of either API. Events are folded in as they come, since a long reply has tens of thousands."""
+class _Text:
+    """Some gateways send all the text so far in every piece, which only a whole stream of them shows."""
 
     def __init__(self) -> None:
-        self.characters = 0
-        self.done = False
-        """The server has said that nothing more will come."""
-        self._line = bytearray()
-        self._data = b""
-        self._damaged = False
-        self._body: dict[str, Any] = {}
-        self._texts: defaultdict[str, list[str]] = defaultdict(list)
-        self._items: list[Any] = []
-        self._finish: str | None = None
-        self._native: str | None = None
-        self._last, self._repeats = "", 0
-        self._usage_last = False
+        self.repeating = True
+        self._joined, self._last = StringIO(), ""
+        self._lengths: list[int] = []
 
-    def feed(self, chunk: bytes) -> None:
-        self._line += chunk
-        if b"\n" in chunk or b"\r" in chunk:
-            lines = bytes(self._line).splitlines(keepends=True)
-            # A final CR may be half of a CRLF.
-            self._line = bytearray(b"" if lines[-1].endswith(b"\n") else lines.pop())
-            for line in lines:
-                self._take_line(line.strip().removeprefix(b"\xef\xbb\xbf"))
+    def add(self, piece: str) -> None:
+        if self.repeating and piece.startswith(self._last):
+            self._last = piece
+            self._lengths.append(len(piece))
+            return
+        if self.repeating:
+            self.repeating = False
+            self._joined.writelines(self._last[:length] for length in self._lengths)
+        self._joined.write(piece)
+
+    def __len__(self) -> int:
+        return self._joined.tell() or len(self._last) * self._copies()
+
+    def __str__(self) -> str:
+        return self._joined.getvalue() or self._last * self._copies()
+
+    def _copies(self) -> int:
+        """Equal pieces are a model that repeats itself."""
+        return len(self._lengths) if self._lengths[:1] == self._lengths[-1:] else 1
+
+
+class Stream:
+    """Of any API. Events are folded in as they come, since a long reply has tens of thousands."""
+
+    def __init__(self) -> None:
+        self.done = False
+        """Nothing more will come, or nothing more is wanted."""
+        self._rest, self._data = bytearray(), b""
+        self._damaged = False
+        self._body: Json = {}
+        self._choice: Json = {}
+        self._message: Json = {}
+        self._texts: defaultdict[str, _Text] = defaultdict(_Text)
+        self._items: list[Any] = []
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, self._texts.values()))
 
     @property
     def whole(self) -> bool:
-        # Some servers give no finish reason. A gateway may add [DONE] to a broken stream, but not the usage.
-        closed = self.done and self._usage_last and "content" in self._texts
-        return not self._damaged and bool(
-            self._finish or closed or self._body.get("error") or "output" in self._body
-        )
+        """A gateway may add usage and [DONE] to a broken stream, so only a stated ending counts."""
+        ended = self._choice.get("finish_reason") or self._body.get("error") or "output" in self._body
+        return bool(ended) and not self._damaged
 
-    def body(self) -> dict[str, Any]:
+    def feed(self, chunk: bytes) -> None:
+        self._rest += chunk
+        if b"\n" not in chunk and b"\r" not in chunk:
+            return
+        # A final CR may be half of a CRLF.
+        end = max(self._rest.rfind(b"\n"), self._rest.rfind(b"\r", 0, -1)) + 1
+        lines, self._rest = bytes(self._rest[:end]), self._rest[end:]
+        if not self._take_pieces(lines):
+            for line in lines.splitlines():
+                self._take_line(line.strip().removeprefix(b"\xef\xbb\xbf"))
+        self.done |= self.characters > LONGEST_STREAM
+
+    def body(self) -> Json:
         """Once the stream has ended. Raises the fault if it did not say that the reply was whole."""
         self.feed(b"\n")
+        if not self.whole and self.characters > LONGEST_STREAM:
+            raise RequestFault(ENDLESS, "", self._body)
+        if not self.whole and any(_LOOPING.search(str(text)[-1000:]) for text in self._texts.values()):
+            raise RequestFault(REPEATED, "", self._body)
         if not self.whole:
-            if self._repeats >= _MOST_REPEATS and not (self._damaged or self._data):
-                raise RequestFault(REPEATED, "", self._body)
             raise RequestFault(BROKEN_REPLY, "The stream broke off before the end of the reply.", self._body)
-        if "output" in self._body:
-            return self._body
-        message = {name: "".join(pieces) for name, pieces in self._texts.items()}
-        choice = {"message": message, "finish_reason": self._finish, "native_finish_reason": self._native}
-        return self._body | {"choices": [choice]}
+        message = self._message | {name: str(text) for name, text in self._texts.items()}
+        return self._body | {"choices": [self._choice | {"message": message}]}
+
+    def _take_pieces(self, lines: bytes) -> bool:
+        """Takes these lines at one go, if each event in them is just more of one text."""
+        if self._data or self.whole or _ENDING.search(lines):
+            return False
+        for name, text in self._texts.items():
+            pieces = [] if text.repeating else re.findall((_PIECE % name).encode(), lines)
+            if pieces and len(pieces) == lines.count(b"data:") and b'error"' not in lines:
+                with suppress(ValueError):
+                    text.add(json.loads('"' + b"".join(pieces).decode(errors="replace") + '"'))
+                    return True
+        return False
 
     def _take_line(self, line: bytes) -> None:
         field, _, value = line.partition(b":")
@@ -83,66 +131,31 @@ class Stream:
             except (LookupError, TypeError, AttributeError):
                 self._damaged = True
 
-    def _take_event(self, event: dict[str, Any]) -> None:
+    def _take_event(self, event: Json) -> None:
         kind = event.get("type") or ""
         if kind in _RESPONSES_ENDS:
             response = {"status": kind.removeprefix("response."), **event["response"]}
-            self._body = response | {"output": response.get("output") or self._items or self._loose_text()}
+            # Some servers' last event does not repeat the output.
+            text = str(self._texts["response.output_text.delta"])
+            loose = [{"type": "message", "content": [{"text": text}]}] if text else []
+            self._body = response | {"output": response.get("output") or self._items or loose}
             self.done = True
         elif kind == "response.output_item.done":
             self._items.append(event["item"])
         elif kind.endswith(".delta"):
-            self._count(event.get("delta") or "")
-            if kind == "response.output_text.delta":
-                self._texts["output_text"].append(event["delta"])
+            self._texts[kind].add(event.get("delta") or "")
         elif kind == "error":
             self._body["error"] = event.get("error") or event
         else:
-            self._take_chat_chunk(event)
+            self._take_chunk(event)
 
-    def _loose_text(self) -> list[dict[str, Any]]:
-        """For a server whose last event does not repeat the output."""
-        text = "".join(self._texts["output_text"])
-        return [{"type": "message", "content": [{"text": text}]}] if text else []
-
-    def _take_chat_chunk(self, chunk: dict[str, Any]) -> None:
-        self._usage_last = bool(chunk.get("usage"))
-        for name in ("model", "provider", "service_tier", "system_fingerprint", "usage", "error"):
-            if value := chunk.get(name) or (chunk.get("x_groq") or {}).get(name):
-                self._body[name] = value
-        for choice in (chunk.get("choices") or [])[:1]:
-            self._finish = choice.get("finish_reason") or self._finish
-            self._native = choice.get("native_finish_reason") or self._native
-            self._body |= {name: choice[name] for name in ("error", "usage") if choice.get(name)}
-            delta = choice.get("delta") or {}
-            for name in _CHAT_TEXTS:
-                piece = delta.get(name)
-                for field, text in split_content(piece) if isinstance(piece, list) else [(name, piece)]:
-                    if text:
-                        self._count(text)
-                        self._texts[field].append(text)
-
-    def _count(self, text: str) -> None:
-        self.characters += len(text)
-        self._usage_last = False
-        self._repeats = self._repeats + 1 if text.strip() == self._last else 0
-        self._last = text.strip()
-
-
-def split_content(parts: list[dict[str, Any]]) -> list[tuple[str, str]]:
-    """Mistral sends content as a list of parts, with the thinking among them."""
-    return [
-        ("content", text_of(part))
-        if part.get("type") in ("text", "output_text")
-        else ("reasoning", text_of(part.get("thinking") or ""))
-        for part in parts
-    ]
-
-
-def text_of(content: Any) -> str:
-    """Servers send a string, a part that holds one, or a list of either."""
-    if isinstance(content, str):
-        return content
-    if isinstance(content, list):
-        return "".join(map(text_of, content))
-    return text_of(content.get("text") or content.get("refusal") or "")
+    def _take_chunk(self, chunk: Json) -> None:
+        choice = (chunk.get("choices") or [{}])[0]
+        for part in (chunk, chunk.get("x_groq") or {}, choice):
+            self._body |= {name: part[name] for name in _KEPT if part.get(name)}
+        self._choice |= {name: value for name, value in choice.items() if value and "finish_reason" in name}
+        delta = choice.get("delta") or {"content": choice.get("text")}
+        self._message |= {name: value for name, value in delta.items() if value}
+        for name, text in texts_of(delta).items():
+            self._texts[name].add(text)
+        self.done |= self.whole and bool((chunk.get("usage") or {}).get("completion_tokens"))

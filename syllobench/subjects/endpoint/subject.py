@@ -9,19 +9,19 @@ from ..protocol import Question, RunControl
 from ..redaction import PLACEHOLDER, secrets_in
 from ..sampling import Sampling
 from .batch import Batches
-from .caller import Caller
-from .connection import Connection
-from .keys import credentials_for
+from .client import Client
+from .cost import Prices
+from .keys import credentials_for, proxy_for
 from .ledger import has_open_batch
+from .limiter import Limiter
 from .live import Live
-from .pacing import Pacer
-from .prices import Prices
 from .retries import Retries
-from .transport import proxy_for
 from .wire import Wire
 
 
 class EndpointSubject:
+    """It outlives a connection, so what it learns of the server serves every pass of a run."""
+
     def __init__(self, model: str, sampling: Sampling, access: EndpointOptions) -> None:
         """Refuses here whatever would fail later, before a folder is made or anything is paid for."""
         credentials_for(access)
@@ -31,27 +31,25 @@ class EndpointSubject:
                 "--body holds [hidden], which stands for a value that is not stored. Give the value."
             )
         self._access = access
-        self._prices = Prices(model, sampling, access)
-        wire = Wire(model, sampling, self._prices, stream=access.stream)
-        self._caller = Caller(wire, self._prices, Pacer(access.concurrency))
-        self._batch_wire = Wire(model, sampling, self._prices, stream=False)
-        if access.budget is not None and not self._prices.known():
+        self._secrets = list(secrets_in(sampling.extra_fields()))
+        self._limiter = Limiter(access.concurrency)
+        self._live = Wire(model, sampling, Prices(model, sampling, access, batch=False), stream=access.stream)
+        self._batch = Wire(model, sampling, Prices(model, sampling, access, batch=True), stream=False)
+        self._retries: Retries | None = None
+        if access.budget is not None and not (self._batch if access.batch else self._live).prices.known():
             raise UsageError(
-                f"--budget needs a price, and none is listed for {model!r}. Give one with --price."
+                f"--budget needs a price, and none is listed for {model!r} as it is asked. Give one with --price."
             )
 
     async def answer(self, questions: Sequence[Question], run: RunControl) -> None:
-        access, wire = self._access, self._batch_wire
-        connection = Connection(access, secrets_in(wire.sampling.extra_fields()))
-        retries = Retries(access.retries, connection, run)
-        async with connection.client:
+        access, client = self._access, Client(self._access, self._secrets)
+        retries = self._retries = self._retries or Retries(access.retries, run)
+        async with client.sdk:
             try:
                 # A batch that is already paid for is collected, with or without --batch.
                 if access.batch or has_open_batch(run.folder):
-                    await Batches(wire, self._prices, access.batch_tokens, retries, run).answer(questions)
+                    await Batches(self._batch, access.batch_tokens, client, retries, run).answer(questions)
                 else:
-                    await Live(self._caller, retries, run).answer(questions)
+                    await Live(self._live, self._limiter, client, retries, run).answer(questions)
             except RequestFault as fault:
-                run.stop(await connection.explain(fault, wire.model))
-            finally:
-                run.flight.queued = 0  # Or other runs would wait for ever for its money.
+                run.stop(await client.explain(fault, self._live.model))

@@ -5,34 +5,18 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx2
 
-from ...errors import UsageError
 from ...version import __version__
+from .keys import proxy_for
 
 # The SDK fills other headers from OPENAI_* variables whatever the host, so only these are passed on.
 _SDK_HEADERS = {b"content-type", b"content-length"}
 _OUR_HEADERS = {"Accept-Encoding": "gzip", "User-Agent": f"syllobench/{__version__}"}
 # A NAT forgets a connection that is silent while the model thinks. macOS calls the first TCP_KEEPALIVE.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
-
-
-def proxy_for(url: str) -> str | None:
-    parts, proxies = urlsplit(url), getproxies()
-    name = parts.scheme if parts.scheme in proxies else "all"
-    if name not in proxies or proxy_bypass(parts.netloc.rpartition("@")[2]):
-        return None
-    proxy = proxies[name] if "://" in proxies[name] else f"http://{proxies[name]}"
-    with suppress(ValueError):
-        if (found := urlsplit(proxy)).scheme in ("http", "https") and found.hostname and found.port != 0:
-            return proxy
-    raise UsageError(
-        f"{name.upper()}_PROXY is not the URL of an HTTP proxy, the only kind that syllobench can use. "
-        f"Set {parts.scheme.upper()}_PROXY to one, or add {parts.hostname} to NO_PROXY."
-    )
 
 
 def kept_alive(address: tuple[Any, ...]) -> socket.socket:

@@ -2,12 +2,12 @@
 
 import asyncio
 import json
-import time
-from collections.abc import Awaitable, Iterable, Mapping
+from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
+from math import inf
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import aiohttp
 import httpx2
@@ -26,20 +26,22 @@ T = TypeVar("T")
 
 _BREAKS = (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, OSError, json.JSONDecodeError)
 _NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+# For the usage that follows the end of a streamed reply.
+_SECONDS_FOR_USAGE = 10
 
 
-class _Client(openai.AsyncOpenAI):
+class _Sdk(openai.AsyncOpenAI):
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
         """The transport adds the rest. Here every header is handled several times a request."""
         return {"Content-Type": "application/json"}
 
 
-class Connection:
+class Client:
     def __init__(self, access: EndpointOptions, body_secrets: Iterable[str]) -> None:
         self.url = access.public_url()
         self._timeout = access.timeout
-        self._open: dict[object, float] = {}
+        self._context: asyncio.Task[Any] | None = None
         self._credentials = credentials_for(access)
         secrets = sorted({*self._credentials.secrets, *body_secrets}, key=len, reverse=True)
         self._secrets = [secret for secret in secrets if len(secret) >= 4]
@@ -47,7 +49,7 @@ class Connection:
         self._keys = [secret for secret in self._credentials.secrets if len(secret) >= 16]
         http = httpx2.AsyncClient(transport=Transport(self.url, self._credentials.headers))
         http.headers.clear()
-        self.client = _Client(
+        self.sdk = _Sdk(
             api_key="unused",  # The transport adds the credentials.
             base_url=self.url,
             default_query=dict(parse_qsl(urlsplit(access.url()).query)),
@@ -56,44 +58,57 @@ class Connection:
             http_client=http,
         )
 
-    async def post(self, path: str, body: dict[str, Any], stream: Stream) -> tuple[Any, Mapping[str, str]]:
-        """The response's JSON or text, and its headers. Events go through `stream`, asked for or not."""
-        content, headers = await self.guarded(self._send(path, body, stream))
+    async def post(self, path: str, body: dict[str, Any], stream: Stream) -> Any:
+        """The response's JSON or text. Events go through `stream`, asked for or not."""
+        deadline = asyncio.timeout(self._timeout)
+        try:
+            content = await self.guarded(self._send(path, body, stream, deadline), deadline)
+        except RequestFault:
+            if not stream.whole:
+                raise
+            content = None
         if content is None or is_stream(content):
             stream.feed(content or b"")
             content = json.dumps(stream.body()).encode()
-        return self.decode(content), headers
+        return self.decode(content)
 
     async def _send(
-        self, path: str, body: dict[str, Any], stream: Stream
-    ) -> tuple[bytes | None, Mapping[str, str]]:
-        """The content is None if it has gone to `stream`."""
+        self, path: str, body: dict[str, Any], stream: Stream, deadline: asyncio.Timeout
+    ) -> bytes | None:
+        """None if the content has gone to `stream`."""
         # Typed conversion would cost more than all our own work, and so would joining the URL's parts.
-        url, content = self.url + path, json.dumps(body).encode()
-        if not body.get("stream"):
-            response = await self.client.post(url, cast_to=httpx2.Response, content=content)
-            return response.content, response.headers
-        events = await self.client.post(
-            url, cast_to=object, content=content, stream=True, stream_cls=openai.AsyncStream[object]
-        )
-        async with events:
-            response = events.response
-            if "event-stream" not in response.headers.get("content-type", ""):
-                return await response.aread(), response.headers
-            try:
-                async for chunk in response.aiter_bytes():
-                    stream.feed(chunk)
-                    if stream.done:
-                        break
-            except _BREAKS:
-                if not stream.whole:
-                    raise
-        return None, response.headers
+        streamed, content = bool(body.get("stream")), json.dumps(body).encode()
+        post: Any = self.sdk.post
+        response = await post(self.url + path, cast_to=httpx2.Response, content=content, stream=streamed)
+        try:
+            if not (streamed and "event-stream" in response.headers.get("content-type", "")):
+                return bytes(await response.aread())
+            heard = 0, False
+            async for chunk in response.aiter_bytes():
+                stream.feed(chunk)
+                if stream.done:
+                    break
+                # Only text breaks a silence, since a gateway's keep-alive bytes would hold a dead request for ever.
+                if heard != (heard := (stream.characters, stream.whole)):
+                    seconds = min(self._timeout, _SECONDS_FOR_USAGE if stream.whole else inf)
+                    deadline.reschedule(asyncio.get_running_loop().time() + seconds)
+            return None
+        finally:
+            await response.aclose()
+
+    async def context_length(self, model: str) -> float:
+        """As Ollama lists it for a loaded model."""
+        self._context = self._context or asyncio.create_task(self.look_up(urljoin(self.url, "api/ps")))
+        with suppress(LookupError, TypeError, ValueError, AttributeError):
+            for loaded in (await self._context)["models"]:
+                if loaded["name"].lower() in (model.lower(), f"{model.lower()}:latest"):
+                    return int(loaded["context_length"])
+        return inf
 
     async def look_up(self, path: str) -> Any:
         """What a GET gives, or None. For things that are good to know, and that not every server offers."""
-        with suppress(RequestFault, TimeoutError):
-            return self.decode(await asyncio.wait_for(self.guarded(self.client.get(path, cast_to=bytes)), 5))
+        with suppress(RequestFault):
+            return self.decode(await self.guarded(self.sdk.get(path, cast_to=bytes), asyncio.timeout(5)))
 
     def decode(self, content: bytes) -> Any:
         text = content.decode(errors="replace")
@@ -109,18 +124,15 @@ class Connection:
             return [self.hide(part) for part in value]
         return _without(self._secrets, value) if isinstance(value, str) else value
 
-    def busy_since(self, moment: float) -> bool:
-        """Whether a request that began before then is still open, and so is likely being served."""
-        return next(iter(self._open.values()), moment) < moment
-
-    async def guarded(self, call: Awaitable[T]) -> T:
-        """One SDK call under the deadline, with whatever goes wrong raised as a RequestFault."""
-        self._open[call] = time.monotonic()
+    async def guarded(self, call: Awaitable[T], deadline: asyncio.Timeout | None = None) -> T:
+        """One SDK call under a deadline, with whatever goes wrong raised as a RequestFault."""
         try:
-            async with asyncio.timeout(self._timeout):
+            async with deadline or asyncio.timeout(self._timeout):
                 return await call
         except TimeoutError:
-            raise RequestFault(blame.TIMED_OUT, f"No reply within --timeout {self._timeout:g} s.") from None
+            raise RequestFault(
+                blame.TIMED_OUT, f"The server was silent for --timeout {self._timeout:g} s."
+            ) from None
         except openai.APIStatusError as error:
             response = error.response
             said = self.hide(_json_or_text(response.text))
@@ -137,8 +149,6 @@ class Connection:
                 message = f"Cannot reach {self.url} ({detail}). Is the server running?"
                 raise RequestFault(blame.UNREACHABLE, message) from None
             raise RequestFault(blame.DROPPED, f"The connection broke ({detail}).") from None
-        finally:
-            del self._open[call]
 
     async def explain(self, fault: RequestFault, model: str) -> Halt:
         """Why the run stops, with what to do about a key or a model that the server does not know."""
@@ -151,9 +161,8 @@ class Connection:
                 names = [str(entry["id"]) for entry in (await self.look_up("/models"))["data"]]
                 if names and model not in names:
                     nearest = ", ".join(get_close_matches(model, names, n=5, cutoff=0))
-                    return halt._replace(
-                        reason=f"The server has no model {model!r}. The nearest it lists: {nearest}."
-                    )
+                    said = f"{fault.said} The server has no model {model!r}. The nearest it lists: {nearest}."
+                    return halt._replace(reason=said)
         return halt
 
 
