@@ -75,6 +75,7 @@ class Account:
 class Budget:
     def __init__(self, dollars: float | None) -> None:
         self._dollars = inf if dollars is None else dollars
+        self.is_limited = dollars is not None
         self._accounts: dict[Path, Account] = {}
         self.changed = asyncio.Event()
         """Set whenever a request of any run ends, or a run stops."""
@@ -89,7 +90,7 @@ class Budget:
 
     def count(self, run: Run) -> None:
         """Counts what a run that this command does not work on has spent, and what it has open."""
-        if self._dollars < inf:
+        if self.is_limited:
             spending = Spending()
             for reply in (*run.replies(), *abandoned(run.folder)):
                 spending.add(reply)
@@ -97,7 +98,7 @@ class Budget:
 
     def allows(self, account: Account, hold: Hold) -> bool | Halt:
         """Whether a run may send these requests now, or why it never may."""
-        if self._dollars == inf:
+        if not self.is_limited:
             return True
         if hold.at_most is None and account.spending.unpriced > max(1, account.spending.priced):
             return Halt(

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..subjects.blame import ABANDONED
 from ..subjects.protocol import Question, Reply
 
-_FILE = "in-flight.jsonl"
+_FILE = "in-flight.txt"
 
 
 class InFlight:

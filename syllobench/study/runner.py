@@ -17,7 +17,7 @@ from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.protocol import Halt
 from .design import Study
-from .placement import IDLE_HOURS, Opened, hold, open_runs
+from .placement import Opened, open_runs, other_runs
 from .plan import Plan, make_plans
 from .session import INTERRUPTED, GiveUp, Session
 from .settings import Target
@@ -70,13 +70,15 @@ async def run_plans(
     budget: Budget | float | None = None,
     watch: Watch = nullcontext,
     give_up: GiveUp | None = None,
-    idle_hours: float = IDLE_HOURS,
 ) -> list[Ending]:
     """Runs or resumes `out`, or else folders under `home`. The budget is for all the runs together."""
     allow_many_open_files()  # Each run holds two from the start, and then one for each request in flight.
     with ExitStack() as stack:
-        runs = open_runs(stack, plans, out, home, idle_hours)
+        runs = open_runs(stack, plans, out, home)
         shared = budget if isinstance(budget, Budget) else Budget(budget)
+        if shared.is_limited:
+            for other in other_runs(plans, out, home, runs):
+                shared.count(other)
         sessions = [Session(run.writer, run.card, shared, give_up) for run in runs]
         outages: dict[str | None, Halt] = {}
 
@@ -97,11 +99,6 @@ async def run_plans(
         for run, (card, halt, _) in zip(runs, endings, strict=True):
             if halt and halt.misconfigured and _got_nothing(card) and not run.holds_place:
                 run.writer.discard()
-        if not out and len(plans) > 1 and not plans[0].tabled:
-            # A run with nothing in it ties its command's runs together only while its model's name stands.
-            failed = any(halt and not card.agenda.finished for card, halt, _ in endings)
-            for card, _, _ in endings:
-                hold(card.run.folder, failed and card.agenda.finished)
     return endings
 
 
@@ -138,7 +135,7 @@ async def _work(plan: Plan, run: Opened, session: Session, watch: Watch) -> None
 
 def _why_incomplete(session: Session) -> Halt | None:
     card, halt, last = session.card, session.halt, session.card.agenda.usual_failure()
-    resumable = card.manifest.command != "check"
+    resumable = not card.run.is_check
     if card.void:
         return Halt(card.void)
     if card.agenda.finished:
