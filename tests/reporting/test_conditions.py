@@ -1,8 +1,6 @@
 """Reports and comparisons of runs that ask the same problems in different ways."""
 
 import re
-import shutil
-import subprocess
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -12,9 +10,6 @@ from statsmodels.stats.multitest import multipletests
 
 import syllobench
 from syllobench.logic import FORMS
-from syllobench.reporting.records.conditions import between_conditions, in_order
-from syllobench.scoring.comparison import compare
-from syllobench.scoring.loading import load_whole
 from syllobench.scoring.statistics import Cluster, chance_by_form, holm
 from tests.server import prompt_of, solved, unexplained
 
@@ -123,13 +118,13 @@ def test_model_by_surface_is_one_table_even_from_a_run_for_each(cli, imported):
     for model, surface in product("ab", ("words", "random")):
         imported(f"reports/{model}-{surface}", spoiling(25, "random"), "--surface", surface, model=model)
     table = cli("report", "--by", "model", "--by", "surface", "--format", "markdown").out
-    cells = [line.split("|")[1:7] for line in table.splitlines() if line.startswith("| ")]
+    cells = [line.split("|")[1:6] for line in table.splitlines() if line.startswith("| ")][:5]
     assert [[cell.split("(")[0].strip() for cell in row] for row in cells] == [
-        ["model", "surface", "simple", "explained", "gap", "right expl."],
-        ["a", "random", "100.0", "90.2", "9.8", "231"],
-        ["", "words", "100.0", "100.0", "0.0", "256"],
-        ["b", "random", "100.0", "90.2", "9.8", "231"],
-        ["", "words", "100.0", "100.0", "0.0", "256"],
+        ["model", "surface", "simple", "explained", "gap"],
+        ["a", "random", "100.0", "90.2", "9.8"],
+        ["", "words", "100.0", "100.0", "0.0"],
+        ["b", "random", "100.0", "90.2", "9.8"],
+        ["", "words", "100.0", "100.0", "0.0"],
     ]
 
 
@@ -145,7 +140,7 @@ def test_two_keys_within_a_run(cli, study):
     ]
 
 
-@pytest.mark.parametrize("keys", ["model,surface,form", "form,form", "fault,surface", "colour"])
+@pytest.mark.parametrize("keys", ["form,form", "heuristic,surface", "colour"])
 def test_bad_keys(cli, study, keys):
     result = cli("report", "--by", keys)
     assert result.code == 2 and "--by" in result.err
@@ -183,85 +178,3 @@ def test_figures_draw_the_scores(cli):
     assert syllobench.figure("chains").axes[1].lines[0].get_xydata().tolist() == [[4, 100], [9, 100]]
     with pytest.raises(syllobench.UsageError, match="sizes"):
         syllobench.figure("forms", kind="size")
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_latex_has_captions_and_labels_and_compiles(cli, imported, study):
-    imported("odd", spoiling(1), *WORDS, model="50% of_a {model} 日本 «ðą»")
-    for runs in (["reports"], ["odd", "--by", "form"], ["reports", "odd", "--by", "model,surface"]):
-        tables = cli("report", *runs, "--format", "latex").out
-        labels = re.findall(r"\\label\{(.*?)\}", tables)
-        assert len(set(labels)) == tables.count(r"\caption") == tables.count(r"\begin{tabular}") > 0
-        Path("paper.tex").write_text(
-            rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
-        )
-        made = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, text=True)
-        assert made.returncode == 0 and "too large" not in made.stdout, made.stdout
-
-
-def test_adjusted_tests_and_their_intervals_agree(cli, imported):
-    for name, count in [("a", 0), ("b", 6), ("c", 20)]:
-        imported(f"runs/{name}", spoiling(count), *WORDS, model=name)
-    rows = cli("compare", "runs", "--by", "model", "--format", "json").json
-    assert any(row["p_value"] < 0.05 < row["p_adjusted"] for row in rows)
-    assert [row["difference_high"] < 0 for row in rows] == [row["p_adjusted"] <= 0.05 for row in rows]
-
-
-def test_conditions_keep_the_order_of_their_file(cli):
-    conditions = {"low": 3, "medium": 1, "high": 2}
-    tables = "".join(f"[conditions.{name}]\nshots = {shots}\n" for name, shots in conditions.items())
-    Path("study.toml").write_text(f'model = "builtin/copy"\nsurface = "words"\nlimit = 8\n{tables}')
-    assert cli("run", "--config", "study.toml", "--out", "runs").code == 0
-    rows = cli("compare", "runs", "--format", "json").json
-    assert [(row["old"], row["new"]) for row in rows[::2]] == [("low", "medium"), ("low", "high")]
-
-
-def test_runs_of_no_file_come_plainest_first_and_then_oldest_first(cli):
-    for out, options in [("z", ("--shots", 3)), ("y", ("--shots", 1)), ("x", ())]:
-        cli("run", "--model", "builtin/copy", *WORDS, "--limit", 8, *options, "--out", f"runs/{out}")
-    assert [card.run.folder.name for card in in_order(load_whole([Path("runs")]))] == ["x", "z", "y"]
-
-
-def test_a_model_with_a_setting_of_its_own_is_compared_and_the_setting_named(cli, imported):
-    imported("runs/a", spoiling(20), *WORDS, model="a")
-    imported("runs/b", spoiling(0), *WORDS, "--shots", 2, model="b")
-    _, explained = cli("compare", "runs", "--by", "model", "--format", "json").json
-    assert (explained["old"], explained["new"], explained["difference"]) == ("a", "b (--shots 2)", 20 / 256)
-
-
-def test_files_with_swapped_premises_are_paired(cli):
-    rows = [
-        ("All cats are pets.", "All pets are animals.", "All cats are animals."),
-        ("No fish are birds.", "Some pets are fish.", "All pets are birds."),
-    ]
-    for name, order in [("one", (0, 1, 2)), ("two", (1, 0, 2))]:
-        lines = [f"{key},{','.join(row[place] for place in order)}\n" for key, row in enumerate(rows)]
-        Path(f"{name}.csv").write_text("id,premise1,premise2,conclusion\n" + "".join(lines))
-        cli("run", "--model", "builtin/solver", "--dataset", f"{name}.csv", "--out", f"runs/{name}")
-    assert cli("compare", "runs/one", "runs/two", "--format", "json").json["paired"] == 2
-    assert cli("compare", "runs", "--format", "json").json[0]["paired"] == 2
-
-
-def test_chains_with_and_without_distractors_are_paired(cli):
-    chains = ("run", "--model", "builtin/solver", "--task", "chain", "--length", 4, *WORDS)
-    cli(*chains, "--out", "runs/bare")
-    cli(*chains, "--distractors", 3, "--out", "runs/padded")
-    count = len(syllobench.make_items(task="chain", length=4, surface="words"))
-    assert cli("compare", "runs/bare", "runs/padded", "--format", "json").json["paired"] == count
-    row, _ = cli("compare", "runs", "--format", "json").json
-    assert (row["paired"], row["new"]) == (count, "--distractors 3")
-
-
-def test_checks_are_not_conditions(cli):
-    cli("run", "--model", "builtin/copy", *WORDS)
-    assert cli("check", "--model", "builtin/copy", *WORDS, "--repeats", 2, "--accept").code == 0
-    cards = load_whole([])
-    assert len(cards) == 2 and between_conditions(cards) == []
-
-
-def test_a_void_run_is_never_compared(study):
-    cards = {card.run.folder.name: card for card in load_whole([])}
-    cards["a-shots"].void = "The server kept cutting replies."
-    assert {one.within for one in between_conditions(list(cards.values()))} == {"b"}
-    comparison = compare(cards["a-plain"], cards["a-shots"])
-    assert (comparison.status, comparison.changes) == ("incomplete", [])

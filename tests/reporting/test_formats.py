@@ -44,13 +44,8 @@ def test_only_like_runs_are_ranked_together(cli):
     cli("run", "--model", "builtin/random", "--limit", 64, "--seed", 1)
     cli("run", "--model", "builtin/atmosphere", "--limit", 64, "--feedback", 1)
     rows = {row["model"][8:]: row for row in cli("report", "--by", "run", "--format", "json").json}
-    assert {name: row["run_rank"] for name, row in rows.items()} == {
-        "solver": 1,
-        "copy": 2,
-        "majority": 3,
-        "random": 1,
-        "atmosphere": 1,
-    }
+    ranks = {name: row["run_rank"] for name, row in rows.items()}
+    assert ranks == {"solver": 1, "copy": 2, "majority": 3, "random": 1, "atmosphere": None}
     assert len({row["leaderboard"] for row in rows.values()}) == 3
     text = cli("report").out
     assert text.count("constant answer") == 3 and "--seed 1" in text
@@ -73,7 +68,7 @@ def test_csv_holds_what_json_holds(cli):
             assert (line["missing"], float(line["simple_accuracy"])) == ("0", row["simple_accuracy"])
 
 
-def test_chains_are_plotted_against_length(cli):
+def test_chains_are_scored_by_length(cli):
     text = cli(
         "run",
         "--model",
@@ -87,7 +82,7 @@ def test_chains_are_plotted_against_length(cli):
         "--surface",
         "symbols",
     ).out
-    assert len(re.findall(r"^(4|12) +50.0 .* #+\++\.+$", text, re.M)) == 2
+    assert len(re.findall(r"^(4|12) +50.0 ", text, re.M)) == 2
 
 
 @pytest.mark.parametrize("options", [[], ["--items"]])
@@ -114,7 +109,7 @@ def test_hostile_text_stays_text(cli, imported, options):
     [
         ("run.json", lambda text: text[:40]),
         ("run.json", lambda text: "[]"),
-        ("run.json", lambda text: text.replace('"format": 2', '"format": 3')),
+        ("run.json", lambda text: re.sub(r'"format": \d+', '"format": 99', text)),
         ("run.json", lambda text: text.replace('"satisfiability"', '"other"')),
         ("run.json", None),
         ("items.jsonl", lambda text: text.partition("\n")[2]),

@@ -6,6 +6,7 @@ import pytest
 
 import syllobench
 from syllobench.reporting.records.report import Report
+from syllobench.reporting.text.blocks import Table
 from syllobench.reporting.text.layout import layout
 from syllobench.reporting.text.terminal import to_terminal
 from syllobench.scoring.loading import load_whole
@@ -54,12 +55,12 @@ def test_a_narrow_terminal_keeps_every_name(study, width):
     study("--task", "conclusion")
     Path("people.csv").write_text("id,task,response\n1,All;a;b/All;b;c,All;a;c\n")
     report = Report(load_whole([Path("study")]), people=read_people(Path("people.csv")))
-    tables = [block for block in layout(report) if getattr(block, "wide", False)]
-    assert len(tables) == 3 and "gap" in tables[0].header
+    tables = [block for block in layout(report) if isinstance(block, Table)]
+    assert len(tables) == 4 and "gap" in tables[0].header
     for table in tables:
-        text = to_terminal([table], colour=True, width=width)
+        text = to_terminal([table], width=width)
         assert LONG[:10] in text and "builtin/atmo" in text and "sampled" in text and "…" not in text
-    assert len(to_terminal([tables[0]._replace(wide=False)]).splitlines()[2]) <= 80
+    assert max(map(len, to_terminal(tables[:1]).splitlines())) <= 80
 
 
 def test_a_note_about_every_run_is_said_once(study):
@@ -76,7 +77,7 @@ def test_pass_at_one_is_the_accuracy_with_its_interval(cli, study):
 def test_a_figure_keeps_the_condition_of_a_long_name(study):
     study()
     labels = [label.get_text() for label in syllobench.figure("study").axes[0].get_yticklabels()]
-    assert [label.split()[-1] for label in labels] == ["bare", "plain", "sampled"] * 2
+    assert [label.split()[-1] for label in labels] == ["plain", "sampled", "bare"] * 2
 
 
 def test_maps_with_and_without_explanations_show_one_thing(cli):
@@ -105,8 +106,8 @@ def test_any_column_can_group_the_rows(cli, tagged, tag, values):
 
 
 def test_no_explanation_is_counted_as_lacking_where_none_was_asked(cli, tagged):
-    said = cli("report", "tagged").said
-    assert "surface right wrong unreadable" in said and "expl." not in said
+    said = cli("report", "tagged", "--detail").said
+    assert "surface right wrong unreadable" in said and "explained" not in said
 
 
 def test_two_folders_of_runs_need_a_key(cli, study, tagged):

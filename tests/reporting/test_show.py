@@ -183,13 +183,12 @@ def test_the_newest_sound_run_that_has_the_item_is_used(cli, imported):
 
 def test_a_late_fault_is_shown_with_the_statement_that_it_cites(cli, imported):
     imported("reports/a", late_fault, *SORITES)
-    (row,) = [
-        row for row in cli("report", "--items", "--format", "json").json if row["fault"] == "unsound_step"
-    ]
+    row = cli("report", "--items", "--format", "json").json[0]
     (item,) = [item for item in cli("items", *SORITES).lines if item["id"] == row["id"]]
     result = cli("show", row["id"])
     assert f"4901. x is in T6, by statement 2 <- at fault Statement 2: {item['statements'][1]}" in result.said
     assert "earlier entries" in result.out
+    assert f"First fault: {row['fault_kind']}, at step 4901 of 5000." in result.said
     assert "earlier entries" not in cli("show", row["id"], "--full").out
 
 

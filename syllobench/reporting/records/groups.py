@@ -120,9 +120,12 @@ class Group:
             found.append(Result("majority_accuracy", "The majority's decision is right", majority))
         unshown = [verdict for verdict in verdicts if not verdict.item.tags.get("shown")]
         if 0 < len(unshown) < len(verdicts):
-            apart, which = measures.score(unshown), "on the items that no worked example showed"
-            found.append(Result("unshown_simple_accuracy", f"Simple, {which}", apart.simple))
-            found.append(Result("unshown_explained_accuracy", f"Explained, {which}", apart.explained))
+            apart, explained = measures.score(unshown), self.manifest.rules.explained
+            label = "on the items that no example showed"
+            found.append(
+                Result("unshown_simple_accuracy", "" if explained else f"Right, {label}", apart.simple)
+            )
+            found.append(Result("unshown_explained_accuracy", f"Explained, {label}", apart.explained))
             found.append(Result("unshown_hard_accuracy", "", apart.hard))
         return found
 

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 from ...scoring.statistics import Estimate
 from . import escaping
 from .blocks import Block, Cell, Heading, Table, is_text, nested, show
 
-_ROWS_A_PAGE = 40
+_ROWS_A_PAGE = 30
 # LaTeX stops when some fifty floats are waiting for a place.
 _FLOATS_AT_ONCE = 16
 # In characters: the room in one column and in two, and the least that a column of words is wrapped to.
-_ROOM, _LEAST_FOR_WORDS = {"one": 54, "two": 110}, 14
+_ROOM, _LEAST_FOR_WORDS = {"one": 54, "two": 110}, 18
 
 
 def to_latex(blocks: Sequence[Block], width: str = "one") -> str:
@@ -28,38 +29,28 @@ def to_latex(blocks: Sequence[Block], width: str = "one") -> str:
 
 
 def _captioned(blocks: Sequence[Block]) -> list[tuple[Table, list[str]]]:
-    """A caption has the heading over its table, then the notes before and after it, up to the next heading."""
-    found: list[tuple[Table, list[str]]] = []
-    heading = "Scores."
-    caption, used = [heading], False
-    for block in blocks:
+    """A caption is the last heading, and the notes up to the next table or heading. No note is dropped."""
+    found: list[tuple[Table | None, list[str]]] = [(None, ["Scores."])]
+    for block in filter(None, blocks):
+        table, caption = found[-1]
         if isinstance(block, Heading):
-            if not used and len(caption) > 1:
-                found.append((Table(("",), []), caption))
-            heading = f"{block.text.rstrip('.')}."
-            caption, used = [heading], False
-        elif isinstance(block, Table):
-            caption, used = [heading] if used else caption, True
-            found.append((block, caption))
-        elif block:
-            caption.append(block)
-    if not used and len(caption) > 1:
-        found.append((Table(("",), []), caption))
-    return found
+            found.append((None, [f"{block.text.rstrip('.')}."]))
+        elif not isinstance(block, Table):
+            caption.append(block if block.endswith((".", ":")) else f"{block}.")
+        elif table:
+            found.append((block, caption[:1]))
+        else:
+            found[-1] = block, caption
+    return [(table or Table([""], []), caption) for table, caption in found if table or len(caption) > 1]
 
 
 def _float(table: Table, caption: str, label: str, width: str) -> Iterator[str]:
-    """A table that cannot be wrapped into one column takes both, and one too wide for those is shrunk."""
-    rows, columns = list(nested(table)), range(table.names - 1, len(table.header))
-    needs = {column: _longest(table, column) for column in columns}
+    """Words are wrapped to the room that the numbers leave, and a table that is still too wide is shrunk."""
+    columns = range(table.names - 1, len(table.header))
     words = [column for column in columns if is_text(table, column)]
-    for_numbers = sum(need for column, need in needs.items() if column not in words) + 1.5 * len(needs)
-    if for_numbers + sum(min(needs[column], _LEAST_FOR_WORDS) for column in words) > _ROOM["one"]:
-        width = "two"
-    for_each = max(_LEAST_FOR_WORDS, (_ROOM[width] - for_numbers) / len(words))
-    alignment = dict.fromkeys(columns, "r")
-    for column in words:
-        alignment[column] = "l" if needs[column] <= for_each else f"p{{{for_each / 2:.1f}em}}"
+    taken = sum(_longest(table, column) + 1 for column in columns if column not in words)
+    room = max(_LEAST_FOR_WORDS, (_ROOM[width] - taken) // len(words))
+    alignment = "".join("l" if column in words else "r" for column in columns)
     header = [", ".join(table.header[: table.names]), *table.header[table.names :]]
     stacked = [
         r"\shortstack[r]{" + r"\\".join(map(escaping.latex, name.split("\n"))) + "}" for name in header[1:]
@@ -69,15 +60,16 @@ def _float(table: Table, caption: str, label: str, width: str) -> Iterator[str]:
     kind = "table" if width == "one" else "table*"
 
     yield rf"\begin{{{kind}}}[tbp]\centering\caption{{{escaping.latex(caption)}}}\label{{{label}}}"
-    yield r"\footnotesize\tabcolsep=3pt\renewcommand{\arraystretch}{1.25}"
+    yield r"\smallskip\footnotesize\tabcolsep=3pt\renewcommand{\arraystretch}{1.3}"
     yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-    yield rf"\begin{{tabular}}{{@{{}}{''.join(alignment.values())}@{{}}}}\toprule"
-    yield " & ".join([_cell(header[0]), *stacked]) + r" \\\midrule"
-    for depth, row in rows:
-        line = r"\quad " * depth + " & ".join(map(_cell, row))
+    yield rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}\toprule"
+    yield " & ".join([_cell(header[0], room), *stacked]) + r" \\\midrule"
+    for depth, row in nested(table):
+        indent = r"\quad " * depth
         if len(row) < len(header):
-            line = rf"\multicolumn{{{len(header)}}}{{@{{}}l}}{{{line}}}"
-        yield line + r" \\"
+            yield rf"\multicolumn{{{len(header)}}}{{@{{}}l}}{{{indent}{_cell(row[0], _ROOM[width])}}} \\"
+        else:
+            yield indent + " & ".join(_cell(cell, room) for cell in row) + r" \\"
     yield rf"\bottomrule\end{{tabular}}}}\end{{{kind}}}"
 
 
@@ -88,7 +80,12 @@ def _longest(table: Table, column: int) -> int:
     return max([*map(len, table.header[column].split("\n")), *lengths])
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Cell, room: int) -> str:
     if isinstance(cell, Estimate):
         return f"${show(cell.value)}_{{{show(cell.low)}}}^{{{show(cell.high)}}}$".replace("{100.0}", "{100}")
-    return "--" if cell is None else escaping.latex(show(cell)).replace("/", r"/\allowbreak ")
+    # A model's name may break after its maker's.
+    wrapped = wrap(show(cell).replace("/", "/ "), room)
+    lines = [escaping.latex(line.replace("/ ", "/")) for line in wrapped]
+    if len(lines) > 1:
+        return r"\begin{tabular}[t]{@{}l@{}}" + r"\\[-2pt]".join(lines) + r"\end{tabular}"
+    return "--" if cell is None else "".join(lines)

@@ -14,7 +14,7 @@ from .blocks import Block, Heading, Table, show
 from .contrast_tables import contrast_blocks
 from .money import usage
 from .profiles import PROFILE_COLUMNS, suite_blocks
-from .remarks import cautions, findings, many_unreadable, said_once
+from .remarks import cautions, findings, habits, many_unreadable, said_once
 from .tables import (
     COLUMNS,
     FAULT_COLUMNS,
@@ -24,6 +24,7 @@ from .tables import (
     group_table,
     heuristic_table,
     rung_table,
+    shares_table,
 )
 
 _ACCURACIES = ("simple", "explained", "at_most", "gap")
@@ -110,6 +111,8 @@ def _one_run(run: Group, report: Report) -> Iterator[Block]:
             yield decision_table(run)
         elif by != key and len(groups := run.by(by)) > 1:
             yield group_table(groups, [by], _ACCURACIES)
+    if len(run.sizes) > 1 and (table := shares_table(list(run.sizes.values()), [key], detail=False)):
+        yield table
     if faults := run.by("fault_kind"):
         yield group_table(faults, ["fault_kind"], FAULT_COLUMNS)
 
@@ -170,15 +173,22 @@ def _scores(
         yield group_table(groups, by, count_columns(groups))
 
 
-def _notes(runs: Sequence[Group], report: Report) -> list[str]:
-    def notes_of(run: Group) -> list[str]:
-        spending = run.card.spending
-        # The tokens and cost of several runs are in their table, unless the cost needs words.
-        worded = len(runs) == 1 or spending.estimated or (spending.cost is None and spending.spent)
-        spent = usage(spending) if worded else None
-        return [*findings(run, detail=report.detail), *filter(None, [spent]), *cautions(run)]
+def _notes(runs: Sequence[Group], report: Report) -> Iterator[Block]:
+    if len(runs) == 1:
+        yield from findings(runs[0], detail=report.detail)
+        yield from (*filter(None, [usage(runs[0].card.spending)]), *cautions(runs[0]))
+        return
 
-    return said_once(runs, notes_of)
+    def notes_of(run: Group) -> list[str]:
+        """Tokens and cost are in the table, unless the cost needs words."""
+        spending = run.card.spending
+        unsure = spending.estimated or (spending.cost is None and spending.spent)
+        spent = usage(spending) if unsure else None
+        return [*habits(run, report.detail), *filter(None, [spent]), *cautions(run)]
+
+    yield from said_once(runs, notes_of)
+    if table := shares_table(runs, (), report.detail):
+        yield from (table, "Percent, with 95% intervals.")
 
 
 def horizon_blocks(runs: Sequence[Group], report: Report) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from ...items.item import PLAIN
 from ...scoring.judge import UNREADABLE
 from ..records.groups import Group
 from .blocks import show
-from .tables import labels
+from .tables import labels, other_shares
 
 _CLEAR_RESEMBLANCE = 0.3
 _FEW_ITEMS, _FEW_PAIRS, _MOST_NAMED = 5, 30, 20
@@ -27,19 +27,16 @@ def said_once(runs: Sequence[Group], notes_of: Callable[[Group], list[str]]) -> 
 
 
 def findings(run: Group, *, detail: bool = False) -> list[str]:
-    """Scores that have no column. Without `detail`, only those that the run was set up to measure."""
+    """What has no column in the table of scores."""
+    return [f"{label}: {show(share)}." for label, share in other_shares(run, detail).items()] + habits(
+        run, detail
+    )
+
+
+def habits(run: Group, detail: bool) -> list[str]:
     notes = []
     if (scale := run.manifest.task.scale) and run.growth:
         notes.append(f"Output tokens {run.growth.stated(scale.label)}.")
-    if run.manifest.grows_to:  # The others would be pooled over sizes that follow the answers.
-        return notes
-    results = [*run.results, *run.lesser_results] if detail else run.results
-    notes += [f"{one.label}: {show(one.estimate)}." for one in results if one.label and one.estimate]
-    if held := run.held:
-        noise = "" if held.noise is None else f" Noise alone would leave {show(held.noise)}."
-        notes.append(f"Explained in every variation: {show(held.accuracy)}.{noise}")
-    if detail and run.consistency:
-        notes.append(f"Same decision on every surface: {show(run.consistency)}.")
     if detail and run.resemblances and (phi := run.resemblances[0].correlation or 0) >= _CLEAR_RESEMBLANCE:
         notes.append(
             f"Wrong decisions resemble the {run.resemblances[0].heuristic} heuristic (phi {phi:.2f})."

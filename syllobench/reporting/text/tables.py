@@ -1,5 +1,6 @@
 """The tables that the text formats and the page both show."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -137,6 +138,31 @@ def _in_order(rows: Sequence[tuple[str, ...]]) -> list[int]:
             [(0, float(name)) if name.isdecimal() else (1, at) for name, at in zip(names, seen, strict=True)]
         )
     return sorted(range(len(rows)), key=orders.__getitem__)
+
+
+def other_shares(group: Group, detail: bool) -> dict[str, Cell]:
+    """By label. Without `detail`, only what the run was set up to measure."""
+    if group.manifest.grows_to and not group.keys:  # Each would be pooled over sizes that follow the answers.
+        return {}
+    results = [*group.results, *group.lesser_results] if detail else group.results
+    shares: dict[str, Cell] = {one.label: one.estimate for one in results}
+    if held := group.held:
+        shares |= {"Explained in every variation": held.accuracy, "What noise alone would leave": held.noise}
+    if detail:
+        shares["Same decision on every surface"] = group.consistency
+    return {label: share for label, share in shares.items() if label and share is not None}
+
+
+def shares_table(groups: Sequence[Group], by: Sequence[str], detail: bool) -> Table | None:
+    """Each of the other shares, with a row for each group that has it."""
+    named, rows = labels(groups, by), defaultdict(list)
+    for group, names in zip(groups, named, strict=True):
+        for label, share in other_shares(group, detail).items():
+            rows[label].append((label, ", ".join(names.values()), share))
+    table = Table(
+        ("measure", ", ".join(named[0]), "percent"), [row for some in rows.values() for row in some], 2
+    )
+    return table if rows else None
 
 
 def rank_mark(rank: int | None, among: Sequence[int | None]) -> str:
