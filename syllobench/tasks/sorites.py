@@ -8,7 +8,6 @@ from typing import Any
 
 from ..draw import Draw
 from ..errors import UsageError
-from ..evidence import CaseTrace
 from ..logic import Statement, Step, check_individuals, decide, solve, terms_of, without_suppositions
 from ..options import option, require_range
 from .answer import Claim
@@ -40,10 +39,6 @@ class SoritesOptions:
             require_range("--terms", size, FEWEST_TERMS, MOST_TERMS)
         object.__setattr__(self, "terms", tuple(sorted(set(self.terms))))
         require_range("--pairs, at these sizes,", self.pairs, 1, _MOST_TERMS_IN_ALL // sum(self.terms))
-
-
-class SoritesAnswer(SatisfiabilityAnswer):
-    trace: CaseTrace = None
 
 
 def sorites_pair(size: int, index: int, *, seed: int = 0, training: bool = False) -> tuple[Problem, Problem]:
@@ -78,7 +73,7 @@ def _is_hard(statements: Sequence[Statement]) -> bool:
 
 class Sorites(SetTask):
     name = "sorites"
-    Answer = SoritesAnswer
+    Answer = SatisfiabilityAnswer
     Options = SoritesOptions
     offers = Offers(
         empty_terms=True,
@@ -114,9 +109,6 @@ class Sorites(SetTask):
             _pair(FEWEST_TERMS, index, Draw("sorites examples", index)) for index in range(2 * _EXAMPLES)
         ]
         return [first for first, _ in pairs if first.known["hard"]]
-
-    def answer(self, rules: Rules) -> type[SoritesAnswer]:
-        return self.Answer
 
     def truth(self, problem: Problem, rules: Rules) -> Truth:
         statements = problem.statements
