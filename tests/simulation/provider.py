@@ -68,6 +68,7 @@ class Provider:
         app["slots"] = asyncio.Semaphore(2)
         app.router.add_post("/v1/chat/completions", self._complete)
         app.router.add_post("/v1/responses", self._complete)
+        app.router.add_get("/v1/models", self._models)
         app.add_routes(Batches(self).routes())
         return self.world.serve(app) + "/v1"
 
@@ -128,6 +129,9 @@ class Provider:
             return self.refuse("outage")
         return await handler(request)
 
+    async def _models(self, request):
+        return web.json_response({"data": [{"id": "a-newer-model"}]})
+
     async def _complete(self, request):
         attempt, dice = self.begin(request["url"], await request.json())
         quirk, slots = self.server.quirk, request.app["slots"]
@@ -175,8 +179,9 @@ class Provider:
         if attempt.fault == "gateway":
             attempt.stated = True
             await response.write(wire.answering(attempt, "So the") + wire.usage(attempt) + wire.DONE)
+        elif attempt.fault == "blanks":
+            await response.write(wire.answering(attempt, " ") * 30)
         elif attempt.fault:
-            await response.write(wire.answering(attempt, " ") * (30 if attempt.fault == "blanks" else 1))
             request.transport.abort()
         else:
             self.hand_over(attempt)

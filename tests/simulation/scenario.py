@@ -16,7 +16,7 @@ FAULTS = {
     "quick timeout": "are billed, and get a 504 at once",
     "silence": "are billed, and never answered",
     "drop": "lose their connection half way",
-    "blanks": "lose their connection after thirty blank pieces",
+    "blanks": "end after thirty blank pieces",
     "gateway": "break half way, and a gateway adds the usage and [DONE]",
 }
 QUIRKS = {
@@ -139,6 +139,22 @@ def _traits(part):
             yield words[value] if isinstance(words, dict) else words.format(value)
 
 
+CHECK = Step(command="check")
+# Turns of events that chance alone seldom puts in order. Every tenth seed follows one, in its own set-up.
+PLOTS = [
+    ({"models": 2, "form": "tables", "items": 6, "budget": 6}, [Step(only=1), Step(only=2), Step()]),
+    (
+        {"mode": "batch", "form": "tables", "items": 12, "budget": 12},
+        [Step(event="kill", after=8), Step(edit="add")],
+    ),
+    ({"models": 2, "form": "tables"}, [Step(edit="mistype"), Step(edit="drop"), Step(edit="conditions")]),
+    ({"models": 1, "keep": 1}, [CHECK, CHECK, replace(CHECK, option="release"), CHECK]),
+    ({"items": 12}, [CHECK, replace(CHECK, event="bad item"), replace(CHECK, edit="break")]),
+    ({"mode": "batch"}, [replace(CHECK, event="kill", after=1), CHECK, CHECK]),
+    ({"items": 12, "cap": 600, "budget": 12}, [Step(event="kill", after=5), Step(event="interrupt"), Step()]),
+]
+
+
 class _Dice(Random):
     def some(self, **odds):
         """Each trait is a chance and its choices. Most stay dull, so that the others get to matter."""
@@ -177,6 +193,9 @@ def scenario_of(seed):
     if dice.random() < 0.04:  # Some promises speak only of larger runs.
         study |= {"items": 48, "models": 1} | dice.some(budget=(0.6, [30]))
         steps = steps[:2]
+    if seed % 10 == 8:
+        settings, steps = dice.choice(PLOTS)
+        study |= settings
     return coherent(Scenario(seed, Model(**model), Server(**server), Study(**study), tuple(steps)))
 
 
