@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import UsageError
+from ..regression.check import check_models, deliver_failure
 from ..regression.result import check_record
 from ..study.config import Config, read_config
 from ..study.design import Study, compose
@@ -127,9 +128,6 @@ def _results(endings: Sequence[Ending]) -> list[Result]:
 
 
 def _check(config: Path | None, settings: Mapping[str, object]) -> list[dict[str, Any]]:
-    from ..regression.check import check_models
-    from ..regression.salvage import deliver_failure
-
     try:
         study = compose(read_config(config) if config else Config(), settings, CHECK_SETTINGS)
         return list(map(check_record, _wait_for(check_models(study))))

@@ -9,8 +9,10 @@ from typing import Any
 
 from ..errors import UsageError
 from ..reporting.formats import FORMATS
+from ..reporting.records.groups import Group
 from ..reporting.records.report import Report
-from ..reporting.text.horizon_views import horizon_fields
+from ..reporting.records.rows import horizon_fields
+from ..scoring.profile import profiles
 from ..scoring.scorecard import Scorecard
 
 Where = str | PathLike[str]
@@ -49,6 +51,11 @@ class Result:
         return self._cards[0].manifest.suite
 
     @property
+    def suite_score(self) -> float | None:
+        """From 0 to 1, once every part is complete."""
+        return next((one.score.value for one in profiles(self._cards) if one.score), None)
+
+    @property
     def simple_accuracy(self) -> float | None:
         return self._accuracy("simple")
 
@@ -76,11 +83,11 @@ class Result:
     def _accuracy(self, name: str) -> float | None:
         """Of a suite, the mean over its parts but the horizon."""
         parts = [card for card in self._cards if not card.manifest.grows_to] or self._cards
-        known = [card.accuracies[name] for card in parts if name in card.accuracies]
+        known = [card.accuracies[name] for card in parts if name in card.accuracies and not card.void]
         return fmean(known) if len(known) == len(parts) else None
 
     def _horizon(self) -> dict[str, Any]:
-        return horizon_fields(self._cards[-1])
+        return horizon_fields(Group(self._cards[-1]))
 
     def __fspath__(self) -> str:
         return str(self.folder)

@@ -42,7 +42,7 @@ _MAIN = ("models", "suite", "base_url", "out", "reasoning_effort", "max_tokens",
 
 EXAMPLES = {
     "run": [
-        "--model builtin/copy",
+        "--model builtin/copy --suite quick",
         "--model qwen3:8b --base-url http://localhost:11434/v1 --limit 64",
     ],
     "horizon": ["--model builtin/random --out horizon"],

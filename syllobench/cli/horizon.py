@@ -1,9 +1,9 @@
 import asyncio
-import json
 
 from ..options import require_choice
 from ..reporting.records.report import Report
-from ..reporting.text.horizon_views import horizon_row
+from ..reporting.records.rows import horizon_row
+from ..reporting.text.exports import to_json
 from ..reporting.text.layout import layout
 from ..study.design import Study
 from ..study.runner import run_whole
@@ -28,7 +28,7 @@ def horizon(study: Study, dry_run: DryRun = False, format: TableOrJson = "table"
     endings = asyncio.run(run_whole(study, Watcher(len(study.arms))))
     if format == "json":
         rows = [horizon_row(one.card) | {"stopped": one.halt and one.halt.reason} for one in endings]
-        emit(["[\n", ",\n".join(map(json.dumps, rows)), "\n]\n"])
+        emit([to_json(rows)])
     elif cards := [ending.card for ending in endings if ending.card.answered]:
         emit_blocks(layout(Report(cards, brief=True)))
     exit_after(endings)

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ..english.assumptions import unsaid_members
-from ..english.lookalikes import lone_terms, only_once
+from ..english.assumptions import lone_terms, only_once, unsaid_members
 from ..english.plurals import is_symbol
 from ..english.sentences import split_sentences
 from ..intake.text import read_text
 from ..items.item import Item
 from ..items.typed import question_of, typed_item
 from ..reporting.text.escaping import printable
+from ..scoring.judge import judge
 from ..tasks import TASKS, default_task
 from .output import emit
 
@@ -47,8 +47,6 @@ def verify(
 
 
 def _judge(item: Item, reply: str) -> Iterator[str]:
-    from ..scoring.judge import judge
-
     verdict = judge(item, reply)
     yield f"\nThe reply is scored as {verdict.outcome}."
     if verdict.outcome != "unreadable":
@@ -57,4 +55,4 @@ def _judge(item: Item, reply: str) -> Iterator[str]:
         )
         yield f"Its decision is {decision}, and its explanation is {explanation}."
     if verdict.fault:
-        yield f"{verdict.reason} ({verdict.fault})"
+        yield f"{verdict.reason} ({verdict.fault_kind})"

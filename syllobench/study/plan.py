@@ -29,8 +29,6 @@ class Plan(NamedTuple):
     items: Sequence[Item]
     subject: Subject | None = None
     """None when the replies come from a file, or nothing is to be asked."""
-    command: str | None = None
-    """What would start it again. Without one, only naming its folder resumes it."""
     schedule: Schedule = everything
     grow: Callable[[Scorecard], Sequence[Item]] | None = None
     """Makes further items, once all the others have been asked."""
@@ -110,7 +108,7 @@ def _draft(study: Study, arm: Arm, spec: ItemSpec, items: Sequence[Item]) -> Pla
         grows_to=arm.grows_to,
         study=study.file_name,
     )
-    return Plan(manifest, items, command="syllobench run", tabled=study.tabled)
+    return Plan(manifest, items, tabled=study.tabled)
 
 
 def _search(study: Study, arm: Arm, spec: ItemSpec) -> Plan:
@@ -133,6 +131,6 @@ def plans_for_function(function: Function, study: Study) -> list[Plan]:
     if unused:
         raise UsageError(f"{unused[0]} is for an endpoint. A function makes its own requests.")
     return [
-        plan._replace(subject=FunctionSubject(function, access.concurrency or 1), command=None)
+        plan._replace(subject=FunctionSubject(function, access.concurrency or 1))
         for plan in draft_plans(study._replace(offline=True))
     ]
