@@ -23,7 +23,7 @@ _WORDS: list[tuple[str, str]] = _PAIR.findall(
     concerto/concerti libretto/libretti graffito/graffiti paparazzo/paparazzi mafioso/mafiosi
     madame/mesdames monsieur/messieurs bus/busses gas/gasses fez/fezzes whiz/whizzes money/monies"""
 )
-_USUAL = dict(
+_USUAL: dict[str, str] = dict(
     _PAIR.findall(
         """man/men woman/women human/humans person/people child/children foot/feet tooth/teeth goose/geese
         mouse/mice ox/oxen wolf/wolves leaf/leaves knife/knives thief/thieves hero/heroes
