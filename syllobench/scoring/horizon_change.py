@@ -1,11 +1,13 @@
 """Compares two horizon runs. They ask different items, so it is their horizons that are compared."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import UsageError
-from ..horizon.estimate import Bracket, Ratio
 from .comparison import obstacle
 from .scorecard import Scorecard
+
+if TYPE_CHECKING:  # It brings NumPy, which other comparisons do not need.
+    from ..horizon.estimate import Bracket, Ratio
 
 FALSE_ALARMS = 0.01
 
@@ -13,13 +15,15 @@ FALSE_ALARMS = 0.01
 class HorizonChange(NamedTuple):
     old: Scorecard
     new: Scorecard
-    ratio: Ratio | None
+    ratio: "Ratio | None"
     """Of the new horizon to the old."""
     obstacles: list[str]
 
     @property
-    def brackets(self) -> list[Bracket]:
+    def brackets(self) -> list["Bracket"]:
         """The old horizon, the new one and their ratio."""
+        from ..horizon.estimate import Bracket
+
         unknown = Bracket(None, None, None)
         climbs = [None if card.void else card.climb for card in (self.old, self.new)]
         horizons = [climb.horizon if climb else unknown for climb in climbs]

@@ -1,11 +1,14 @@
 """Scores stored runs."""
 
+import filecmp
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import UsageError
-from ..runs.store import MANIFEST, REPORTS, find_runs
+from ..intake.bulk import no_collection
+from ..items.item import Item
+from ..runs.store import ITEMS, MANIFEST, REPORTS, Run, find_runs
 from .scorecard import Scorecard
 
 
@@ -19,12 +22,33 @@ def run_folders(paths: Sequence[Path]) -> list[Path]:
     return folders
 
 
+class Loader:
+    """Runs of the same items share one reading of them."""
+
+    def __init__(self) -> None:
+        self._read: dict[str, tuple[Run, list[Item]]] = {}
+
+    def load(self, folder: Path) -> Scorecard:
+        run = Run(folder)
+        known = self._read.get(run.manifest.digest)
+        if not known or not _same_items(known[0], run):
+            known = self._read[run.manifest.digest] = run, run.items()
+        return Scorecard(run, known[1])
+
+
+def _same_items(one: Run, other: Run) -> bool:
+    """A digest leaves out the tags, so the files are compared too."""
+    same_files, _, _ = filecmp.cmpfiles(one.folder, other.folder, [ITEMS], shallow=False)
+    return bool(same_files) and one.manifest.briefing == other.manifest.briefing
+
+
+@no_collection()
 def load_runs(paths: Sequence[Path]) -> tuple[list[Scorecard], list[str]]:
     """The runs that can be read, and what is wrong with each that cannot."""
-    cards, problems = [], []
+    cards, problems, loader = [], [], Loader()
     for folder in run_folders(paths):
         try:
-            cards.append(Scorecard.load(folder))
+            cards.append(loader.load(folder))
         except UsageError as error:
             problems.append(str(error))
     names = Counter(card.name for card in cards)

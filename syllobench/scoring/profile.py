@@ -107,7 +107,7 @@ class Profile(NamedTuple):
 def profiles(cards: Sequence[Scorecard]) -> list[Profile]:
     """One for each model and way of asking it, from the newest run of each part. By suite, the best first."""
     suites: dict[str, dict[Hashable, dict[str, Scorecard]]] = defaultdict(lambda: defaultdict(dict))
-    for card in sorted(cards, key=lambda card: (card.manifest.command != "check", card.manifest.created)):
+    for card in sorted(cards, key=lambda card: (not card.run.is_check, card.manifest.created)):
         manifest, spec = card.manifest, card.manifest.spec
         if manifest.suite and manifest.part:
             who = manifest.label, manifest.model, manifest.base_url, manifest.condition

@@ -6,11 +6,12 @@ from typing import Any
 
 from ...errors import UsageError
 from ...horizon.views import bracket_fields
+from ...intake.bulk import no_collection
 from ...runs.store import find_runs
 from ...scoring.comparison import Comparison, compare
 from ...scoring.contrasts import Contrast
 from ...scoring.horizon_change import HorizonChange, compare_horizons
-from ...scoring.loading import load_whole
+from ...scoring.loading import Loader, load_whole
 from ...scoring.profile import profiles
 from ...scoring.scorecard import Scorecard
 from ...scoring.statistics import spread
@@ -19,11 +20,12 @@ from ...scoring.suite_change import SuiteChange, compare_suites
 AnyChange = Comparison | HorizonChange | SuiteChange
 
 
+@no_collection()
 def change_between(old: Path, new: Path) -> AnyChange:
     """Of two runs, or of two folders that each hold one model's runs of a suite."""
     folders = [path for path in (old, new) if find_runs([path]) != [path]]
     if not folders:
-        before, after = Scorecard.load(old), Scorecard.load(new)
+        before, after = map(Loader().load, (old, new))
         return compare_horizons(before, after) or compare(before, after)
     found = [profiles(load_whole([path])) for path in (old, new)]
     if len(folders) == 2 and all(len(some) == 1 for some in found):

@@ -37,7 +37,7 @@ def studies(cards: Sequence[Scorecard], *, checks: bool = False) -> list[list[Sc
     problems: dict[str, Hashable] = {}
     for card in in_order(cards):
         manifest, spec = card.manifest, card.manifest.spec
-        if (checks or manifest.command != "check") and not manifest.grows_to and not card.void:
+        if (checks or not card.run.is_check) and not manifest.grows_to and not card.void:
             if manifest.digest not in problems:
                 problems[manifest.digest] = frozenset(
                     [(one.item.form, one.truth.group) for one in card.verdicts]

@@ -7,9 +7,7 @@ from ...scoring.measures import score
 from ...scoring.people import Likeness, People, likeness
 from ...scoring.scorecard import Scorecard
 from ..records.keys import grouped
-from ..records.people import likeness_fields as likeness_fields
-from ..records.people import likenesses as likenesses
-from ..records.people import people_row as people_row
+from ..records.people import likenesses
 from .blocks import Block, Cell, Heading, Table
 
 _NOTE = (

@@ -6,7 +6,6 @@ from ...horizon.views import stated
 from ...scoring.comparison import ALPHA, POWER, Change, Comparison
 from ...scoring.horizon_change import FALSE_ALARMS, HorizonChange
 from ...scoring.suite_change import SuiteChange
-from ..records import changes as records
 from ..records.changes import AnyChange, what_differs
 from ..records.changes import comparison_record as comparison_record
 from .blocks import Block, Heading, Table, show
@@ -59,10 +58,6 @@ def sensitivity(drops: Mapping[str, float | None]) -> str:
         for name, drop in drops.items()
     ]
     return f"Smallest drop that would be caught {POWER:.0%} of the time: {', '.join(sizes)}."
-
-
-def version_change(comparison: Comparison) -> str | None:
-    return records.version_change(comparison.old, comparison.new)
 
 
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:

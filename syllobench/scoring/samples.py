@@ -1,1 +1,0 @@
-from .measures import sampled as sampled
