@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..items.item import PLAIN
 from ..reporting.text.blocks import show
 from ..reporting.text.changes import conclusion
-from ..scoring.comparison import ALPHA, changes_in, compare, expected_sensitivity
+from ..scoring.comparison import ALPHA, Change, changes_in, compare, expected_sensitivity
 from ..scoring.judge import Verdict
 from ..study.check_options import CheckOptions
 from .result import CheckResult, Floor, Runs, Test
@@ -84,17 +84,22 @@ def _compared(result: CheckResult, old: Runs, new: Runs) -> CheckResult:
 
 
 def _suite_conclusion(tests: Sequence[Test]) -> str:
-    """Names each group once, by its surest fall."""
-    fallen: dict[str | None, str] = {}
-    for group, change, _ in sorted(
-        (test for test in tests if test.fell), key=lambda test: test.change.p_drop
-    ):
-        where = f"in {group}" if group else "over all the items"
-        fallen.setdefault(
-            group, f"{where}, {change.accuracy} accuracy fell from {show(change.old)}% to {show(change.new)}%"
-        )
-    if not fallen:
+    """Names each part and variation that fell or, if only the whole did, the one that is most to blame."""
+    if not any(test.fell for test in tests):
         return "No regression: no part or variation fell by more than chance can explain."
-    whole, named = fallen.pop(None, None), list(fallen.values())
-    more = f" {len(named) - _NAMED} more parts or variations fell." if len(named) > _NAMED else ""
-    return f"Regression: {'; '.join(filter(None, [*named[:_NAMED], whole]))}.{more}"
+    surest = sorted(tests, key=lambda test: (test.change.p_drop, test.change.new - test.change.old))
+    fallen: dict[str | None, Change] = {}
+    for test in (test for test in surest if test.fell):
+        fallen.setdefault(test.group, test.change)
+    whole = fallen.pop(None, None)
+    said = [_fall(change, f"in {group}") for group, change in fallen.items()][:_NAMED]
+    if len(fallen) > _NAMED:
+        said.append(f"and {len(fallen) - _NAMED} more")
+    if whole and not fallen:
+        most = next(test for test in surest if test.group)
+        said = [_fall(whole, "over all the items"), _fall(most.change, f"most plainly in {most.group}")]
+    return f"Regression: {'; '.join(said)}."
+
+
+def _fall(change: Change, where: str) -> str:
+    return f"{where}, {change.accuracy} accuracy fell from {show(change.old)}% to {show(change.new)}%"

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..reporting.records.changes import comparison_record
+from ..reporting.records.groups import Group
 from ..reporting.text.blocks import Block, Heading, Table, show
 from ..reporting.text.changes import comparison_blocks, sensitivity
 from ..reporting.text.escaping import one_line
 from ..reporting.text.money import usage
-from ..reporting.text.notes import cautions, common_cautions, findings
+from ..reporting.text.remarks import cautions, findings, said_once
 from ..reporting.text.terminal import to_terminal
 from ..scoring.comparison import Change, Comparison, obstacle
-from ..scoring.measures import score
 from ..scoring.scorecard import Scorecard
 from ..study.design import titled
 
@@ -144,16 +144,14 @@ def worst(results: Sequence[CheckResult]) -> str:
 def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
     """A pass takes a few lines. Anything else is shown in full, and first."""
     blocks: list[Block] = []
-    common = common_cautions([card for result in results for card in result.cards])
     for result in worst_first(results):
         blocks.append(Heading(f"{result.label}: {result.message}"))
         if result.judged:
             blocks += _scores(result)
-        for card in result.cards:
-            # The message has said that the run stopped early, if it did.
-            said = (card.run.ended_early, *common)
-            blocks += [note for note in cautions(card, score(card.verdicts)) if note not in said]
-    return [*blocks, "", *common] if common else blocks
+        if result.cards:
+            notes = said_once(list(map(Group, result.cards)), cautions)
+            blocks += [note for note in notes if note not in result.message ]
+    return blocks
 
 
 def _scores(result: CheckResult) -> Iterator[Block]:
@@ -176,7 +174,7 @@ def _scores(result: CheckResult) -> Iterator[Block]:
             yield Table(("items", "accuracy", "old", "new", "p", ""), rows)
         return
     yield " ".join(filter(None, [_accuracies(result), usage(card.spending)]))
-    yield from findings(card, score(card.verdicts), brief=True)
+    yield from findings(Group(card))
     if result.comparison and result.status != "pass":
         yield from comparison_blocks(result.comparison)
     else:

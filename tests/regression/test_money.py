@@ -1,0 +1,40 @@
+"""What a check does with a budget, and with a batch that it has paid for."""
+
+import pytest
+
+from tests.endpoint.test_batch import BatchServer
+from tests.regression.checking import SMALL, first, verdict
+from tests.server import Server, error, unexplained
+
+DEAR = ("check", "--model", "m", "--surface", "random", "--limit", 230, "--price", "100,0")  # Ten cents a reply.
+BATCH = (*SMALL, "--batch", "--retries", 0)
+
+
+@pytest.fixture
+def server_class():
+    return BatchServer
+
+
+def test_a_budget_that_cannot_last_stops_the_check_early_and_names_the_sum(cli, server):
+    result = cli(*DEAR, "--budget", 20)
+    assert result.code == 3 and "needs about $23.00" in result.said and "resume" not in result.said
+    assert len(server.bodies) < 50
+    assert verdict(cli, *DEAR, "--budget", 23.5)["status"] == "baseline"
+
+
+def test_a_budget_that_covers_one_model_gives_that_one_its_verdict(cli, server):
+    records = cli(*DEAR[:6], 60, *DEAR[7:], "--model", "n", "--budget", 10, "--format", "json").json
+    assert [record["status"] for record in records] == ["baseline", "incomplete"]
+    assert "needs about $6.00 for all its items, and --budget leaves it $4.00" in records[1]["message"]
+
+
+def leave_a_batch(cli, server, *command):
+    server.lost = lambda request: True
+    server.lost = lambda request: False
+
+
+def test_an_outage_is_waited_out_once(cli, server):
+    server.behave = lambda body: error(503)
+    records = cli(*SMALL, "--model", "n", "--retries", 0, "--format", "json").json
+    assert [record["status"] for record in records] == ["incomplete"] * 2
+    assert {body["model"] for body in server.bodies} == {"m"}
