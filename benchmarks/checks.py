@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from syllobench import make_items
+from syllobench.regression.judging import suite_tests
 from syllobench.regression.stopping import StopEarly
 from syllobench.scoring.comparison import ACCURACIES, Change, changes_in
 from syllobench.scoring.statistics import Cluster, difference, proportion
@@ -96,6 +97,24 @@ def alarm_rate(found: Sequence[Night]) -> float:
     return fmean(night.alarm for night in found)
 
 
+@cache
+def _suite_marks(suite: str) -> list[list[Mark]]:
+    return [[Mark(item, errs < 2, errs < 1) for errs in range(3)] for item in make_items(suite=suite)]
+
+
+def suite_alarms(suite: str, trials: int, falls: Callable[[Any], float] = lambda item: 0) -> list[set[Any]]:
+    """The groups that fell in each trial, for a model at 90% and 75% whose explanations then lose `falls`."""
+    random, found = Random(7), []
+    for _ in range(trials):
+        pairs: list[Any] = []
+        for marks in _suite_marks(suite):
+            item, then, now = marks[0].item, random.random(), random.random()
+            before, after = (then < 0.1) + (then < 0.25), (now < 0.1) + (now < 0.25 + falls(item))
+            pairs.append((item.tags["part"], marks[before], marks[after]))
+        found.append({test.group for test in suite_tests(pairs, list(ACCURACIES)) if test.fell})
+    return found
+
+
 POPULATIONS: dict[str, tuple[float, Callable[[Random], float]]] = {
     "all alike": (0.85, lambda random: 0.85),
     "uniform": (0.5, lambda random: random.random()),
@@ -141,6 +160,14 @@ def main(trials: int) -> None:
             print(
                 f"At {accuracy:.0%}, stop early {on}: states {stated:.1%}, catches {alarm_rate(fallen):.1%}."
             )
+    for suite in ("quick", "standard"):
+        print(f"{suite}, unchanged: {fmean(map(bool, suite_alarms(suite, trials))):.1%} alarms.")
+    for points in (0.15, 0.2, 0.3):
+        falls = suite_alarms("standard", trials // 4, lambda item: points * (item.variation == "order"))  # noqa: B023
+        named = fmean("the variation order" in groups for groups in falls)
+        print(
+            f"standard, order loses {points:.0%}: {fmean(map(bool, falls)):.1%} alarms, {named:.1%} name it."
+        )
     for forms in (2, 3, 5, 10, 20, 64, 256):
         rates = [coverage(name, forms, max(4, 200 // forms), trials) for name in POPULATIONS]
         share, change = (min(column) for column in zip(*rates, strict=True))

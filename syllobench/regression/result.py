@@ -150,7 +150,7 @@ def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
             blocks += _scores(result)
         if result.cards:
             notes = said_once(list(map(Group, result.cards)), cautions)
-            blocks += [note for note in notes if note not in result.message ]
+            blocks += [note for note in notes if note not in result.message]
     return blocks
 
 

@@ -65,11 +65,11 @@ def other_runs(plans: Sequence[Plan], out: Path | None, home: Path, opened: Sequ
 
 
 def runs_in(folder: Path) -> list[Run]:
-    """Those with a batch to collect, and then the newest. A date in the future says nothing about order."""
+    """The newest first. A date in the future says nothing about order."""
 
-    def order(run: Run) -> tuple[bool, bool, float, Path]:
+    def order(run: Run) -> tuple[bool, float, Path]:
         created = run.manifest.created.timestamp()
-        return has_open_batch(run.folder), created <= time.time(), created, run.folder
+        return created <= time.time(), created, run.folder
 
     return sorted(_readable(folder.glob("[!.]*/")), key=order, reverse=True)
 

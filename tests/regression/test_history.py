@@ -51,6 +51,34 @@ def test_every_verdict_is_kept_in_every_format(cli, server):
     assert [page.count(mark) for mark in marks] == [1] * 4 and "<b>2" not in page and "<script" not in page
 
 
+def test_the_text_leads_with_what_is_failing_and_its_latest_verdict(cli, server):
+    both = (*SMALL, "--model", "builtin/solver")
+    for count in (0, 10, 16):
+        first(server, count, unexplained)
+        cli(*both)
+    lead = " ".join(cli("history").out.split("\n\n")[0].split())
+    assert lead.startswith("1 check is failing now m, ") and "2 checks in a row" in lead and "to 0.0%" in lead
+    first(server, 0, None)
+    cli(*both)
+    assert cli("history").out.startswith("Nothing is failing now")
+
+
+def test_a_mistyped_option_is_no_model_and_fails_until_a_check_starts(cli):
+    cli(*SOLVER)
+    cli(*SOLVER, "--kep", 1)
+    assert "The command could not start" in cli("history").out
+    assert [row["model"] for row in cli("history", "--format", "json").json] == ["builtin/solver", None]
+    cli(*SOLVER)
+    assert "could not start" not in cli("history").out
+
+
+def test_a_history_does_not_say_where_its_folder_lies(cli, tmp_path):
+    cli(*SOLVER, "--out", tmp_path / "checks")
+    page = cli("history", tmp_path / "checks", "--format", "html").out
+    assert "Recorded checks/builtin-solver-" in page
+    assert str(tmp_path) not in page + Path("checks/history.jsonl").read_text()
+
+
 def test_a_torn_line_costs_only_itself(cli):
     cli(*SOLVER)
     with Path("reports/history.jsonl").open("a") as file:

@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from benchmarks.checks import alarm_rate, nights
+from benchmarks.checks import alarm_rate, nights, suite_alarms
 
 
 @pytest.mark.parametrize("stop_early", [False, True])
@@ -29,3 +29,7 @@ def test_the_stated_sensitivity_is_true(stop_early):
     assert (
         0.78 < alarm_rate(nights((1, 0.93), (1, 0.93 - stated), 100, spread=1, stop_early=stop_early)) < 0.97
     )
+
+
+def test_a_suites_parts_and_variations_add_no_false_alarms():
+    assert fmean(map(bool, suite_alarms("quick", 300))) <= 0.01

@@ -31,11 +31,17 @@ def test_one_verdict_names_the_part_or_the_variation_that_fell(cli, server, fail
     assert verdict(cli, *CHECK)["status"] == "baseline" and len(server.bodies) == 200
     failing(lambda item: item.task.name == "sorites")
     record = verdict(cli, *CHECK, "--junit", "out/junit.xml")
-    assert (record["status"], record["suite"], record["fell"]) == ("regression", "quick-1", ["the part sorites"])
+    assert (record["status"], record["suite"], record["fell"]) == (
+        "regression",
+        "quick-1",
+        ["the part sorites"],
+    )
     assert record["explained_accuracy"] == pytest.approx(0.8) and junit() == [3, 1, 0]
     failing(lambda item: item.variation == "order")
     result = cli(*CHECK)
-    assert result.code == 1 and "the variation order, explained accuracy fell from 100.0% to 0.0%" in result.said
+    assert (
+        result.code == 1 and "the variation order, explained accuracy fell from 100.0% to 0.0%" in result.said
+    )
     assert [row["items"] for row in cli("history", "--format", "json").json] == [200] * 3
 
 
@@ -43,5 +49,7 @@ def test_a_suite_that_was_run_is_a_baseline_and_a_check_is_a_suite(cli):
     cli("run", "--model", "builtin/solver", "--suite", "quick", "--out", "old")
     check = ("check", "--model", "builtin/solver", "--suite", "quick", "--keep", 1)
     runs = [verdict(cli, *check, *more)["run"] for more in (["--baseline", "old"], [])]
-    assert [Path(run).exists() for run in runs] == [False, True] and Path(runs[1], "sorites/run.json").exists()
+    assert [Path(run).exists() for run in runs] == [False, True] and Path(
+        runs[1], "sorites/run.json"
+    ).exists()
     assert {row["suite_score"] for row in cli("report", runs[1], "--format", "json").json} == {1}

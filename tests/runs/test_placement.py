@@ -52,9 +52,14 @@ def test_a_studys_first_conditions_keep_the_run_that_it_had(study):
 
 def test_new_names_and_a_new_order_ask_nothing_and_relabel_the_runs(cli, study):
     study(f'model = "a"\n{HOT}[conditions.plain]')
-    assert study('[[models]]\nname = "ours"\nmodel = "a"\n[conditions.hot]\n[conditions.x]\ntemperature = 1') == {}
+    assert (
+        study('[[models]]\nname = "ours"\nmodel = "a"\n[conditions.hot]\n[conditions.x]\ntemperature = 1')
+        == {}
+    )
     assert stored("name", "condition", "position") == [("ours", "hot", 0), ("ours", "x", 1)]
-    assert ["x"] == [condition for condition, sampling in stored("condition", "sampling") if sampling["temperature"]]
+    assert ["x"] == [
+        condition for condition, sampling in stored("condition", "sampling") if sampling["temperature"]
+    ]
 
 
 def test_an_edited_condition_is_a_new_run_and_the_old_one_is_kept(study):
