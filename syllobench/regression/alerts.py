@@ -186,7 +186,7 @@ def _address(webhook: str) -> httpx.URL:
 
 def _client(url: httpx.URL) -> httpx.Client:
     """Through the proxy that a model's requests would take. Left to itself, httpx fails on any it cannot use."""
-    from ..subjects.endpoint.transport import proxy_for
+    from ..subjects.endpoint.keys import proxy_for
 
     try:
         return httpx.Client(timeout=10, transport=httpx.HTTPTransport(proxy=proxy_for(str(url))))

@@ -97,7 +97,8 @@ class _Command:
                 with suppress(OSError):  # It comes up again in that check's turn, and is its result.
                     locks.enter_context(baseline.lock)
             self._waiting = self._find_batches()
-            return await by_endpoint([job.plans[0] for job in self._jobs], self._check)
+            first = {index for index, folder in enumerate(self._waiting) if folder}
+            return await by_endpoint([job.plans[0] for job in self._jobs], self._check, first)
 
     def _find_batches(self) -> list[Path | None]:
         """The folder in which each job has left a batch. That is all that a check takes from an earlier one."""
@@ -118,8 +119,8 @@ class _Command:
             return titled(waiting[folder].manifest.label, waiting[folder].manifest.condition)
 
         claimed = claim(list(waiting), [job.title for job in self._jobs], title, fits)
-        for _ in filter(None, claimed):
-            pass
+        for folder in filter(None, claimed):
+            self._budget.count(waiting[folder])
         return claimed
 
     async def _check(self, index: int) -> CheckResult:
@@ -192,7 +193,7 @@ class _Command:
             for plan in plans:
                 out = folder / slug(plan.manifest.part)
                 ((card, halt, interrupted),) = await run_plans(
-                    [plan], out=out, budget=self._budget, watch=self._watch
+                    [plan], out=out, budget=self._budget, watch=self._watch, give_up=forecast
                 )
                 cards.append(card)
                 if interrupted:
@@ -201,7 +202,7 @@ class _Command:
                     self._halts[plan.manifest.base_url] = halt
                 if halt and halt.misconfigured:
                     raise UsageError(halt.reason)
-                if not card.agenda.finished:
+                if not card.agenda.finished or Runs(cards).obstacle():
                     return Runs(cards), halt
         finally:
             forecast.ended = True

@@ -83,8 +83,8 @@ def _headline(series: Sequence[Series]) -> str:
 
 def _since(series: Series) -> str:
     first, last, count = series.failing[0], series.failing[-1], len(series.failing)
-    earlier = f", after failing since {first.time:%Y-%m-%d} ({count} checks in a row)" if count > 1 else ""
-    return f"{last.time:%Y-%m-%d %H:%M} UTC{earlier}"
+    earlier = f" It has failed {count} checks in a row, since {first.time:%Y-%m-%d}." if count > 1 else ""
+    return f"Checked at {last.time:%Y-%m-%d %H:%M} UTC.{earlier}"
 
 
 def _cells(night: Night) -> tuple[str, ...]:
@@ -105,7 +105,7 @@ def _table(nights: Sequence[Night]) -> str:
     blocks: list[Block] = [Heading(_headline(series))]
     for one in series:
         if one.failing:
-            blocks.append(f"{one.title}, {_since(one)}: {one.failing[-1].message}")
+            blocks.append(f"{one.title}: {one.failing[-1].message} {_since(one)}")
     for one in series:
         if one.nights[-1].job:
             blocks.append(Heading(f"{one.title}: {one.details}" if one.details else one.title))
@@ -126,7 +126,7 @@ def _page(nights: Sequence[Night]) -> str:
         headline=_headline(series),
         series=series,
         charts=[_chart(one, first, last) for one in series if one.nights[-1].job],
-        date_format="%Y-%m-%d" if (last - first).days else "%d %b %H:%M",
+        date_format="%Y-%m-%d" if (last - first).days else "%H:%M",
         columns=_COLUMNS,
         style=style,
         policy=policy(style),

@@ -12,7 +12,7 @@ from ..items.item import Briefing, Item, Message
 from ..items.spec import ItemSpec
 from ..options import as_flags, flag_of
 from ..subjects.sampling import Sampling
-from ..tasks import Rules, Task, task_named
+from ..tasks import Rules, Task, default_task, task_named
 from ..version import __version__
 from .migrations import FORMAT
 
@@ -104,7 +104,7 @@ class Manifest:
     def item_flags(self) -> list[str]:
         """Without what the task implies. A horizon run chooses its sizes, so its task's options say nothing."""
         spec = self.spec
-        if spec.dataset or spec.task == ItemSpec.task:
+        if spec.dataset or spec.task == default_task(dataset=False):
             return spec.flags()
         own = [] if self.grows_to else as_flags(spec.own_options)
         return ["--task", spec.task, *as_flags(spec, ItemSpec(task=spec.task, options=spec.options)), *own]

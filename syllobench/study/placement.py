@@ -27,11 +27,6 @@ from .plan import Plan, title_of
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
 _VOID = ".void"
-IDLE_HOURS = 12
-
-
-def hold(folder: Path, held: bool) -> None:
-    pass
 
 
 class Opened(NamedTuple):
@@ -42,7 +37,7 @@ class Opened(NamedTuple):
 
 
 def open_runs(
-    stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path = REPORTS, _: float = 0
+    stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path = REPORTS
 ) -> list[Opened]:
     """One for each plan. They stay locked until the stack is closed."""
     try:

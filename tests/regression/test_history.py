@@ -57,7 +57,7 @@ def test_the_text_leads_with_what_is_failing_and_its_latest_verdict(cli, server)
         first(server, count, unexplained)
         cli(*both)
     lead = " ".join(cli("history").out.split("\n\n")[0].split())
-    assert lead.startswith("1 check is failing now m, ") and "2 checks in a row" in lead and "to 0.0%" in lead
+    assert lead.startswith("1 check is failing now m: ") and "2 checks in a row" in lead and "to 0.0%" in lead
     first(server, 0, None)
     cli(*both)
     assert cli("history").out.startswith("Nothing is failing now")

@@ -4,7 +4,8 @@ import pytest
 
 from tests.endpoint.test_batch import BatchServer
 from tests.regression.checking import SMALL, first, verdict
-from tests.server import error, unexplained
+from tests.server import Server, error, unexplained
+from tests.simulation.world import World
 
 DEAR = ("check", "--model", "m", "--surface", "random", "--price", "100,0")  # Ten cents a reply.
 
@@ -38,8 +39,11 @@ def test_a_check_collects_only_a_batch_that_a_check_submitted(cli, server, spawn
     assert cli(*SMALL, "--batch").code == 1 and len(server.batches) == batches
 
 
-def test_an_outage_is_waited_out_once(cli, server):
-    server.behave = lambda body: error(503)
-    records = cli(*SMALL, "--model", "n", "--retries", 0, "--format", "json").json
+def test_an_outage_is_waited_out_once(cli):
+    down = Server()
+    down.behave = lambda body: error(503)
+    with World(0) as world:
+        url = world.serve(down.app)
+        records = cli(*SMALL, "--model", "n", "--base-url", f"{url}/v1", "--format", "json").json
     assert [record["status"] for record in records] == ["incomplete"] * 2
-    assert {body["model"] for body in server.bodies} == {"m"}
+    assert {body["model"] for body in down.bodies} == {"m"}

@@ -1,3 +1,0 @@
-from .check import deliver_failure
-
-__all__ = ["deliver_failure"]
