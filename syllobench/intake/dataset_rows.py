@@ -22,6 +22,8 @@ _TAKEN_NAMES = re.compile(
     "|family|own_text|answer|hard|run|model|name|condition|endpoint|created|settings|items|complete|missing"
     "|unreadable|outcome|decision|fault|reason|heuristic|cost|remarks|leaderboard|count|variation|shown|suite|part"
     "|steps|fault_(?:step|statement|kind)|(?:input|output|reasoning)_tokens|latency|tries|reply|reasoning"
+    "|cluster|explained|share|shots|temperature|structured|api|body|feedback|max_tokens|reasoning_effort"
+    "|asked_again|cut_off|cut_by_server|void|suspicions"
 )
 
 _log = logging.getLogger(__name__)

@@ -19,7 +19,7 @@ def import_replies(file: Path, study: Study, model: str, out: Path | None) -> li
     """One run, or one for each part of a suite. No reply is written until the whole file has been checked."""
     arms = [arm._replace(model=model, name=None, condition=None, position=None) for arm in study.item_sets()]
     imported = Study(study.shared, arms, tabled=bool(arms[0].suite), offline=True)
-    plans = [plan._replace(command=None) for plan in draft_plans(imported)]
+    plans = draft_plans(imported)
     replies = _read(file, [item for plan in plans for item in plan.items])
     with ExitStack() as stack:
         runs = open_runs(stack, plans, out, REPORTS)
