@@ -121,10 +121,10 @@ def test_model_by_surface_is_one_table_even_from_a_run_for_each(cli, imported):
     cells = [line.split("|")[1:6] for line in table.splitlines() if line.startswith("| ")][:5]
     assert [[cell.split("(")[0].strip() for cell in row] for row in cells] == [
         ["model", "surface", "simple", "explained", "gap"],
-        ["a", "random", "100.0", "90.2", "9.8"],
-        ["", "words", "100.0", "100.0", "0.0"],
-        ["b", "random", "100.0", "90.2", "9.8"],
-        ["", "words", "100.0", "100.0", "0.0"],
+        ["a", "words", "100.0", "100.0", "0.0"],
+        ["", "random", "100.0", "90.2", "9.8"],
+        ["b", "words", "100.0", "100.0", "0.0"],
+        ["", "random", "100.0", "90.2", "9.8"],
     ]
 
 

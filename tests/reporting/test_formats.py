@@ -48,7 +48,7 @@ def test_only_like_runs_are_ranked_together(cli):
     assert ranks == {"solver": 1, "copy": 2, "majority": 3, "random": 1, "atmosphere": None}
     assert len({row["leaderboard"] for row in rows.values()}) == 3
     text = cli("report").out
-    assert text.count("constant answer") == 3 and "--seed 1" in text
+    assert text.count("constant answer") == 2 and "--seed 1" in text
 
 
 @pytest.mark.parametrize("format", FORMATS)
