@@ -125,8 +125,8 @@ def test_every_surface_is_asked_and_explained(cli, server):
 
 
 def test_the_27_and_the_37_are_reported_apart(cli):
-    result = cli("run", "--model", "builtin/majority", "--task", "conclusion", "--out", "run")
-    assert re.search(r"a conclusion \(27\) 0.0 .* nothing follows \(37\) 100.0", result.said)
+    cli("run", "--model", "builtin/majority", "--task", "conclusion", "--out", "run")
+    assert re.search(r"a conclusion 0.0 .* nothing follows 100.0", cli("report", "run", "--detail").said)
     (row,) = cli("report", "run", "--by", "run", "--format", "json").json
     assert (row["conclusion_simple_accuracy"], row["nothing_follows_simple_accuracy"]) == (0, 1)
     assert row["simple_accuracy"] == row["constant_baseline"] == 37 / 64
@@ -144,8 +144,9 @@ def test_the_table_of_nine_answers(cli, heuristic, answers):
     cli("run", "--model", f"builtin/{heuristic}", "--task", "conclusion", "--out", "run")
     rows = {row["form"]: row for row in cli("report", "run", "--by", "decision", "--format", "json").json}
     assert len(rows) == 64 and all(rows[form][code] == 4 for form, code in answers.items())
-    assert "Aac Aca Eac Eca Iac Ica Oac Oca NVC" in cli("report", "run").said
-    assert f"resemble the {heuristic} heuristic (phi 1.00)" in cli("report", "run").said
+    said = cli("report", "run", "--detail").said
+    assert "Aac Aca Eac Eca Iac Ica Oac Oca NVC" in said
+    assert f"resemble the {heuristic} heuristic (phi 1.00)" in said
 
 
 def test_feedback_is_stored_as_it_was_sent(cli, server):

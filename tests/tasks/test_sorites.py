@@ -216,13 +216,14 @@ def test_every_report_in_words_gives_the_halves_pairs_and_baselines(cli, lopside
 
 
 def test_the_table_gives_the_halves_and_pairs_of_each_size(cli, lopsided):
-    table = cli("report", lopsided, "--format", "markdown").out.partition("| both twins explained |")[2]
-    assert re.search(r"^\| 12 \| 100\.0 .* \| 0\.0 .* \| 0\.0 ", table, re.M)
+    table = cli("report", lopsided, "--detail").said.partition("measure terms percent")[2]
+    shares = re.findall(r"(\w[\w ]+) explained 8 100\.0 \S+ 12 ([\d.]+)", table)
+    assert shares == [("Satisfiable", "100.0"), ("Unsatisfiable", "0.0"), ("Both twins", "0.0")]
 
 
 def test_a_leaderboard_gives_the_halves(cli):
     said = cli("run", *SMALL, "--model", "builtin/solver", "--model", "builtin/majority").said
-    assert "Unsatisfiable explained: 100.0" in said and "Unsatisfiable explained: 0.0" in said
+    assert re.search(r"Unsatisfiable explained builtin/solver 100\.0 \S+ builtin/majority 0\.0", said)
 
 
 def test_a_pair_with_a_missing_twin_is_not_counted(cli, imported):
