@@ -203,8 +203,8 @@ class _Player:
                 self._record.runs[who, row["created"]] = Run(jobs[who], command.home, command.number)
             run = self._record.runs[who, row["created"]]
             run.folder, run.row = folder, row
-            if run.job._replace(command=command.step.command) in command.jobs:
-                command.runs[who] = run
+            if run.job in command.jobs and run.home == command.home:
+                command.runs[who] = max(command.runs.get(who, run), run, key=lambda one: one.made_by)
         for job in command.jobs:
             if (
                 job.who not in command.runs

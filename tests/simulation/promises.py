@@ -395,6 +395,8 @@ def _may_stop(command, record):
     if command.code != 2:
         return False
     if command.step.command == "check":
+        if command.named_baseline:  # A run with no right answer, say, cannot be one.
+            return not command.tries
         held = record.held(command.home)
         return any(job not in command.jobs for job in held) and any(job not in held for job in command.jobs)
     # A folder that holds other work may be refused, as long as nothing is paid for.
