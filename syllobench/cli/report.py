@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
+from ..intake.bulk import no_collection
 from ..options import require_choice
 from ..reporting.formats import FORMATS, PICTURE_FORMATS
 from ..reporting.records.keys import split_keys
@@ -96,6 +97,7 @@ def report(
         raise typer.Exit(BAD_USAGE)
 
 
+@no_collection()
 def _write(report: Report, format: str, figure: str | None, output: Path | None) -> None:
     if format not in FORMATS:
         from ..reporting.figures.charts import saved
