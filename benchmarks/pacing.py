@@ -4,7 +4,7 @@ import argparse
 from math import inf
 from statistics import fmean
 
-from simulation import Limit, Server, simulate
+from queues import Limit, Server, simulate
 
 FIXED = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256, 512, 1024)
 

@@ -12,9 +12,11 @@ from .in_flight import abandoned
 from .spending import Spending
 from .store import Run
 
-# With no cap, one reply can cost this many times the mean. After n replies, the odds that the next is unlike
-# them all are about one in n. tests/endpoint/test_budget.py tries this on replies of very uneven length.
+# These margins are for runs with no cap. tests/endpoint/test_budget.py tries them on very uneven replies.
+# One reply can cost this many times the mean. After n replies, the odds of one unlike them all are one in n.
 _OUTLIER = 100
+# Short replies come back first, so the live requests still out are far dearer than those that are in.
+_STILL_OUT = 5
 
 
 class Account:
@@ -26,8 +28,8 @@ class Account:
         self.working = False
         """This command is waiting for the run's open requests."""
         self.held = Hold(0)
-        self.began: dict[str, float] = {}
-        """When each live request was sent, oldest first."""
+        self._live: dict[str, tuple[float, int]] = {}
+        """When each live request was sent, and how many replies had a price by then. The oldest is first."""
         self._holds: dict[str, Hold] = {}
         self.reopen()
 
@@ -41,8 +43,11 @@ class Account:
         self._holds[key] = self._holds.get(key, Hold(0)).plus(hold)
         self.held = self.held.plus(hold)
 
+    def sent(self, key: str) -> None:
+        self._live[key] = time.monotonic(), self.spending.priced
+
     def remove(self, key: str) -> None:
-        self.began.pop(key, None)
+        self._live.pop(key, None)
         if hold := self._holds.pop(key, None):
             self.held = self.held.plus(hold, times=-1) if self._holds else Hold(0)
 
@@ -58,7 +63,10 @@ class Account:
         spending = self.spending
         if hold.at_most is not None or not spending.spent:
             return self.likely(hold)
-        return self.likely(hold) * (spending.weighted_mean / spending.mean + _OUTLIER / spending.priced)
+        margin, fair_sample = 1, spending.priced
+        if self._live:  # The replies that have overtaken an open request are the short ones.
+            margin, fair_sample = _STILL_OUT, max(1, next(iter(self._live.values()))[1])
+        return self.likely(hold) * spending.weighted_mean / spending.mean * (margin + _OUTLIER / fair_sample)
 
     def set_aside(self) -> float:
         spending, held = self.spending, self.held
@@ -66,9 +74,9 @@ class Account:
             return self.likely(held)
         if not spending.priced:
             return inf
-        # Short replies come back first, and nothing shows the cost of one that has outlasted them all.
+        # Nothing shows the cost of a request that has outlasted every reply.
         overdue = time.monotonic() - 1.5 * spending.slowest
-        outliers = len(list(takewhile(lambda began: began < overdue, self.began.values())))
+        outliers = len(list(takewhile(lambda sent: sent[0] < overdue, self._live.values())))
         return self.enough(held) + outliers * _OUTLIER * spending.mean
 
 

@@ -1,7 +1,6 @@
 """One sitting of one run: asks for what is missing, and logs each reply before anything else."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 
 from ..items.item import Item
@@ -105,7 +104,7 @@ class Session:
 
     def begin(self, question: Question, hold: Hold) -> bool:
         if allowed := self.reserve(question.item.id, hold):
-            self.account.began[question.item.id] = time.monotonic()
+            self.account.sent(question.item.id)
             self._in_flight.begin(question, hold.at_most)
         return allowed
 

@@ -80,7 +80,7 @@ TABLE = (
         clue=r"context size has been exceeded", advice=f"{_CONTEXT}, or lower --concurrency."),
     TOO_LARGE := Cause("too_large", Next.REJECT, statuses={413, 429}, clue=r"request too large",
         advice="No wait can make room for it. Lower --max-tokens or --shots, or raise the account's limit."),
-    THROTTLED := Cause("throttled", Next.RETRY, overload=True, statuses={402, 429, 498, 503, 529}),
+    THROTTLED := Cause("throttled", Next.RETRY, statuses={402, 429, 498, 503, 529}),
     TOO_LONG := Cause("too_long", Next.REJECT, statuses={*_CLIENT, 500},
         clue=r"context.(length|size|window)|prompt is too long", advice=f"{_CONTEXT}."),
     GATEWAY_TIMEOUT := Cause("gateway_timeout", Next.RETRY, billed=True, overload=True, statuses={408, 504, 524}),

@@ -1,34 +1,47 @@
-"""How many requests to keep in flight. benchmarks/pacing.py tries any change on many kinds of server."""
+"""How many requests to keep in flight: more with each reply, and half as many after an overload.
 
-import time
-from bisect import bisect_left, bisect_right
+A server with few slots queues requests in silence until they time out, so the limit also stays near the number
+of requests that it has been seen to work on at once. benchmarks/pacing.py tries any change on many servers.
+"""
+
+from bisect import bisect_left
 from collections import deque
+from collections.abc import Callable
 from math import inf
 
-_MOST = 512
+_FIRST, _MOST = 4, 512
+# A reply adds this many places. After an overload it adds none, and then one more for every so many replies.
+_GROWTH, _RECOVERY = 7, 2000
+# Some servers refuse a share of requests whatever the load, but seldom the same one several times.
+_REFUSALS = 3
+# Requests that are sent within so many seconds may arrive in any order.
 _CONNECTING = 0.3
 
 
 class Limiter:
-    def __init__(self, fixed: int | None) -> None:
+    """A request is known by the time at which it began."""
+
+    def __init__(self, fixed: int | None, clock: Callable[[], float]) -> None:
         self._fixed = fixed
+        self._clock = clock
         self._open: list[float] = []
-        self._replies: deque[float] = deque(maxlen=32)
-        self._window: float = _MOST
+        self._window: float = _FIRST
+        self._growth: float = _GROWTH
         self._halved_at = -inf
-        self._slots = 1
+        self._replies: deque[float] = deque(maxlen=32)
         self._quickest = inf
+        self._slots = 1
 
     @property
     def limit(self) -> int:
-        return self._fixed or int(min(self._window, (self._slots + 1) ** 2))
+        return self._fixed or int(self._window)
 
     @property
     def has_room(self) -> bool:
         return len(self._open) < self.limit
 
     def begin(self) -> float:
-        self._open.append(began := time.monotonic())
+        self._open.append(began := self._clock())
         return began
 
     def end(self, began: float) -> bool:
@@ -38,14 +51,21 @@ class Limiter:
         return place == 0
 
     def answered(self, began: float) -> None:
-        now = time.monotonic()
-        self._replies.append(now)
+        self._replies.append(now := self._clock())
         self._quickest = min(self._quickest, now - began)
+        # One slot gives its replies in order, and a reply's time apart.
         together = len(self._replies) - bisect_left(self._replies, now - self._quickest / 4)
-        overtaken = bisect_right(self._open, began - _CONNECTING)
+        overtaken = bisect_left(self._open, began - _CONNECTING)
         self._slots = max(self._slots, together + overtaken)
-        self._window = min(_MOST, self._window + 1 / self._window)
+        self._window = min(self._window + self._growth, (self._slots + 1) ** 2, _MOST)
+        self._growth = min(self._growth + 1 / _RECOVERY, _GROWTH)
+
+    def refused(self, began: float, tries: int, wait: float) -> None:
+        """While no reply comes, the server is down or its quota is spent, and asking for less again shows nothing."""
+        if (tries >= _REFUSALS or wait >= 1) and self._replies and self._replies[-1] > self._halved_at:
+            self.overloaded(began)
 
     def overloaded(self, began: float) -> None:
+        """A request that was sent before the last halving says nothing about the present limit."""
         if began > self._halved_at:
-            self._window, self._halved_at = max(1, self.limit / 2), time.monotonic()
+            self._window, self._growth, self._halved_at = max(1, self._window / 2), 0, self._clock()

@@ -36,6 +36,8 @@ class Live:
     async def answer(self, questions: Sequence[Question]) -> None:
         """A question keeps its place while it waits for another try, so a failing server gets no new ones."""
         async with asyncio.TaskGroup() as group:
+            # The price list takes a moment to load, which the wait for the first reply hides.
+            group.create_task(asyncio.to_thread(self._wire.prices.known))
             for question in questions:
                 while self._unfinished >= self._limiter.limit and not self._run.stopping.is_set():
                     await self._run.next_change()
@@ -50,8 +52,7 @@ class Live:
         async def attempt() -> None:
             nonlocal free
             while True:
-                reply, fault, dialect = await self._try(question)
-                reply.tries += free.tries if free else 0
+                reply, fault, dialect = await self._try(question, free.tries + 1 if free else 1)
                 free = None if blame.may_be_billed(reply) else reply
                 if not free:
                     self._run.deliver(reply)
@@ -83,7 +84,7 @@ class Live:
         self._rejected += 1
         return self._rejected >= _REJECTED_IN_A_ROW and fault.oldest
 
-    async def _try(self, question: Question) -> tuple[Reply, RequestFault | None, list[str]]:
+    async def _try(self, question: Question, tries: int) -> tuple[Reply, RequestFault | None, list[str]]:
         """Makes one request, when the limiter and the budget allow it. Gives the dialect that was sent, too."""
         wire, limiter, run = self._wire, self._limiter, self._run
         async with self._queue:
@@ -101,11 +102,13 @@ class Live:
         except RequestFault as raised:
             response = raised
         reply, fault = wire.outcome(question, response, hold.at_most)
-        reply.latency = round(time.monotonic() - began, 3)
+        reply.latency, reply.tries = round(time.monotonic() - began, 3), tries
         oldest = limiter.end(began)
         if not fault:
             limiter.answered(began)
             fault = await self._check_context(question, reply, response)
+        elif fault.cause is blame.THROTTLED:
+            limiter.refused(began, tries, fault.wait)
         elif fault.cause.overload:
             limiter.overloaded(began)
         if fault:

@@ -1,5 +1,6 @@
 """Puts the parts together for one model on one server."""
 
+import time
 from collections.abc import Sequence
 
 from ...errors import UsageError
@@ -32,7 +33,7 @@ class EndpointSubject:
             )
         self._access = access
         self._secrets = list(secrets_in(sampling.extra_fields()))
-        self._limiter = Limiter(access.concurrency)
+        self._limiter = Limiter(access.concurrency, time.monotonic)
         self._live = Wire(model, sampling, Prices(model, sampling, access, batch=False), stream=access.stream)
         self._batch = Wire(model, sampling, Prices(model, sampling, access, batch=True), stream=False)
         self._retries: Retries | None = None

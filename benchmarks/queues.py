@@ -1,4 +1,4 @@
-"""Servers on a virtual clock, and a client that asks them as a run does, under the real pacer."""
+"""Servers on a virtual clock, and a client that asks them as a run does, under the real limiter."""
 
 import heapq
 from collections import deque
@@ -7,7 +7,7 @@ from itertools import count
 from math import ceil, inf
 from random import Random
 
-from syllobench.subjects.endpoint.pacing import Pacer
+from syllobench.subjects.endpoint.limiter import Limiter
 
 TRIP = 0.05  # Seconds for a refusal to come back.
 TIMEOUT = 900
@@ -19,7 +19,7 @@ class Limit:
 
     size: float
     unit: str = "tokens"
-    headers: bool = True
+    headers: bool = True  # Whether a refusal says how long to wait.
     steady: bool = True
     counts_refusals: bool = False
 
@@ -54,9 +54,8 @@ class Result:
 class Request:
     item: int
     tries: int
-    ticket: object = None
     began: float = 0
-    headers: dict | None = None
+    wait: float = 0
     ended: bool = False
 
 
@@ -78,7 +77,7 @@ class Meter:
         self._limit, self._left, self._at = limit, limit.size, 0.0
 
     def charge(self, now, tokens):
-        """Whether a request is let in, and the headers of its response."""
+        """Whether a request is let in, and the wait that a refusal asks for."""
         limit, cost = self._limit, tokens if self._limit.unit == "tokens" else 1
         rate = limit.size / 60
         refill = (now - self._at) * rate if limit.steady else (now // 60 - self._at // 60) * limit.size
@@ -86,17 +85,9 @@ class Meter:
         admitted = self._left >= cost
         if admitted or limit.counts_refusals:
             self._left = max(0, self._left - cost)
-        if not limit.headers:
-            return admitted, {}
-        reset = (limit.size - self._left) / rate if limit.steady else 60 - now % 60
-        headers = {
-            f"x-ratelimit-limit-{limit.unit}": f"{limit.size:.0f}",
-            f"x-ratelimit-remaining-{limit.unit}": str(int(self._left)),
-            f"x-ratelimit-reset-{limit.unit}": f"{reset:.3f}s",
-        }
-        if not admitted:
-            headers["retry-after"] = str(ceil((cost - self._left) / rate if limit.steady else reset))
-        return admitted, headers
+        if admitted or not limit.headers:
+            return admitted, 0
+        return False, ceil((cost - self._left) / rate if limit.steady else 60 - now % 60)
 
 
 class Slots:
@@ -142,14 +133,14 @@ class Run:
 
     def __init__(self, server, concurrency, seed, items):
         self._server, self._random, self._clock = server, Random(seed), Clock()
-        self._pacer = Pacer(concurrency, lambda: self._clock.now)
+        self._limiter = Limiter(concurrency, lambda: self._clock.now)
         self._slots = Slots(server, self._clock, self._answer)
         self._meter = server.limit and Meter(server.limit)
         self._lengths = [
             self._random.lognormvariate(0, server.sigma) / (server.quick[1] if item < server.quick[0] else 1)
             for item in range(items)
         ]
-        self._ready, self._paused = deque(), False
+        self._ready = deque()
         self._taken = self._done = self._sent = self._timed_out = self._refused = self._open = self._most = 0
 
     def finish(self, give_up):
@@ -162,33 +153,26 @@ class Run:
     def _tokens(self, request):
         return round(600 + 400 * self._lengths[request.item])
 
-    def _send(self, retry=None, woken=False):
-        self._paused &= not woken
+    def _send(self, retry=None):
         if retry:
             self._ready.append(retry)
-        while self._taken < len(self._lengths) and self._taken - self._done < self._pacer.limit:
+        while self._taken < len(self._lengths) and self._taken - self._done < self._limiter.limit:
             self._ready.append(Request(self._taken, 1))
             self._taken += 1
-        while self._ready and not self._paused and self._open < self._pacer.limit:
-            if seconds := self._pacer.delay():
-                self._paused = True
-                self._clock.after(seconds, self._send, None, True)
-                return
+        while self._ready and self._limiter.has_room:
             request = self._ready.popleft()
-            request.ticket, request.began = self._pacer.begin(), self._clock.now
+            request.began = self._limiter.begin()
             self._sent, self._open = self._sent + 1, self._open + 1
             self._most = max(self._most, self._open)
             self._clock.after(self._random.uniform(0, self._server.jitter), self._arrive, request)
 
     def _arrive(self, request):
         server, now = self._server, self._clock.now
-        admitted, request.headers = (
-            self._meter.charge(now, self._tokens(request)) if self._meter else (True, {})
-        )
+        admitted, request.wait = self._meter.charge(now, self._tokens(request)) if self._meter else (True, 0)
         faulty = self._random.random() < server.noise or server.down[0] <= now < server.down[1]
         if not admitted or faulty or (self._slots.full() and not server.queues):
             self._refused += 1
-            self._clock.after(TRIP, self._retry, request)
+            self._clock.after(TRIP, self._retry, request, False)
             return
         self._slots.add(request, server.seconds * self._lengths[request.item] + max(0, server.load - now))
         self._clock.after(min(server.proxy, TIMEOUT), self._time_out, request)
@@ -196,8 +180,8 @@ class Run:
     def _answer(self, request):
         if not request.ended:
             request.ended, self._open, self._done = True, self._open - 1, self._done + 1
-            latency = self._clock.now - request.began
-            self._pacer.answered(request.ticket, latency, request.headers, self._tokens(request))
+            self._limiter.end(request.began)
+            self._limiter.answered(request.began)
             self._send()
 
     def _time_out(self, request):
@@ -207,14 +191,17 @@ class Run:
                 self._slots.abandon(request)
             # A model asked again writes another reply, so no item is too long for ever.
             self._lengths[request.item] = self._random.lognormvariate(0, self._server.sigma)
-            request.headers = {}
-            self._retry(request)
+            self._retry(request, True)
 
-    def _retry(self, request):
+    def _retry(self, request, timed_out):
         request.ended, self._open = True, self._open - 1
-        self._pacer.overloaded(request.ticket, request.headers)
-        backoff = min(15, 0.125 * 2 ** min(request.tries, 10)) * self._random.uniform(0.5, 1)
-        asked = float(request.headers.get("retry-after", 0)) * self._random.uniform(1, 1.2)
+        self._limiter.end(request.began)
+        if timed_out:
+            self._limiter.overloaded(request.began)
+        else:
+            self._limiter.refused(request.began, request.tries, request.wait)
+        backoff = min(10, 0.125 * 2 ** min(request.tries, 10)) * self._random.uniform(0.5, 1)
+        asked = request.wait * self._random.uniform(1, 1.2)
         self._clock.after(max(backoff, asked), self._send, Request(request.item, request.tries + 1))
         self._send()
 
