@@ -8,17 +8,14 @@ import shutil
 import signal
 from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-import jinja2
-import typer.main
-
 from syllobench.cli import main
 
+from .caches import keep_between_commands
 from .promises import breaches_of, overspent
 from .provider import Provider
 from .record import Command, Record, Run
@@ -28,19 +25,10 @@ from .world import EPOCH, Stuck, World
 _LONGEST_COMMAND = 6 * 3600
 _MOST_REQUESTS = 3000
 _MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None
-# Building the parser and compiling the prompts take longer than a small run, so each is done once.
-_parser = cache(typer.main.get_command)
-_compile, _compiled = jinja2.Environment.compile, {}
 
 
 class _Killed(BaseException):
     pass
-
-
-def _compile_once(environment, source, *about):
-    if (source, about) not in _compiled:
-        _compiled[source, about] = _compile(environment, source, *about)
-    return _compiled[source, about]
 
 
 def play(scenario):
@@ -51,8 +39,7 @@ def play(scenario):
         stack.enter_context(chdir(top / "work"))
         variables = {KEY_VARIABLE: SECRET, "OPENAI_BASE_URL": "unset", "COLUMNS": "200", "no_proxy": "*"}
         stack.enter_context(patch.dict(os.environ, variables, clear=True))
-        stack.enter_context(patch.object(typer.main, "get_command", _parser))
-        stack.enter_context(patch.object(jinja2.Environment, "compile", _compile_once))
+        keep_between_commands(stack)
         stack.enter_context(patch("gc.freeze", lambda: None))  # It would keep every world for ever.
         # With no time on the wire, a reply that was sent before a kill was also received.
         return _Player(scenario, stack.enter_context(World(scenario.seed, trip=0))).play()

@@ -197,6 +197,8 @@ def a_price_is_not_guessed(command, record):
         if command.user.study.price != "given":
             if cost:
                 yield f"No price is known, and run_cost is {cost:.4f}."
+        elif cost is None and not all(reply.stated for reply in run.replies()):
+            pass  # A reply that came with no usage leaves the cost unknown.
         elif billed and not isclose(cost or 0, billed, abs_tol=1e-4):
             yield f"run_cost is {cost}, and the usage that the server stated comes to {billed:.4f}."
 

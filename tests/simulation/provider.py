@@ -37,7 +37,6 @@ REFUSALS = {
 }
 _CODES = {"no credit": "insufficient_quota", "retired": "model_not_found", MISTYPED: "model_not_found"}
 _FAULT_SHARE = 0.3
-_MOST_FAULTS = 2  # For one question in one command, so that a client that retries will finish.
 _SECONDS_A_PIECE = 10
 
 
@@ -79,7 +78,9 @@ class Provider:
         key = body["model"], body.get("temperature"), attempt.question
         self._asked[key] += 1
         dice = Random(f"{self._seed} {key} {self._asked[key]}")
-        unlucky = dice.random() < _FAULT_SHARE and self._faults[self.command, key] < _MOST_FAULTS
+        # A client that retries must be able to finish, and two long silences in a row are an outage.
+        most = 1 if self.server.fault == "silence" else 2
+        unlucky = dice.random() < _FAULT_SHARE and self._faults[self.command, key] < most
         if body["model"] == MISTYPED:
             attempt.fault = MISTYPED
         elif self.trouble == "bad item" and self._bad_items.setdefault(self.command, key) == key:

@@ -94,6 +94,8 @@ class User:
             for model, url in self.models:
                 name = f"the-{model}" if self.renamed else None
                 lines += ["[[models]]", *_toml({"model": model, "base-url": url, "name": name})]
+                if url:  # What is at the top is for the server there.
+                    lines += _toml({"body": [one for one in settings["body"] if SECRET not in one]})
         else:
             lines += _toml({"model": [model for model, _ in self.models]})
         if self.conditions:
