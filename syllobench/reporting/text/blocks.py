@@ -19,8 +19,6 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Cell]]
     names: int = 1
     """How many columns name a row. All but the last are shown only where they change."""
-    wide: bool = False
-    split: int = 0
 
 
 Block = Heading | Table | str

@@ -101,11 +101,13 @@ def _could_be(run: Group) -> str:
 def of_the_items(run: Group) -> list[str]:
     """What is true of the items, whoever answers them."""
     spec = run.manifest.spec
+    if run.manifest.suite or not spec.limit:
+        return run.remarks
     # Further samples and variations of an item add nothing to what the items can show.
     once = [
         one for one in run.verdicts if one.item.tags.get("sample", 1) == 1 and one.item.variation == PLAIN
     ]
-    if run.manifest.suite or spec.limit != len(once):
+    if spec.limit != len(once):
         return run.remarks
     lacks = []
     answers = Counter(verdict.truth.group for verdict in once)
