@@ -101,7 +101,7 @@ class Report:
     @cached_property
     def ranks(self) -> dict[Group, int]:
         """Within a leaderboard. Runs that the data cannot separate tie, but one that solves nothing is never first."""
-        found = {}
+        found: dict[Group, int] = {}
         for board in self.leaderboards:
             if runs := [run for run in board if _can_be_ranked(run)]:
                 found |= dict(zip(runs, ranks([run.card for run in runs]), strict=True))

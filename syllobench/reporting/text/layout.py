@@ -65,8 +65,8 @@ def _overview(report: Report) -> Iterator[Block]:
         yield "`syllobench report --detail` adds the counts and the kinds of fault."
 
 
-def _title(runs: Sequence[Group], contents: str = "") -> Heading:
-    """The model, the task and the suite, where the runs share one or there are few to name."""
+def _head(runs: Sequence[Group], contents: str = "") -> Iterator[Block]:
+    """The suites or tasks, and whatever else the runs share."""
     first = runs[0].manifest
     suites = dict.fromkeys(run.manifest.suite or run.manifest.spec.task for run in runs)
     said = ", ".join(suites)
@@ -76,10 +76,8 @@ def _title(runs: Sequence[Group], contents: str = "") -> Heading:
         said = f"{first.label}: {said}"
     if len({(run.card.size, run.manifest.part) for run in runs}) == 1:
         said += f", {runs[0].card.size:,} items"
-    return Heading(f"{said}, {contents}" if contents else said)
+    yield Heading(f"{said}, {contents}" if contents else said)
 
-
-def _settings(runs: Sequence[Group]) -> Iterator[str]:
     card = runs[0].card
     if len(runs) == 1:
         versions = list(card.versions)
@@ -93,7 +91,7 @@ def _settings(runs: Sequence[Group]) -> Iterator[str]:
 
 def _one_run(run: Group, report: Report) -> Iterator[Block]:
     task, scores = run.manifest.task, run.scores
-    yield from (_title([run]), *_settings([run]))
+    yield from _head([run])
     if scores.simple and scores.explained and scores.gap and run.complete:
         simple, explained, gap = (show(one.value) for one in (scores.simple, scores.explained, scores.gap))
         yield f"Decided {simple}% rightly and explained {explained}%: a gap of {gap} points."
@@ -121,7 +119,7 @@ def board_blocks(board: Board, report: Report) -> Iterator[Block]:
     runs = board.runs
     ranks = {run: report.ranks[run] for run in runs if run in report.ranks and board.ranked and len(runs) > 1}
     by = ["model"] if board.ranked else ["model", "condition"]
-    yield from (_title(runs), *_settings(runs))
+    yield from _head(runs)
     yield from _scores(runs, by, (*_ACCURACIES, *_SPENT), _shortcuts(runs), report, ranks)
     if len(set(ranks.values())) < len(ranks):
         yield "= marks runs that the data cannot separate."
@@ -130,7 +128,7 @@ def board_blocks(board: Board, report: Report) -> Iterator[Block]:
 
 def key_blocks(report: Report) -> Iterator[Block]:
     by, runs = report.by, list(report.runs.values())
-    yield from (_title(runs, f"by {' and '.join(by)}"), *_settings(runs))
+    yield from _head(runs, f"by {' and '.join(by)}")
     if report.of_faults:
         faults = [group for run in runs for group in run.by(*by)]
         if faults:
@@ -144,7 +142,8 @@ def key_blocks(report: Report) -> Iterator[Block]:
         groups = [group for run in report.comparable for group in run.by(*by)]
         shortcuts = _shortcuts(report.comparable) if len(report.boards) == 1 and not report.horizons else []
         yield from _scores(groups, by, (*_ACCURACIES, *_SPENT), shortcuts, report)
-        yield from _notes(report.comparable, report)
+    if others := [run for run in runs if not run.manifest.grows_to]:
+        yield from _notes(others, report)
     yield from horizon_blocks(report.horizons, report)
 
 
@@ -199,17 +198,18 @@ def horizon_blocks(runs: Sequence[Group], report: Report) -> Iterator[Block]:
     for searches in alike.values():
         run, climb = searches[0], searches[0].card.climb
         assert climb
-        yield from (_title(searches, "horizon"), *_settings(searches))
+        yield from _head(searches, "horizon")
         if len(searches) == 1 and run.horizon:
             yield f"{'Horizon' if run.complete else 'Horizon so far'}: {stated(run.horizon, climb.unit)}."
             yield rung_table(climb)
         else:
             yield group_table(searches, ["model"], report.columns or ("horizon", "items", *_SPENT))
-        yield from (meaning(climb.unit), *_notes(searches, report))
+        yield meaning(climb.unit)
+        yield from _notes(searches, report)
 
 
 def _listing(run: Group, report: Report) -> Iterator[Block]:
-    yield from (_title([run]), *_settings([run]))
+    yield from _head([run])
     if report.items:
         yield Table(
             ("item", "outcome", "reason"), [(one.item.id, one.outcome, one.reason) for one in run.verdicts]

@@ -58,7 +58,8 @@ def _profile(profile: Profile) -> Iterator[Block]:
     if most := _at_most(profile):
         yield f"With the replies that the server cut off, the score could have been {show(most)}."
     rows = [
-        (part.name, part.card and part.card.size, _accuracy(part), _shortcut(part)) for part in profile.parts
+        (part.name, part.card.size if part.card else None, _accuracy(part), _shortcut(part))
+        for part in profile.parts
     ]
     yield Table(("part", "items", "explained", "best\nshortcut"), rows)
     yield "Percent, with 95% intervals. The score is the mean of the parts."
