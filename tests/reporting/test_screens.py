@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.reporting.habits import FORMS, careful, converts_all, make_run
-from tests.server import chat, prompt_of, unexplained
+from tests.server import chat, error, prompt_of, unexplained
 
 QUICK = ("--suite", "quick")
 RUN = ("run", "--model", "m", *FORMS, "--concurrency", 1, "--out", "run")
@@ -188,3 +188,20 @@ def test_latex_fits_a_column_and_keeps_its_notes_in_captions(cli):
     Path("paper.tex").write_text(head + "\\clearpage\n".join(reports) + r"\end{document}")
     made = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, text=True)
     assert made.returncode == 0 and "too large" not in made.stdout, made.stdout
+
+
+def test_a_plain_run_is_not_hidden_by_a_suite_that_asks_the_same(cli):
+    cli("run", "--model", "builtin/solver", "--suite", "paper")
+    cli("run", "--model", "builtin/copy")
+    said = cli("report").said
+    assert "on paper-1: 100.0" in said and "builtin/copy 90.6" in said
+
+
+def test_a_horizon_whose_prompts_never_fit_says_so(cli, server):
+    too_long = "This model's maximum context length is 512 tokens."
+    server.behave = lambda _: error(400, too_long, code="context_length_exceeded")
+    cli("horizon", "--model", "m", "--out", "run")
+    assert "context cannot hold a problem of 6 terms" in cli("report", "run").said
+    assert {row["horizon"] for row in rows(cli, "run")} == {None}
+    first = json.loads(Path("run/items.jsonl").read_text().splitlines()[0])
+    assert "Verdict: missing" in cli("show", first["id"], "run").out

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import UsageError
 from ...runs.store import Run
-from ...scoring.judge import Verdict
+from ...scoring.judge import Verdict, unanswered
 from ...scoring.loading import run_folders
 from ...scoring.scorecard import Scorecard
 from ..text.escaping import one_line
@@ -44,7 +44,8 @@ def _find(wanted: str, run: Path | None) -> tuple[Scorecard, list[Verdict]]:
             items = one.items()
             if ids := _matching(wanted, [item.id for item in items]):
                 card = Scorecard(one, items)
-                return card, [verdict for verdict in card.verdicts if verdict.item.id in ids]
+                judged = {verdict.item.id: verdict for verdict in card.verdicts}
+                return card, [judged.get(item.id) or unanswered(item) for item in items if item.id in ids]
             known.update(dict.fromkeys(item.id for item in items))
         except UsageError as error:
             skip(error)

@@ -51,14 +51,15 @@ def _overview(report: Report) -> Iterator[Block]:
     """A suite's profile stands in for the tables of its parts."""
     for name, profiles in report.suites.items():
         yield from suite_blocks(name, profiles, report)
-    yield from horizon_blocks(
-        [run for run in report.horizons if report.detail or not run.manifest.suite], report
-    )
+    wanted = {run for run in report.runs.values() if report.detail or not run.manifest.suite}
+    yield from horizon_blocks([run for run in report.horizons if run in wanted], report)
     for board in report.boards:
-        if report.detail or not board.runs[0].manifest.suite:
-            yield from (
-                _one_run(board.runs[0], report) if len(report.cards) == 1 else board_blocks(board, report)
-            )
+        if wanted.isdisjoint(board.runs):
+            continue
+        if len(report.cards) == 1:
+            yield from _one_run(board.runs[0], report)
+        else:
+            yield from board_blocks(board, report)
     if report.between_conditions:
         yield from contrast_blocks(report.between_conditions, "condition")
     if report.brief:
@@ -111,8 +112,7 @@ def _one_run(run: Group, report: Report) -> Iterator[Block]:
             yield group_table(groups, [by], _ACCURACIES)
     if len(run.sizes) > 1 and (table := shares_table(list(run.sizes.values()), [key], detail=False)):
         yield table
-    if faults := run.by("fault_kind"):
-        yield group_table(faults, ["fault_kind"], FAULT_COLUMNS)
+    yield from _faults([run], ["fault_kind"], FAULT_COLUMNS)
 
 
 def board_blocks(board: Board, report: Report) -> Iterator[Block]:
@@ -124,18 +124,15 @@ def board_blocks(board: Board, report: Report) -> Iterator[Block]:
     if len(set(ranks.values())) < len(ranks):
         yield "= marks runs that the data cannot separate."
     yield from _notes(runs, report)
+    if report.detail:
+        yield from _faults(runs, ["fault_kind"], FAULT_COLUMNS)
 
 
 def key_blocks(report: Report) -> Iterator[Block]:
     by, runs = report.by, list(report.runs.values())
     yield from _head(runs, f"by {' and '.join(by)}")
     if report.of_faults:
-        faults = [group for run in runs for group in run.by(*by)]
-        if faults:
-            yield group_table(faults, by, report.columns or FAULT_COLUMNS)
-            yield "Percent is of all items. Depth is how far into its explanation a fault comes, on average."
-        else:
-            yield "There are no faults."
+        yield from _faults(runs, by, report.columns or FAULT_COLUMNS)
         yield from said_once(runs, cautions)
         return
     if report.comparable:
@@ -145,6 +142,14 @@ def key_blocks(report: Report) -> Iterator[Block]:
     if others := [run for run in runs if not run.manifest.grows_to]:
         yield from _notes(others, report)
     yield from horizon_blocks(report.horizons, report)
+
+
+def _faults(runs: Sequence[Group], by: Sequence[str], columns: Sequence[str]) -> Iterator[Block]:
+    if faults := [group for run in runs for group in run.by(*by)]:
+        yield group_table(faults, by, columns)
+        yield "Percent is of all items. Depth is how far into its explanation a fault comes, on average."
+    else:
+        yield "There are no faults."
 
 
 def _shortcuts(runs: Sequence[Group]) -> list[Baseline]:

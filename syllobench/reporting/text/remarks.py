@@ -72,10 +72,13 @@ def many_unreadable(run: Group) -> bool:
 
 def _what_is_lacking(run: Group) -> Iterator[str]:
     card = run.card
+    climb = card.climb
+    if climb and climb.too_large:
+        yield f"The model's context cannot hold a problem of {climb.too_large} {climb.unit}."
     if card.agenda.grows():
         yield "The run is incomplete: its search has more sizes to ask."
     if card.missing:
-        effect = left_out(climb) if (climb := card.climb) else _could_be(run)
+        effect = left_out(climb) if climb else _could_be(run)
         yield f"The run is incomplete and not ranked: {card.missing} of {card.size} replies are missing. {effect}"
     if (failure := card.agenda.usual_failure()) and not failure.rejected:
         yield f"The commonest reason for a missing reply: {failure.error}"
