@@ -41,7 +41,6 @@ def _runs_backwards(fact: Fact, cited: Statement, known: Container[Fact]) -> boo
         outside_subject = any((name, not inside) in known for name, inside in subject)
         return (fact in subject and in_predicate) or ((term, not member) in predicate and outside_subject)
     if cited.mood == "O":
-        # Someone who is already in the subject was read forwards, and only the "not" was lost.
-        in_subject = all(one in known for one in subject)
-        return not in_subject and (fact in predicate or (term, not member) in subject)
+        # The step gives a fact of the converse. For someone already in the subject, only the "not" was lost.
+        return not all(one in known for one in subject)
     return False

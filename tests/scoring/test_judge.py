@@ -117,7 +117,11 @@ def test_a_claim_holds_only_what_the_reply_gave():
             ("diagram", 1, 1, 1, "false_statement"),
         ),
         (WORLD, {"individuals": [["S", "M", "P"], ["S"]]}, ("individuals", 2, 2, 2, "false_statement")),
-        (WORLD, {"individuals": [["S", "M", "P"], ["Q"]]}, ("individuals", 2, 2, None, "unknown_term")),
+        (
+            WORLD,
+            {"individuals": [["S", "M", "P"], ["Q"], ["Q"]]},
+            ("individuals", 3, 2, None, "unknown_term"),
+        ),
         (
             NOTHING,
             {"diagrams": [[{"a": "S", "b": "M", "relation": "disjoint"}]]},
@@ -266,3 +270,4 @@ def test_a_reworded_conclusion_must_be_about_the_same_terms(terms, written, deci
 
 def test_a_shape_keeps_its_compound_sides():
     assert shape_of([Statement("A", "a", (("a", False),))]) == (Statement("A", "0", (("0", False),)),)
+    assert shape_of([Statement("A", (("a", False),), "a")]) == (Statement("A", (("0", False),), "0"),)

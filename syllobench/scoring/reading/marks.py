@@ -28,7 +28,7 @@ _ENCLOSED = re.compile(rf"(?P<words>[^<\[}}]{{1,{LONGEST}}})")
 _NEXT_LINE = re.compile(rf"(?:[^\w\n]*+(?:(?<=```)\w+)?\n)*+(?P<words>[^<\n]{{1,{LONGEST}}})")
 _CLAUSE_END = re.compile(r"[,;.(]")
 _DENIAL = re.compile(r"(?:\bnot|cannot|n['\u2019]t)\b(?P<between>[^,;.(]*+)$")
-_ORNAMENTS = " \t\r\n*_`\"\u2018\u2019\u201c\u201d.!:$#()[]…"
+_ORNAMENTS = ' \t\r\n*_`"\u2018\u2019\u201c\u201d.!:$#()[]…'
 
 
 class Marked(NamedTuple):
