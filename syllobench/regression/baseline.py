@@ -66,12 +66,8 @@ class Pointer:
 
     def fits(self, job: Job) -> bool:
         ours = job.manifest
-        if (self.base_url, self.sampling) != (ours.base_url, ours.sampling):
-            return False
-        spec = replace(ours.spec, repeats=1) if ours.spec.dataset else ours.spec
-        return self.asks == job.asks or (
-            not ours.suite and self.asks == migrations.former_asks(ours.model, spec.flags())
-        )
+        same = (self.base_url, self.sampling) == (ours.base_url, ours.sampling)
+        return same and self.asks in (job.asks, ours.suite or migrations.former_asks(ours.model, ours.spec))
 
 
 _POINTER = TypeAdapter(Pointer)

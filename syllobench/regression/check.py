@@ -13,12 +13,11 @@ from filelock import Timeout
 
 from ..errors import Busy, UsageError
 from ..intake.text import read_text
-from ..options import as_flags
 from ..runs.budget import Budget
-from ..runs.store import MANIFEST, REPORTS, Run
+from ..runs.store import MANIFEST, REPORTS, readable_runs
 from ..study.check_options import CheckOptions, DeliveryOptions
-from ..study.design import Study, titled
-from ..study.placement import claim, dated_folder, slug
+from ..study.design import Study
+from ..study.placement import claim_runs, dated_folder, slug
 from ..study.plan import Plan, draft_plans, subject_for
 from ..study.runner import Watch, by_endpoint, run_plans
 from ..study.session import INTERRUPTED
@@ -56,9 +55,8 @@ def deliver_failure(
     written: dict[str, Any] = {}
     if config:
         with suppress(UsageError, OSError, ValueError, RecursionError):
-            written = {
-                key.lower().replace("-", "_"): one for key, one in tomllib.loads(read_text(config)).items()
-            }
+            top = tomllib.loads(read_text(config))
+            written = {key.lower().replace("-", "_"): value for key, value in top.items()}
         for name in ("junit", "summary", "out"):
             if isinstance(written.get(name), str):
                 written[name] = config.parent / Path(written[name]).expanduser()
@@ -66,9 +64,8 @@ def deliver_failure(
     usable = {}
     for name in written.keys() & {setting.name for setting in fields(DeliveryOptions)}:
         with suppress(UsageError):
-            usable[name] = getattr(
-                Settings({name: written[name]}, (DeliveryOptions,)).get(DeliveryOptions), name
-            )
+            alone = Settings({name: written[name]}, (DeliveryOptions,)).get(DeliveryOptions)
+            usable[name] = getattr(alone, name)
     result = _false_start(error, Path(str(written.get("out", REPORTS))))
     deliver([result], DeliveryOptions(**usable))
     return result
@@ -86,7 +83,7 @@ class _Command:
         self._dollars = study.shared.get(EndpointOptions).budget
         self._budget = Budget(self._dollars)
         self._forecasts: list[Forecast] = []
-        self._waiting: list[Path | None] = []
+        self._waiting: dict[int, Path] = {}
         self._halts: dict[str | None, Halt] = {}
         """Why an endpoint is asked no more."""
 
@@ -97,56 +94,33 @@ class _Command:
                 with suppress(OSError):  # It comes up again in that check's turn, and is its result.
                     locks.enter_context(baseline.lock)
             self._waiting = self._find_batches()
-            first = {index for index, folder in enumerate(self._waiting) if folder}
-            return await by_endpoint([job.plans[0] for job in self._jobs], self._check, first)
+            return await by_endpoint([job.plans[0] for job in self._jobs], self._check, self._waiting)
 
-    def _find_batches(self) -> list[Path | None]:
+    def _find_batches(self) -> dict[int, Path]:
         """The folder in which each job has left a batch. That is all that a check takes from an earlier one."""
-        waiting: dict[Path, Run] = {}
-        for folder in filter(has_open_batch, sorted([*self._home.glob("*/"), *self._home.glob("*/[!.]*/")])):
-            with suppress(UsageError):
-                run = Run(folder)
-                if run.manifest.command != "run" and (run.manifest.suite or folder.parent == self._home):
-                    waiting[folder.parent if run.manifest.suite else folder] = run
-
-        def fits(folder: Path, index: int) -> bool:
-            theirs, job = waiting[folder].manifest, self._jobs[index]
-            return theirs.suite == job.manifest.suite and any(
-                theirs.can_become(one.manifest) for one in job.plans
-            )
-
-        def title(folder: Path) -> str:
-            return titled(waiting[folder].manifest.label, waiting[folder].manifest.condition)
-
-        claimed = claim(list(waiting), [job.title for job in self._jobs], title, fits)
-        for folder in filter(None, claimed):
-            self._budget.count(waiting[folder])
-        return claimed
+        folders = filter(has_open_batch, [*self._home.glob("*/"), *self._home.glob("*/[!.]*/")])
+        stored = [run for run in readable_runs(sorted(folders)) if run.manifest.command != "run"]
+        plans = [(index, plan) for index, job in enumerate(self._jobs) for plan in job.plans]
+        found: dict[int, Path] = {}
+        for run, (index, plan) in zip(claim_runs(stored, [plan for _, plan in plans]), plans, strict=True):
+            if run and run.manifest.suite == plan.manifest.suite:
+                found[index] = run.folder.parent if run.manifest.suite else run.folder
+                self._budget.count(run)
+        return found
 
     async def _check(self, index: int) -> CheckResult:
         """Every way of ending is a result."""
         job, baseline = self._jobs[index], self._baselines[index]
-        ours = job.manifest
-        result = CheckResult(
-            ours.model,
-            "incomplete",
-            "",
-            suite=ours.suite,
-            endpoint=ours.base_url,
-            name=ours.name,
-            condition=ours.condition,
-        )
-        items = ["--suite", ours.suite] if ours.suite else ours.item_flags
+        result = CheckResult("incomplete", "", job.manifest)
         try:
             with baseline.lock:
                 try:
-                    result = await self._verdict(result, job, baseline, self._waiting[index])
+                    result = await self._verdict(result, job, baseline, self._waiting.get(index))
                 except Busy:
                     raise
                 except (UsageError, OSError) as error:
                     result = _failed(result, error)
-                settings = " ".join(items + as_flags(ours.sampling))
-                return record(result, self._home, baseline.path.stem, settings, job.options.keep)
+                return record(result, self._home, baseline.path.stem, job.options.keep)
         except (Timeout, Busy):
             return replace(
                 result, status="busy", message="No verdict. An earlier check of this model is still running."
@@ -174,9 +148,8 @@ class _Command:
             plans = [plan._replace(schedule=one) for plan, one in zip(plans, schedules, strict=True)]
             least = sum(one.least for one in schedules)
         forecast = Forecast(inf if self._dollars is None else self._dollars, items, least, self._forecasts)
-        new, halt = await self._ask(
-            plans, folder or dated_folder(self._home, job.manifest, job.manifest.suite), forecast
-        )
+        folder = folder or dated_folder(self._home, job.manifest, job.manifest.suite)
+        new, halt = await self._ask(plans, folder, forecast)
         result = replace(result, new=new)
         if halt or new.obstacle():
             said = ["No verdict.", new.obstacle(), halt and halt.reason, halt and forecast.shortfall()]
@@ -241,7 +214,7 @@ def _failed(result: CheckResult, error: BaseException) -> CheckResult:
 
 def _false_start(error: BaseException, home: Path) -> CheckResult:
     """It begins no history, since `home` may be the mistake."""
-    result = _failed(CheckResult("check", "error", ""), error)
+    result = _failed(CheckResult("error", ""), error)
     with suppress(OSError, ValueError):
         if (home / HISTORY).is_file():
             record(result, home)

@@ -14,6 +14,8 @@ from filelock import FileLock
 from pydantic import AwareDatetime, TypeAdapter
 
 from ..errors import UsageError
+from ..options import as_flags
+from ..runs.manifest import Manifest
 from ..runs.store import KEPT, Run, find_runs
 from ..runs.writer import remove_run
 from .result import CheckResult
@@ -97,14 +99,11 @@ def night_row(night: Night) -> dict[str, Any]:
     return vars(night) | {"time": night.time.isoformat(timespec="seconds")}
 
 
-def record(
-    result: CheckResult, home: Path, job: str = "", settings: str = "", keep: int | None = None
-) -> CheckResult:
+def record(result: CheckResult, home: Path, job: str = "", keep: int | None = None) -> CheckResult:
     """Returns the result with whether it is news. The caller holds the job's lock."""
     try:
         history = read_nights(home, quiet=True)
-        night = _night(result, home, [one for one in history if one.job == job])
-        night.job, night.settings = job, settings
+        night = _night(result, home, job, [one for one in history if one.job == job])
         append_night(home, night)
     except OSError as error:
         _log.warning(f"Cannot add to the history under {home}: {error.strerror}.")
@@ -116,14 +115,13 @@ def record(
     return replace(result, news=not job or result.recorded or before not in usual or night.version_changed)
 
 
-def _night(result: CheckResult, home: Path, earlier: Sequence[Night]) -> Night:
+def _night(result: CheckResult, home: Path, job: str, earlier: Sequence[Night]) -> Night:
     night = Night(
         time=datetime.now(UTC),
-        model=result.model,
+        **result.whom,
         status=result.status,
-        name=result.name,
-        condition=result.condition,
-        endpoint=result.endpoint,
+        job=job,
+        settings=_settings(result.planned) if result.planned else "",
         message=_without_path(result.message, home),
         simple_accuracy=result.accuracies.get("simple"),
         explained_accuracy=result.accuracies.get("explained"),
@@ -136,14 +134,17 @@ def _night(result: CheckResult, home: Path, earlier: Sequence[Night]) -> Night:
         night.run, night.model_versions = result.new.folder.name, result.new.versions
         seen = [result.old.versions] if result.old else []
         seen += [one.model_versions for one in earlier if one.model_versions]
-        night.version_changed = bool(seen and seen[-1] and night.model_versions) and set(seen[-1]) != set(
-            night.model_versions
-        )
-        costs = [card.spending.cost for card in result.cards]
+        if seen and seen[-1] and night.model_versions:
+            night.version_changed = set(seen[-1]) != set(night.model_versions)
         # A check that was left waiting for its batch has counted some of this already.
         counted = sum(one.cost or 0 for one in earlier if (one.run, one.status) == (night.run, "incomplete"))
-        night.cost = None if None in costs else max(0.0, round(sum(filter(None, costs)) - counted, 9))
+        night.cost = result.new.cost and max(0.0, round(result.new.cost - counted, 9))
     return night
+
+
+def _settings(planned: Manifest) -> str:
+    items = ["--suite", planned.suite] if planned.suite else planned.item_flags
+    return " ".join(items + as_flags(planned.sampling))
 
 
 def _without_path(message: str, home: Path) -> str:

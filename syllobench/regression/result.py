@@ -13,9 +13,10 @@ from ..reporting.records.groups import Group
 from ..reporting.text.blocks import Block, Heading, Table, show
 from ..reporting.text.changes import comparison_blocks, sensitivity
 from ..reporting.text.escaping import one_line
-from ..reporting.text.money import usage
+from ..reporting.text.money import dollars, usage
 from ..reporting.text.remarks import cautions, findings, said_once
 from ..reporting.text.terminal import to_terminal
+from ..runs.manifest import Manifest
 from ..scoring.comparison import Change, Comparison, obstacle
 from ..scoring.scorecard import Scorecard
 from ..study.design import titled
@@ -32,11 +33,9 @@ class Runs(NamedTuple):
     @property
     def folder(self) -> Path:
         folders = [card.run.folder for card in self.cards]
-        return (
-            folders[0].parent
-            if self.cards[0].manifest.suite and len(folders) == 1
-            else Path(os.path.commonpath(folders))
-        )
+        if self.cards[0].manifest.suite:
+            folders = [folder.parent for folder in folders]
+        return Path(os.path.commonpath(folders))
 
     @property
     def accuracies(self) -> dict[str, float]:
@@ -48,6 +47,11 @@ class Runs(NamedTuple):
     @property
     def versions(self) -> list[str]:
         return list(dict.fromkeys(version for card in self.cards for version in card.versions))
+
+    @property
+    def cost(self) -> float | None:
+        costs = [card.spending.cost for card in self.cards]
+        return None if None in costs else sum(filter(None, costs))
 
     def obstacle(self) -> str | None:
         """Why there can be no verdict."""
@@ -94,9 +98,10 @@ class Floor(NamedTuple):
 
 @dataclass(frozen=True)
 class CheckResult:
-    model: str
     status: str
     message: str
+    planned: Manifest | None = None
+    """None if the command could not start."""
     new: Runs | None = None
     old: Runs | None = None
     comparison: Comparison | None = None
@@ -106,17 +111,17 @@ class CheckResult:
     detectable: Mapping[str, float | None] = field(default_factory=dict)
     recorded: bool = False
     """The new runs are now the baseline."""
-    suite: str | None = None
-    endpoint: str | None = None
-    name: str | None = None
-    """What to call it, where the model's name is not enough."""
-    condition: str | None = None
     news: bool = True
     """It differs from the last check of this model, in its status or the model's version."""
 
     @property
     def label(self) -> str:
-        return titled(self.name or self.model, self.condition)
+        return titled(self.planned.label, self.planned.condition) if self.planned else "check"
+
+    @property
+    def whom(self) -> dict[str, Any]:
+        fields = {"model": "model", "name": "name", "condition": "condition", "endpoint": "base_url"}
+        return {key: getattr(self.planned, name, None) for key, name in fields.items()}
 
     @property
     def judged(self) -> bool:
@@ -157,21 +162,15 @@ def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
 def _scores(result: CheckResult) -> Iterator[Block]:
     card, *other_parts = result.cards
     if other_parts:
-        yield f"{result.suite}. {_accuracies(result)}"
-        if result.status != "pass" and result.tests:
-            rows = [
-                (
-                    group or "all the items",
-                    one.accuracy,
-                    one.old,
-                    one.new,
-                    f"{one.p_drop:.2g}",
-                    "fell" if fell else "",
-                )
-                for group, one, fell in result.tests
-                if fell or one.accuracy == "explained"
-            ]
-            yield Table(("items", "accuracy", "old", "new", "p", ""), rows)
+        spent = f" It cost {dollars(result.new.cost)}." if result.new and result.new.cost else ""
+        yield f"{card.manifest.suite}. {_accuracies(result)}{spent}"
+        rows = [
+            (group or "all the items", change.accuracy, change.old, change.new, f"{change.p_drop:.2g}")
+            for group, change, fell in result.tests
+            if fell
+        ]
+        if rows:
+            yield Table(("what fell", "accuracy", "old", "new", "p"), rows)
         return
     yield " ".join(filter(None, [_accuracies(result), usage(card.spending)]))
     yield from findings(Group(card))
@@ -192,11 +191,8 @@ def _accuracies(result: CheckResult) -> str:
 
 def check_record(result: CheckResult) -> dict[str, Any]:
     return {
-        "model": result.model,
-        "name": result.name,
-        "condition": result.condition,
-        "endpoint": result.endpoint,
-        "suite": result.suite,
+        **result.whom,
+        "suite": result.planned and result.planned.suite,
         "status": result.status,
         "exit_code": EXIT_CODES[result.status],
         "message": result.message,

@@ -4,12 +4,14 @@ import json
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..items.spec import ItemSpec
 from ..options import checked
 from ..subjects.sampling import Sampling
 
@@ -92,6 +94,7 @@ def pointer(stored: Json, name: str, endpoint_of: Callable[[str], str | None]) -
     return {"run": stored["run"], "parts": ["."], "asks": asks, **whom}
 
 
-def former_asks(model: str, item_flags: list[str]) -> str:
-    """What such a pointer's name held."""
-    return sha256(ascii([model, item_flags]).encode()).hexdigest()[:8]
+def former_asks(model: str, spec: ItemSpec) -> str:
+    """What such a pointer's name held. It left out a dataset's repeats, which followed the file's length."""
+    flags = (replace(spec, repeats=1) if spec.dataset else spec).flags()
+    return sha256(ascii([model, flags]).encode()).hexdigest()[:8]

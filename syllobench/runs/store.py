@@ -1,7 +1,7 @@
 """Reads a run folder. Only raw replies are stored; every score is derived from them."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NotRequired
@@ -164,6 +164,14 @@ def item_line(item: Item) -> str:
 
 def has_replies(folder: Path) -> bool:
     return (folder / REPLIES).is_file() and (folder / REPLIES).stat().st_size > 0
+
+
+def readable_runs(folders: Iterable[Path]) -> list[Run]:
+    runs = []
+    for folder in folders:
+        with suppress(UsageError):
+            runs.append(Run(folder))
+    return runs
 
 
 def find_runs(paths: Sequence[Path]) -> list[Path]:

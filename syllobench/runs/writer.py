@@ -4,12 +4,12 @@ import json
 import os
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Self
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from ..errors import Busy, UsageError
 from ..files import write_atomically
@@ -130,7 +130,7 @@ def remove_run(folder: Path) -> None:
         folder.rmdir()  # Unless the user has put something there.
 
 
-def _locked(folder: Path) -> AcquireReturnProxy:
+def _locked(folder: Path) -> AbstractContextManager[object]:
     try:
         return FileLock(folder / LOCK, blocking=False, thread_local=False).acquire()
     except Timeout:

@@ -7,8 +7,8 @@ It starts afresh only when all its runs are finished, and it has neither a study
 import logging
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, nullcontext, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, nullcontext
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from ..errors import UsageError
 from ..runs.manifest import Manifest
-from ..runs.store import KEPT, MANIFEST, REPORTS, Run
+from ..runs.store import KEPT, MANIFEST, REPORTS, Run, readable_runs
 from ..runs.writer import Writer, move_run
 from ..scoring.scorecard import Scorecard
 from ..subjects.choose import is_remote
@@ -51,7 +51,7 @@ def open_runs(
 def other_runs(plans: Sequence[Plan], out: Path | None, home: Path, opened: Sequence[Opened]) -> list[Run]:
     """The rest of the study: all that is under `out` or, without it, all that was made from its file."""
     if out:
-        runs = _readable([*out.glob("*/"), *out.glob(f"*/{_VOID}*/")])
+        runs = readable_runs([*out.glob("*/"), *out.glob(f"*/{_VOID}*/")])
     else:
         study = plans[0].manifest.study
         runs = [run for run in runs_in(home) if study and run.manifest.study == study]
@@ -66,7 +66,7 @@ def runs_in(folder: Path) -> list[Run]:
         created = run.manifest.created.timestamp()
         return created <= time.time(), created, run.folder
 
-    return sorted(_readable(folder.glob("[!.]*/")), key=order, reverse=True)
+    return sorted(readable_runs(folder.glob("[!.]*/")), key=order, reverse=True)
 
 
 def claim(
@@ -112,25 +112,24 @@ def dated_folder(home: Path, manifest: Manifest, part: str | None) -> Path:
 
 def _opened(stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path) -> Iterator[Opened]:
     own = out if out and _is_own_folder(out, plans) else None
-    claimed = claim_runs(_readable([own]), plans) if own else _claim_among(plans, out, home)
-    found = [run and _open(stack, run.folder, plan) for run, plan in zip(claimed, plans, strict=True)]
+    claimed = claim_runs(readable_runs([own]), plans) if own else _claim_among(plans, out, home)
+    found = [
+        _open(stack, run.folder, plan) if run else None for run, plan in zip(claimed, plans, strict=True)
+    ]
     repeatable = not (out or plans[0].manifest.study)
     afresh = repeatable and all(one and _is_finished(one.card) for one in found)
     for one, plan in zip(found, plans, strict=True):
-        manifest = plan.manifest
+        ours, holds_place = plan.manifest, bool(one) and repeatable and len(plans) > 1
         if one and not (afresh or one.card.void):
-            one.writer.adopt(manifest)
-            one.card.manifest = one.card.manifest.adopted_as(manifest)
-            opened = one
-        else:
-            if one:
-                one.writer.close()
-            folder = own or (
-                _named_folder(out, manifest) if out else dated_folder(home, manifest, manifest.part)
-            )
-            _set_aside_if_void(folder)
-            opened = _open(stack, folder, plan)
-        yield opened._replace(holds_place=bool(one) and repeatable and len(plans) > 1)
+            one.writer.adopt(ours)
+            one.card.manifest = one.card.manifest.adopted_as(ours)
+            yield one._replace(holds_place=holds_place)
+            continue
+        if one:
+            one.writer.close()
+        folder = own or (_named_folder(out, ours) if out else dated_folder(home, ours, ours.part))
+        _set_aside_if_void(folder)
+        yield _open(stack, folder, plan)._replace(holds_place=holds_place)
 
 
 def _is_own_folder(out: Path, plans: Sequence[Plan]) -> bool:
@@ -157,11 +156,17 @@ def _claim_among(plans: Sequence[Plan], out: Path | None, home: Path) -> list[Ru
         return [None]  # Two functions, or two files of replies, can share a name.
     stored = [run for run in runs_in(out or home) if run.is_check == (first.command == "check")]
     claimed = claim_runs(stored, plans)
-    for run in (run for run in stored if run not in claimed and has_open_batch(run.folder)):
-        if any(plan.manifest.model == run.manifest.model for plan in plans):
+    titles = {title_of(plan.manifest) for plan in plans}
+    for run in (run for run in stored if run not in claimed and title_of(run.manifest) in titles):
+        settings = run.manifest.settings or "the defaults"
+        if has_open_batch(run.folder):
             _log.warning(
-                f"{run.folder} has a batch that is paid for and not collected. To collect it, "
-                f"give its own settings ({run.manifest.settings or 'the defaults'}) and --out {run.folder}."
+                f"{run.folder} has a batch that is paid for and not collected. "
+                f"To collect it, give its own settings ({settings}) and --out {run.folder}."
+            )
+        elif out:
+            _log.warning(
+                f"{run.folder} has older settings ({settings}). Reports show it until you move it away."
             )
     return claimed
 
@@ -186,15 +191,6 @@ def _named_folder(out: Path, manifest: Manifest) -> Path:
 
 def _set_aside_if_void(folder: Path) -> None:
     if (folder / MANIFEST).exists() and Scorecard.load(folder).void:
-        move_run(
-            folder, aside := next(one for one in numbered(folder / _VOID) if not (one / MANIFEST).exists())
-        )
+        aside = next(one for one in numbered(folder / _VOID) if not (one / MANIFEST).exists())
+        move_run(folder, aside)
         _log.warning(f"The run in {folder} has no score, so it has moved to {aside}, and this is a new run.")
-
-
-def _readable(folders: Iterable[Path]) -> list[Run]:
-    runs = []
-    for folder in folders:
-        with suppress(UsageError):
-            runs.append(Run(folder))
-    return runs

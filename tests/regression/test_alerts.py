@@ -96,10 +96,14 @@ def test_the_shapes_of_addresses(host, path, name):
 
 @pytest.mark.parametrize("name", SERVICES)
 def test_a_servers_text_pings_nobody_and_the_worst_comes_first(name):
-    noisy = CheckResult("b", "error", "<!channel> <users/all> @everyone " + "\U0001f600" * 5000)
-    body = SERVICES[name].body([CheckResult("a", "pass", "Fine."), noisy])
+    noisy = CheckResult("error", "<!channel> <users/all> @everyone " + "\U0001f600" * 5000)
+    body = SERVICES[name].body([CheckResult("pass", "Fine."), noisy])
     text = teams(body) or discord(body) or slack(body)
-    assert text.startswith("syllobench, b:") and not set("<@") & set(text)
+    assert (
+        text.startswith("syllobench, check:")
+        and "channel" in text.splitlines()[0]
+        and not set("<@") & set(text)
+    )
     assert name == "json" or len(json.dumps(body)) < 28_000
 
 

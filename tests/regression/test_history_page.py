@@ -1,6 +1,7 @@
 """The history's page in a real browser, at the widths of a desk and of a phone."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -56,7 +57,7 @@ def test_each_date_stands_under_its_own_night(page):
     assert len(dates) >= 3
     assert all(middle(date) == pytest.approx(nights[date.text_content()], abs=1) for date in dates)
     boxes = [date.bounding_box() for date in dates]
-    assert all(left["x"] + left["width"] < right["x"] for right, left in zip(boxes, boxes[1:], strict=False))
+    assert all(left["x"] + left["width"] < right["x"] for right, left in pairwise(boxes))
 
 
 def test_every_column_is_in_view(page):

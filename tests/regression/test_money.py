@@ -3,7 +3,7 @@
 import pytest
 
 from tests.endpoint.test_batch import BatchServer
-from tests.regression.checking import SMALL, first, verdict
+from tests.regression.checking import CHECK, SMALL, first, verdict
 from tests.server import Server, error, unexplained
 from tests.simulation.world import World
 
@@ -44,6 +44,6 @@ def test_an_outage_is_waited_out_once(cli):
     down.behave = lambda body: error(503)
     with World(0) as world:
         url = world.serve(down.app)
-        records = cli(*SMALL, "--model", "n", "--base-url", f"{url}/v1", "--format", "json").json
+        records = cli(*CHECK, "--model", "n", "--base-url", f"{url}/v1", "--format", "json").json
     assert [record["status"] for record in records] == ["incomplete"] * 2
     assert {body["model"] for body in down.bodies} == {"m"}

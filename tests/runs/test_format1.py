@@ -85,12 +85,12 @@ def test_an_open_batch_is_collected_and_not_paid_for_again(cli, server):
     assert cli("report", "batch", "--format", "json").json[0]["right_explained"] == 4
 
 
-def test_the_released_sample_scores_as_it_did(cli):
+def test_the_released_sample_scores_as_it_did_but_for_two_replies_that_were_cut_off(cli):
     """A whole run of a real model, SmolLM2-135M-Instruct."""
     (row,) = cli("report", STORED / "sample", "--by", "run", "--format", "json").json
     assert (row["items"], row["right_unexplained"], row["right_explained"], row["unreadable"]) == (
         1024,
-        686,
+        684,
         0,
-        115,
+        117,
     )

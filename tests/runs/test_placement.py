@@ -57,9 +57,9 @@ def test_new_names_and_a_new_order_ask_nothing_and_relabel_the_runs(cli, study):
         == {}
     )
     assert stored("name", "condition", "position") == [("ours", "hot", 0), ("ours", "x", 1)]
-    assert ["x"] == [
+    assert [
         condition for condition, sampling in stored("condition", "sampling") if sampling["temperature"]
-    ]
+    ] == ["x"]
 
 
 def test_an_edited_condition_is_a_new_run_and_the_old_one_is_kept(study):

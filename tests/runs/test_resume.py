@@ -147,7 +147,7 @@ def test_several_models_resume_together(cli, server):
     assert cli(*command).code == 3 and answered(cli) == [40, 40, 10]
     refill(server)
     result = cli(*command)
-    assert result.code == 0 and answered(cli) == [40, 40, 40] and "3. builtin/copy" in result.out
+    assert result.code == 0 and answered(cli) == [40, 40, 40] and "builtin/copy" in result.out
     assert [body["model"] for body in server.bodies] == ["n"] * 30
     assert cli(*command, "--out", "all").code == 0
     assert {path.name for path in Path("all").iterdir()} == {"m", "n", "builtin-copy"}
