@@ -166,7 +166,7 @@ def _claim_among(plans: Sequence[Plan], out: Path | None, home: Path) -> list[Ru
             )
         elif out:
             _log.warning(
-                f"{run.folder} has older settings ({settings}). Reports show it until you move it away."
+                f"{run.folder} is not asked for now ({settings}). Reports use it until you move it away."
             )
     return claimed
 

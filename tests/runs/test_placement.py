@@ -66,6 +66,7 @@ def test_an_edited_condition_is_a_new_run_and_the_old_one_is_kept(study):
     study(f'model = "a"\n{HOT}[conditions.plain]')
     assert study('model = "a"\n[conditions.hot]\ntemperature = 2\n[conditions.plain]') == {"a": 2}
     assert study(f'model = "a"\n{HOT}[conditions.plain]') == {}
+    assert stored("condition") == [("hot",), ("hot",), ("plain",)]
 
 
 def test_two_conditions_that_ask_the_same_get_a_run_each(study):
