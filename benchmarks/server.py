@@ -2,10 +2,12 @@
 
 It speaks just enough HTTP to cost almost nothing, since it shares the machine with what is being timed.
 It prints its port, and at the end of its input the number of requests that it answered.
+With STREAM_KILOBYTES set, the reply is streamed after that much reasoning, four characters an event.
 """
 
 import asyncio
 import json
+import os
 import re
 import sys
 
@@ -24,9 +26,28 @@ BODY = json.dumps(
         "usage": {"prompt_tokens": 600, "completion_tokens": 60, "total_tokens": 660},
     }
 )
-RESPONSE = (
-    f"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {len(BODY)}\r\n\r\n{BODY}".encode()
-)
+
+
+def response(kind, body):
+    return f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+
+
+def event(text, finish=None):
+    choice = {"index": 0, "delta": {"content": text}, "finish_reason": finish}
+    chunk = {
+        "id": "constant",
+        "object": "chat.completion.chunk",
+        "created": 0,
+        "model": "m",
+        "choices": [choice],
+    }
+    return f"data: {json.dumps(chunk)}\n\n"
+
+
+RESPONSE = response("application/json", BODY)
+if kilobytes := int(os.environ.get("STREAM_KILOBYTES", 0)):
+    events = (event("Let ") + event("me, ")) * (125 * kilobytes) + event(MESSAGE["content"], "stop")
+    RESPONSE = response("text/event-stream", events + "data: [DONE]\n\n")
 
 
 class Endpoint(asyncio.Protocol):
@@ -42,7 +63,9 @@ class Endpoint(asyncio.Protocol):
         if blank and len(body) >= (int(length[1]) if length else 0):
             self.buffer = b""
             Endpoint.answered += 1
-            asyncio.get_running_loop().call_later(float(sys.argv[1]), self.transport.write, RESPONSE)
+            asyncio.get_running_loop().call_later(
+                float(sys.argv[1]), self.transport.write, memoryview(RESPONSE)
+            )
 
 
 async def main():

@@ -44,6 +44,7 @@ class Watcher:
 
     def _begin(self) -> None:
         gc.freeze()  # The modules and items live to the end.
+        gc.set_threshold(20_000)  # So do the verdicts, and a request leaves few cycles.
         loop = asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             before = signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._interrupt))

@@ -12,7 +12,7 @@ from ..files import allow_many_open_files
 from ..runs.budget import Budget
 from ..runs.store import REPORTS
 from ..scoring.scorecard import Scorecard
-from ..subjects.blame import FILTERED
+from ..subjects.blame import FILTERED, THROTTLED, UNREACHABLE
 from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.protocol import Halt
@@ -89,9 +89,10 @@ async def run_plans(
             if url in outages:
                 session.stop(outages[url])
             await _work(plans[index], runs[index], session, watch)
-            if session.halt and session.halt.outage:
-                outages[url] = session.halt
-            return Ending(session.card, _why_incomplete(session), session.halt is INTERRUPTED)
+            halt = _why_incomplete(session)
+            if halt and halt.outage:
+                outages[url] = session.halt or Halt(f"Not asked, since {url} is down.", outage=True)
+            return Ending(session.card, halt, session.halt is INTERRUPTED)
 
         # Open batches are collected first, since the budget holds money back for them.
         waiting = {index for index, session in enumerate(sessions) if has_open_batch(session.folder)}
@@ -145,7 +146,9 @@ def _why_incomplete(session: Session) -> Halt | None:
         return Halt(f"The server rejects some prompts. {last.error}{remedy}")
     if last and last.error and not halt:
         all_rejected = last.rejected and last.cause != FILTERED.name and not card.answered
-        halt = Halt(f"{'Every' if not card.answered else 'A'} request failed: {last.error}", all_rejected)
+        # A few items use up their tries before the time that makes an outage.
+        down = last.cause in (THROTTLED.name, UNREACHABLE.name) or (session.retries > 0 and not card.answered)
+        halt = Halt(f"{'A' if card.answered else 'Every'} request failed: {last.error}", all_rejected, down)
     halt = halt or Halt("Some replies are missing.")
     if halt.misconfigured or not resumable:
         return halt

@@ -16,7 +16,7 @@ from .protocol import Finish, Halt, Reply
 OUTAGE_SECONDS = 90
 """With nothing but failures for this long, the server is down."""
 LONGEST_STREAM = 2_000_000
-"""In characters."""
+"""In bytes of text."""
 # No server has a limit so low that a prompt and its reply come to fewer tokens.
 _PLACEHOLDER_USAGE = 256
 
@@ -217,7 +217,7 @@ def server_limit(reply: Reply, cap: int | None) -> str | None:
     if reply.cause == DEADLINE.name:
         return "the server's deadline for reasoning"
     if reply.cause == ENDLESS.name:
-        return f"syllobench's limit of {LONGEST_STREAM:,} characters"
+        return f"syllobench's limit of {LONGEST_STREAM:,} bytes"
     # Servers differ by a few tokens in what they count.
     if cap and (not used or used >= 0.95 * cap - 8 or used + (reply.input_tokens or 0) < _PLACEHOLDER_USAGE):
         return None

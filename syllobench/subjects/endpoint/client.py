@@ -89,7 +89,7 @@ class Client:
                 if stream.done:
                     break
                 # Only text breaks a silence, since a gateway's keep-alive bytes would hold a dead request for ever.
-                if heard != (heard := (stream.characters, stream.whole)):
+                if heard != (heard := (stream.size, stream.whole)):
                     seconds = min(self._timeout, _SECONDS_FOR_USAGE if stream.whole else inf)
                     deadline.reschedule(asyncio.get_running_loop().time() + seconds)
             return None

@@ -113,7 +113,7 @@ class Live:
             limiter.overloaded(began)
         if fault:
             fault.began, fault.oldest = began, oldest
-        if stream.characters or (fault and fault.cause in blame.SILENCES):
+        if stream.size or (fault and fault.cause in blame.SILENCES):
             wire.stream()
         return reply, fault, dialect
 

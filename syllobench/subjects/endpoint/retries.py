@@ -44,14 +44,23 @@ class Retries:
 
     async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Repeats an attempt through the server's faults. Raises the last if they last, or the run stops."""
-        result: T = await AsyncRetrying(
-            retry=retry_if_exception(_may_pass),
-            wait=_wait,
-            stop=_Tries(self),
-            before_sleep=self._announce,
-            sleep=partial(pause, self._run),
-            reraise=True,
-        )(attempt)
+        try:
+            # Most requests succeed at once, and setting up tenacity would add a tenth to their cost.
+            result = await attempt()
+        except RequestFault as first:
+            retrying = AsyncRetrying(
+                retry=retry_if_exception(_may_pass),
+                wait=_wait,
+                stop=_Tries(self),
+                before_sleep=self._announce,
+                sleep=partial(pause, self._run),
+                reraise=True,
+            )
+            async for turn in retrying:
+                with turn:
+                    if turn.retry_state.attempt_number == 1:
+                        raise first
+                    result = await attempt()
         self.successes += 1
         self._failing_since = inf
         self._failing.clear()

@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from contextlib import suppress
-from io import StringIO
 from typing import Any
 
 from ..blame import BROKEN_REPLY, ENDLESS, LONGEST_STREAM, REPEATED, RequestFault
@@ -14,6 +13,7 @@ _RESPONSES_ENDS = ("response.completed", "response.incomplete", "response.failed
 _KEPT = ("model", "provider", "service_tier", "system_fingerprint", "usage", "error")
 # Parsing each event of a long reply costs several times as much as picking their pieces out together.
 _PIECE = r'"delta": ?\{"%s": ?"([^"\\\n]*+(?:\\.[^"\\\n]*+)*+)"\}'
+_BLOCK = 16_384
 _ENDING = re.compile(rb'"finish_reason": ?"')
 # Ollama ends a stream without a word once a model has given one token about thirty times over.
 _LOOPING = re.compile(r"(\s?\S{1,20})\1{24}$")
@@ -28,24 +28,25 @@ class _Text:
 
     def __init__(self) -> None:
         self.repeating = True
-        self._joined, self._last = StringIO(), ""
+        self._joined, self._last = bytearray(), b""
         self._lengths: list[int] = []
 
-    def add(self, piece: str) -> None:
+    def add(self, text: str) -> None:
+        piece = text.encode(errors="surrogatepass")
         if self.repeating and piece.startswith(self._last):
             self._last = piece
             self._lengths.append(len(piece))
             return
         if self.repeating:
             self.repeating = False
-            self._joined.writelines(self._last[:length] for length in self._lengths)
-        self._joined.write(piece)
+            self._joined += b"".join(self._last[:length] for length in self._lengths)
+        self._joined += piece
 
     def __len__(self) -> int:
-        return self._joined.tell() or len(self._last) * self._copies()
+        return len(self._joined) or len(self._last) * self._copies()
 
     def __str__(self) -> str:
-        return self._joined.getvalue() or self._last * self._copies()
+        return (self._joined or self._last * self._copies()).decode(errors="surrogatepass")
 
     def _copies(self) -> int:
         """Equal pieces are a model that repeats itself."""
@@ -67,7 +68,7 @@ class Stream:
         self._items: list[Any] = []
 
     @property
-    def characters(self) -> int:
+    def size(self) -> int:
         return sum(map(len, self._texts.values()))
 
     @property
@@ -77,6 +78,10 @@ class Stream:
         return bool(ended) and not self._damaged
 
     def feed(self, chunk: bytes) -> None:
+        for start in range(0, len(chunk), _BLOCK):
+            self._feed_block(chunk[start : start + _BLOCK])
+
+    def _feed_block(self, chunk: bytes) -> None:
         self._rest += chunk
         if b"\n" not in chunk and b"\r" not in chunk:
             return
@@ -86,12 +91,12 @@ class Stream:
         if not self._take_pieces(lines):
             for line in lines.splitlines():
                 self._take_line(line.strip().removeprefix(b"\xef\xbb\xbf"))
-        self.done |= self.characters > LONGEST_STREAM
+        self.done |= self.size > LONGEST_STREAM
 
     def body(self) -> Json:
         """Once the stream has ended. Raises the fault if it did not say that the reply was whole."""
         self.feed(b"\n")
-        if not self.whole and self.characters > LONGEST_STREAM:
+        if not self.whole and self.size > LONGEST_STREAM:
             raise RequestFault(ENDLESS, "", self._body)
         if not self.whole and any(_LOOPING.search(str(text)[-1000:]) for text in self._texts.values()):
             raise RequestFault(REPEATED, "", self._body)

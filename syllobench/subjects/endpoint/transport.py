@@ -36,6 +36,7 @@ class Transport(httpx2.AsyncBaseTransport):
             connector=aiohttp.TCPConnector(limit=0, ssl=tls, keepalive_timeout=5, socket_factory=kept_alive),
             timeout=aiohttp.ClientTimeout(sock_connect=10),
             cookie_jar=aiohttp.DummyCookieJar(),
+            read_bufsize=2**15,
             auto_decompress=False,
             proxy=proxy_for(url),
         )
