@@ -197,11 +197,12 @@ def test_a_plain_run_is_not_hidden_by_a_suite_that_asks_the_same(cli):
     assert "on paper-1: 100.0" in said and "builtin/copy 90.6" in said
 
 
-def test_a_horizon_whose_prompts_never_fit_says_so(cli, server):
-    too_long = "This model's maximum context length is 512 tokens."
-    server.behave = lambda _: error(400, too_long, code="context_length_exceeded")
-    cli("horizon", "--model", "m", "--out", "run")
-    assert "context cannot hold a problem of 6 terms" in cli("report", "run").said
-    assert {row["horizon"] for row in rows(cli, "run")} == {None}
-    first = json.loads(Path("run/items.jsonl").read_text().splitlines()[0])
-    assert "Verdict: missing" in cli("show", first["id"], "run").out
+def test_a_horizon_names_the_size_that_the_context_cannot_hold(cli, server):
+    too_long = "This model's maximum context length is 2048 tokens."
+    server.behave = lambda body: (
+        error(400, too_long, code="context_length_exceeded") if "T35" in prompt_of(body) else "No idea."
+    )
+    assert "context cannot hold a problem of 35 terms" in cli("horizon", "--model", "m", "--out", "run").said
+    items = [json.loads(line) for line in Path("run/items.jsonl").read_text().splitlines()]
+    largest = max(items, key=lambda item: item["terms"])
+    assert "Verdict: missing" in cli("show", largest["id"], "run").out

@@ -40,8 +40,7 @@ class Group:
         among: int | None = None,
     ) -> None:
         self.card, self.manifest = card, card.manifest
-        # A horizon run has no verdicts if the model's context could hold none of its prompts.
-        self.verdicts = verdicts or card.verdicts or [unanswered(item) for item in card.run.items()]
+        self.verdicts = verdicts or card.verdicts
         self.keys = dict(keys or {})
         self.among = among or len(self.verdicts)
         """The items that these are a share of: for a fault, all those with its other keys."""
