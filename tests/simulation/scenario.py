@@ -220,7 +220,7 @@ def coherent(scenario):
     if any(step.command == "horizon" for step in scenario.steps) and study.extra in ("samples", "feedback"):
         study = replace(study, extra=None)
     if study.mode == "batch":
-        study = replace(study, concurrency=None)
+        study = replace(study, concurrency=None, price="none" if study.price == "tier" else study.price)
     if server.quirk == "queue":  # A request that waits its turn is silent.
         model, study = replace(model, seconds=min(2, model.seconds)), replace(study, timeout=None)
     if server.quirk in ("queue", "busy") and server.fault == "silence":
