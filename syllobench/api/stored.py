@@ -1,24 +1,20 @@
 """Stored runs from Python: reports, figures and comparisons."""
 
 from collections.abc import Sequence
+from os.path import commonpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..options import require_choice
 from ..regression.history import load_history, night_row
 from ..reporting.formats import FORMATS, records
+from ..reporting.records.changes import change_between, comparison_record, contrast_records
 from ..reporting.records.conditions import contrasted
 from ..reporting.records.keys import split_keys
 from ..reporting.records.report import Report
-from ..reporting.text.changes import comparison_record
-from ..reporting.text.contrast_tables import contrast_records
-from ..reporting.text.horizon_changes import horizon_change_record
 from ..runs.store import REPORTS
-from ..scoring.comparison import compare as compare_cards
-from ..scoring.horizon_change import compare_horizons
 from ..scoring.loading import load_whole
 from ..scoring.people import read_people
-from ..scoring.scorecard import Scorecard
 from .result import Where, folders_of
 
 if TYPE_CHECKING:
@@ -74,9 +70,9 @@ def contrasts(*runs: Where, by: str | None = None) -> "DataFrame":
 
 def compare(old: Where, new: Where) -> dict[str, Any]:
     """The record of `syllobench compare --format json`."""
-    cards = Scorecard.load(Path(old)), Scorecard.load(Path(new))
-    change = compare_horizons(*cards)
-    return horizon_change_record(change) if change else comparison_record(compare_cards(*cards))
+    # A suite's result stands for the folder that holds its parts.
+    before, after = (Path(commonpath(folders_of([side]))) for side in (old, new))
+    return comparison_record(change_between(before, after))
 
 
 def history(folder: Where = REPORTS) -> "DataFrame":
