@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 from pydantic import AwareDatetime, TypeAdapter
@@ -18,7 +18,9 @@ from ..options import as_flags
 from ..runs.manifest import Manifest
 from ..runs.store import KEPT, Run, find_runs
 from ..runs.writer import remove_run
-from .result import CheckResult
+
+if TYPE_CHECKING:  # Reading a history need not wait for the code that scores runs.
+    from .result import CheckResult
 
 HISTORY = "history.jsonl"
 _log = logging.getLogger(__name__)
@@ -99,7 +101,7 @@ def night_row(night: Night) -> dict[str, Any]:
     return vars(night) | {"time": night.time.isoformat(timespec="seconds")}
 
 
-def record(result: CheckResult, home: Path, job: str = "", keep: int | None = None) -> CheckResult:
+def record(result: "CheckResult", home: Path, job: str = "", keep: int | None = None) -> "CheckResult":
     """Returns the result with whether it is news. The caller holds the job's lock."""
     try:
         history = read_nights(home, quiet=True)
@@ -115,7 +117,7 @@ def record(result: CheckResult, home: Path, job: str = "", keep: int | None = No
     return replace(result, news=not job or result.recorded or before not in usual or night.version_changed)
 
 
-def _night(result: CheckResult, home: Path, job: str, earlier: Sequence[Night]) -> Night:
+def _night(result: "CheckResult", home: Path, job: str, earlier: Sequence[Night]) -> Night:
     night = Night(
         time=datetime.now(UTC),
         **result.whom,

@@ -153,7 +153,7 @@ def _is_own_folder(out: Path, plans: Sequence[Plan]) -> bool:
 def _claim_among(plans: Sequence[Plan], out: Path | None, home: Path) -> list[Run | None]:
     first = plans[0].manifest
     if not out and is_remote(first.model) and not first.base_url:
-        return [None]  # Two functions, or two files of replies, can share a name.
+        return [None] * len(plans)  # Two functions, or two files of replies, can share a name.
     stored = [run for run in runs_in(out or home) if run.is_check == (first.command == "check")]
     claimed = claim_runs(stored, plans)
     titles = {title_of(plan.manifest) for plan in plans}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import syllobench
 from tests.server import chat, error
 
 RUN = ("run", "--model", "m", "--surface", "random", "--limit", 6, "--concurrency", 1)
@@ -84,6 +85,12 @@ def test_a_study_takes_no_run_of_a_check(cli, study):
     study('model = "b"\n[conditions.plain]')
     cli("check", "--config", "study.toml", "--model", "a")
     assert study('model = "a"\n[conditions.plain]') == {"a": 2}
+
+
+def test_two_functions_of_one_name_share_no_run():
+    for reply in ("One.", "Two."):
+        syllobench.run(lambda prompt, reply=reply: reply, suite="quick")
+    assert len(stored("part")) == 10
 
 
 def test_a_run_that_is_a_baseline_is_not_moved(cli):
