@@ -47,7 +47,8 @@ def pairs_by_problem(old: Sequence[Verdict], new: Sequence[Verdict]) -> Pairs:
 
 
 def _one_each(old: Sequence[Verdict], new: Sequence[Verdict], facet: Callable[[Verdict], str]) -> bool:
-    return len(set(map(facet, old))) == len(set(map(facet, new))) == 1
+    before, after = set(map(facet, old)), set(map(facet, new))
+    return len(before) == len(after) == 1 and before != after
 
 
 def _same_problem(one: Verdict, other: Verdict) -> bool:

@@ -6,7 +6,7 @@ these very items, and each item is a request of its own, so there the item is th
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from math import ceil, exp, hypot, lgamma, log, sqrt
+from math import ceil, erfc, exp, hypot, lgamma, log, sqrt
 from operator import mul
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -151,7 +151,8 @@ def chance_of_sum(changes: Sequence[float]) -> float:
     squares = sum(map(mul, changes, changes))
     if not squares:
         return 1.0
-    return _NORMAL.cdf((sum(changes) + squares / sum(map(abs, changes))) / sqrt(squares))
+    step = squares / sum(map(abs, changes))
+    return erfc(-(sum(changes) + step) / sqrt(2 * squares)) / 2
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

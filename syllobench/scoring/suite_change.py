@@ -25,15 +25,14 @@ class SuiteChange(NamedTuple):
         return self.old.cards[0], self.new.cards[0]
 
     @property
-    def real(self) -> list[Contrast]:
-        return [one for one in self.contrasts if one.real]
+    def fallen(self) -> list[str]:
+        """Which of the score, the parts and the horizon really fell."""
+        names = [one.within for one in self.contrasts if one.real and one.change.new < one.change.old]
+        return [*names, "horizon"] if self.horizon and self.horizon.regressed else names
 
     @property
     def status(self) -> str:
-        if self.obstacles:
-            return "incomplete"
-        fell = any(one.change.new < one.change.old for one in self.real)
-        return "regression" if fell or (self.horizon and self.horizon.regressed) else "pass"
+        return "incomplete" if self.obstacles else "regression" if self.fallen else "pass"
 
 
 def compare_suites(old: Profile, new: Profile) -> SuiteChange:

@@ -178,3 +178,11 @@ def test_figures_draw_the_scores(cli):
     assert syllobench.figure("chains").axes[1].lines[0].get_xydata().tolist() == [[4, 100], [9, 100]]
     with pytest.raises(syllobench.UsageError, match="sizes"):
         syllobench.figure("forms", kind="size")
+
+
+@pytest.mark.parametrize("surface", ["words", "meaningful"])
+def test_each_belief_is_paired_once(cli, surface):
+    run = ("run", "--model", "builtin/solver", "--task", "validity", "--form", "AAA-1")
+    cli(*run, "--surface", surface, "--out", "old")
+    cli(*run, "--surface", "meaningful", "--system", "Be brief.", "--out", "new")
+    assert cli("compare", "old", "new", "--format", "json").json["paired"] == 2

@@ -110,10 +110,11 @@ def test_two_folders_of_one_suite_are_compared_part_by_part(cli, quick):
     quick("new", lambda item: item["part"] == "conclusions")
     result = cli("compare", "old", "new", "--format", "json")
     changes = {row["within"]: row for row in result.json["contrasts"]}
-    assert (result.code, result.json["suite"], len(changes)) == (1, "quick-1", 6)
+    assert (result.code, result.json["suite"]) == (1, "quick-1")
+    assert [row["paired"] for row in changes.values()] == [200, 40, 40, 40, 40, 40]
     assert (changes["score"]["difference"], changes["conclusions"]["difference"]) == pytest.approx((-0.2, -1))
     assert {name for name, row in changes.items() if row["difference_high"] < 0} == {"score", "conclusions"}
-    assert cli("compare", "old", "new").said.startswith("Regression on quick-1: score,")
+    assert cli("compare", "old", "new").said.startswith("Regression on quick-1, in: score, conclusions.")
     assert (cli("compare", "new", "old").code, syllobench.compare("old", "old")["status"]) == (0, "pass")
 
     shutil.rmtree(profile_of("new")[0].parts[0].card.run.folder)

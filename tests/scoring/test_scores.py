@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from syllobench import make_items
+from syllobench.scoring.loading import load_whole
 from tests.server import chat, prompt_of, solved, unexplained, write_reply
 
 COUNTS = (
@@ -212,3 +213,12 @@ def test_totals_count_every_paid_reply_and_the_first_reply_stands(cli, server):
     )
     for format in ("csv", "markdown", "latex", "html"):
         assert "m-0" in (text := cli("report", "run", "--format", format).out) and "m-1" in text
+
+
+def test_runs_share_their_items_only_if_the_tags_are_the_same_too(cli):
+    for name, topic in [("a", "pets"), ("b", "pets"), ("c", "cats")]:
+        row = f"All cats are pets.,All pets are animals.,All cats are animals.,{topic}"
+        Path("own.csv").write_text(f"premise1,premise2,conclusion,topic\n{row}\n")
+        cli("run", "--model", "builtin/solver", "--dataset", "own.csv", "--out", f"runs/{name}")
+    a, b, c = (card.verdicts[0].item for card in load_whole([Path("runs")]))
+    assert a is b and (a.id, a.tags["topic"], c.tags["topic"]) == (c.id, "pets", "cats")

@@ -113,11 +113,10 @@ def _suite_blocks(change: SuiteChange) -> Iterator[Block]:
     if change.obstacles:
         yield Heading(f"No verdict. {' '.join(change.obstacles)}")
         return
-    moved = "; ".join(f"{one.within}, {_movement(one.change)}" for one in change.real)
-    word = "Regression" if change.status == "regression" else "No regression"
-    yield Heading(
-        f"{word} on {change.old.suite}: {moved or 'no part differs by more than chance can explain'}."
-    )
+    if change.fallen:
+        yield Heading(f"Regression on {change.old.suite}, in: {', '.join(change.fallen)}.")
+    else:
+        yield Heading("No regression: nothing fell by more than chance can explain.")
     yield f"The score was {show(change.old.score)}, and is {show(change.new.score)}."
     yield from what_differs(*change.cards)
     yield from contrast_blocks(change.contrasts, "run", 2 * ALPHA)[1:]
