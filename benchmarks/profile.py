@@ -98,7 +98,7 @@ def two_models(suite: str, better: Model, gap: float, runs: int) -> tuple[float,
 
 
 def main(runs: int) -> None:
-    for model in (Model(accuracy, uneven) for uneven in (False, True) for accuracy in (0.3, 0.57, 0.9)):
+    for model in (Model(accuracy, uneven) for uneven in (False, True) for accuracy in (0.2, 0.57, 0.9)):
         print(
             f"{model.accuracy:.0%} explained, forms {'differing' if model.uneven else 'alike'} in difficulty"
         )

@@ -13,7 +13,15 @@ from .measures import UNCHANGED, baselines, belief_changes, share
 from .pairing import askings
 from .ranks import ranks_by_form, weighed
 from .scorecard import Scorecard
-from .statistics import LEVEL, Cluster, Estimate, agreeing_difference, chance_by_form, proportion
+from .statistics import (
+    LEVEL,
+    Cluster,
+    Estimate,
+    agreeing_difference,
+    chance_by_form,
+    chance_of_first,
+    proportion,
+)
 
 _WHEN = {
     ("variation", "order"): "the premises are swapped",
@@ -160,15 +168,19 @@ def _complexity(verdict: Verdict) -> tuple[bool, int, bool, int]:
 
 def sensitivities(parts: Sequence[Sequence[Verdict]]) -> list[Sensitivity]:
     """The losses that chance cannot explain, the largest first. Each is measured on the same problems."""
-    tests: dict[tuple[str, str], dict[str, Cluster]] = defaultdict(dict)
+    tests: dict[tuple[str, str], dict[str, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
     for part in parts:
-        for kind, name, form, change in _changes(part):
-            total, size = tests[kind, name].get(form, (0, 0))
-            tests[kind, name][form] = Cluster(total + change.total, size + change.size)
+        for kind, name, form, outcomes in _matched(part):
+            tests[kind, name][form].append(outcomes)
     found = []
     for (kind, name), forms in tests.items():
-        changes = list(forms.values())
-        p_value = chance_by_form(changes)
+        totals = [[sum(asking) for asking in zip(*problems, strict=True)] for problems in forms.values()]
+        changes = [
+            Cluster(own * len(others) - sum(others), len(others) * len(problems))
+            for (own, *others), problems in zip(totals, forms.values(), strict=True)
+        ]
+        # The first is exact for a model that answers one prompt alike every time, the second for one that does not.
+        p_value = max(chance_by_form(changes), chance_of_first(totals))
         if p_value * len(tests) <= LEVEL:
             # The test looks for a loss alone, so the interval leaves out its level at each end.
             change = agreeing_difference(changes, 2 * p_value, 2 * LEVEL / len(tests))
@@ -176,20 +188,16 @@ def sensitivities(parts: Sequence[Sequence[Verdict]]) -> list[Sensitivity]:
     return sorted(found, key=lambda one: one.change.value)
 
 
-def _changes(part: Sequence[Verdict]) -> Iterator[tuple[str, str, str, Cluster]]:
-    """For each problem: a variation against the unchanged askings, and a surface against the others."""
+def _matched(part: Sequence[Verdict]) -> Iterator[tuple[str, str, str, list[int]]]:
+    """For each problem, the outcome under test and then those that it is measured against."""
     for group in askings(part, "variation"):
-        unchanged = [one for one in group if one.item.variation in UNCHANGED]
+        unchanged = [one.solved for one in group if one.item.variation in UNCHANGED]
         for one in group:
             if unchanged and one.item.variation not in UNCHANGED:
-                yield "variation", one.item.variation, one.problem.cluster, _against(one, unchanged)
+                yield "variation", one.item.variation, one.problem.cluster, [one.solved, *unchanged]
     for group in askings(part, "surface"):
         for one in group:
-            if others := [other for other in group if other is not one]:
-                yield "surface", one.item.surface, one.problem.cluster, _against(one, others)
-    for form, change in belief_changes(part):
-        yield "belief", "belief", form, Cluster(-change, 1)
-
-
-def _against(verdict: Verdict, others: Sequence[Verdict]) -> Cluster:
-    return Cluster(sum(verdict.solved - other.solved for other in others), len(others))
+            if others := [other.solved for other in group if other is not one]:
+                yield "surface", one.item.surface, one.problem.cluster, [one.solved, *others]
+    for form, gain in belief_changes(part):
+        yield "belief", "belief", form, [0, gain]

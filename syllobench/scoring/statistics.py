@@ -146,8 +146,18 @@ def chance_by_form(changes: Sequence[Cluster]) -> float:
     return min(1.0, float(gained[: sum(int(total) for total, _ in changes if total > 0) + 1].sum()))
 
 
+def chance_of_first(forms: Sequence[Sequence[int]]) -> float:
+    """The exact chance that the first totals of the forms add up so low, if any of a form's could be its first."""
+    import numpy as np
+
+    chances = np.ones(1)
+    for totals in forms:
+        chances = np.convolve(chances, np.bincount([total - min(totals) for total in totals]) / len(totals))
+    return min(1.0, float(chances[: sum(totals[0] - min(totals) for totals in forms) + 1].sum()))
+
+
 def chance_of_sum(changes: Sequence[float]) -> float:
-    """The same chance by the normal curve, corrected for continuity. It is quick, and takes weighed changes."""
+    """`chance_by_form` by the normal curve, corrected for continuity. It is quick, and takes weighed changes."""
     squares = sum(map(mul, changes, changes))
     if not squares:
         return 1.0

@@ -1,3 +1,4 @@
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -13,6 +14,7 @@ from syllobench.scoring.statistics import (
     average,
     chance_by_form,
     chance_of_drop,
+    chance_of_first,
     chance_of_sum,
     clustered,
     collapse,
@@ -159,3 +161,9 @@ def test_the_quick_chance_is_a_little_more_cautious_than_the_exact_one():
     totals = [-3] * 14 + [-1] * 20 + [2] * 9 + [1] * 8
     assert 1 <= chance_of_sum(totals) / chance_by_form([Cluster(total, 4) for total in totals]) < 1.5
     assert chance_of_sum([-4] * 5) > 0.025 > chance_of_sum([-4] * 6) and chance_of_sum([0, 0]) == 1
+
+
+def test_the_chance_of_the_first_totals_agrees_with_enumeration():
+    forms = [[0, 2, 3], [1, 1, 0], [0, -1], [2, 5, 5, 4], [1, 1]]
+    sums = list(map(sum, product(*forms)))
+    assert chance_of_first(forms) == pytest.approx(np.mean([total <= sums[0] for total in sums]))

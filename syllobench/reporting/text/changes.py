@@ -7,7 +7,6 @@ from ...scoring.comparison import ALPHA, POWER, Change, Comparison
 from ...scoring.horizon_change import FALSE_ALARMS, HorizonChange
 from ...scoring.suite_change import SuiteChange
 from ..records.changes import AnyChange, what_differs
-from ..records.changes import comparison_record as comparison_record
 from .blocks import Block, Heading, Table, show
 from .contrast_tables import contrast_blocks
 

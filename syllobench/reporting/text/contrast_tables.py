@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from ...scoring.contrasts import Contrast
 from ...scoring.statistics import LEVEL
-from ..records.changes import contrast_records as contrast_records
 from .blocks import Block, Heading, Table
 
 _MINUS = "\N{MINUS SIGN}"
