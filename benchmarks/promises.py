@@ -3,6 +3,7 @@
 python benchmarks/promises.py --seeds 10000 [--start N]   many seeds; exits 1 if any breaks a promise
 python benchmarks/promises.py --replay SEED               its commands, and what came of each
 python benchmarks/promises.py --shrink SEED [--rule NAME] the smallest scenario that breaks the same rule
+python benchmarks/promises.py --sabotage                  breaks each promise, and finds a seed that notices
 """
 
 import argparse
@@ -60,17 +61,29 @@ def replay(scenario):
     return not record.breaches
 
 
+def sabotage(seeds):
+    # Imported here, so that the rest also runs on a release whose insides differ.
+    from tests.simulation.sabotage import SABOTAGE, first_to_notice
+
+    noticed = {promise: first_to_notice(promise, seeds) for promise in SABOTAGE}
+    for promise, found in noticed.items():
+        print(SABOTAGE[promise].__name__, "Seed {}. {}".format(*found) if found else "Not noticed.", sep=": ")
+    return all(noticed.values())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name, default in (("--seeds", 300), ("--start", 0), ("--replay", None), ("--shrink", None)):
         parser.add_argument(name, type=int, default=default)
     parser.add_argument("--rule")
+    parser.add_argument("--sabotage", action="store_true")
     options = parser.parse_args()
     if options.replay is not None:
         return replay(scenario_of(options.replay))
     if options.shrink is not None:
         return replay(shrink(scenario_of(options.shrink), options.rule))
-    return run_many(range(options.start, options.start + options.seeds))
+    seeds = range(options.start, options.start + options.seeds)
+    return sabotage(seeds) if options.sabotage else run_many(seeds)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ class Batches:
             return await _reply(wire.error(words, code="invalidPayload"), status=400)
         good, bad = [], []
         for line in self._uploads[asked["input_file_id"]][1]:
-            attempt, dice = self._provider.begin(request["url"], line["body"], batched=True)
+            attempt, dice = self._provider.begin(request, line["body"], batched=True)
             if not attempt.fault:
                 self._provider.work(attempt, dice)
             (bad if attempt.fault else good).append((line["custom_id"], attempt))

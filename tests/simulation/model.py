@@ -34,6 +34,8 @@ class Try:
     received: int | None = None
     """The command that got the whole reply."""
     received_at: float = 0
+    arrival: int = 0
+    """Its place among the replies received."""
     cut_while_writing: bool = False
     """The client hung up on a stream that was bringing text."""
     killed: bool = False
@@ -60,6 +62,11 @@ class Try:
     @property
     def prompt(self):
         return next(turn["content"] for turn in self.turns if turn["role"] == "user")
+
+    @property
+    def terms(self):
+        """Of a sorites. Other items have none that count."""
+        return len(set(re.findall(r"\bT\d+\b", self.prompt)))
 
     @property
     def round(self):
@@ -100,8 +107,7 @@ def write(attempt, model, limited, dice):
         attempt.end = "malformed"
     else:
         answers = _answers(attempt.prompt)
-        within_horizon = len(set(re.findall(r"\bT\d+\b", attempt.prompt))) <= _HORIZON
-        able = dice.random() < model.ability and within_horizon
+        able = dice.random() < model.ability and attempt.terms <= _HORIZON
         attempt.outcome = "right_explained" if able else dice.choice(list(answers)[1:])
         attempt.text = answers[attempt.outcome]
 

@@ -8,6 +8,7 @@ import shutil
 import signal
 from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -74,9 +75,11 @@ class _Player:
             self._world.sleep(60 + 3600 * step.hours)
             self._edit(step.edit, number)
             command = self._command(number, step)
-            self._run(command)
+            output = self._run(command)
             self._stamp_files()
             self._read_runs(command)
+            if step.command == "check":
+                self._read_verdicts(command, output)
             self._record.commands.append(command)
             self._record.breaches += breaches_of(command, self._record)
             if (over := overspent(command, self._record)) is not None:
@@ -139,8 +142,7 @@ class _Player:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
             for path in Path("../at-kill").iterdir():
                 path.rename(path.name)
-        if command.step.command == "check":
-            command.verdicts = json.loads(output) if output else self._verdicts_in_history(command)
+        return output
 
     def _befall(self, command):
         event = command.event = self._provider.trouble = command.step.event
@@ -156,13 +158,6 @@ class _Player:
             for attempt in self._provider.tries:
                 attempt.killed |= attempt.command == command.number and attempt.received is None
             raise _Killed
-
-    def _verdicts_in_history(self, command):
-        """Those that a killed check had reached, and did not live to print."""
-        code, output, _ = call("history", command.home, "--format", "json")
-        nights = json.loads(output) if code == 0 else []
-        new = [night for night in nights if night["run"] and night["run"] not in self._record.judged_runs]
-        return [night | {"comparison": night["baseline"]} for night in new]
 
     def _stamp_files(self):
         """The file system has the real time, which is later than any virtual one."""
@@ -204,3 +199,18 @@ class _Player:
             if attempt.who in command.runs:
                 command.runs[attempt.who].tries.append(attempt)
         command.finished = [run.job for run in command.runs.values() if run.finished]
+
+    def _read_verdicts(self, command, output):
+        if output:
+            verdicts = json.loads(output)
+        else:  # A check that was killed may have reached some.
+            nights = json.loads(call("history", command.home, "--format", "json")[1] or "[]")
+            new = [one for one in nights if _seconds(one["time"]) >= int(command.began)]
+            verdicts = [night | {"comparison": night["baseline"]} for night in new]
+        for verdict in verdicts:
+            if verdict["status"] in ("baseline", "pass", "regression"):
+                command.judged.append((verdict, self._record.run_in(verdict["run"])))
+
+
+def _seconds(stamp):
+    return datetime.fromisoformat(stamp).timestamp() - EPOCH

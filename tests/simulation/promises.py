@@ -120,9 +120,20 @@ def a_verdict_is_fresh(command, record):
         old = [reply for reply in run.replies() if reply.command < command.number]
         if old and not (run.job.command == "check" and run.open_batch(before=command.number)):
             yield f"The verdict {verdict['status']!r} rests on replies to an earlier command."
-        right = sum(reply.outcome == "right_explained" for reply in run.answers())
-        if not (run.answers() and isclose(verdict["explained_accuracy"], right / len(run.answers()))):
-            yield f"The verdict has {verdict['explained_accuracy']}, for {right} of {len(run.answers())}."
+        accuracy, answered = verdict["explained_accuracy"], len(run.answers())
+        if not (answered and isclose(accuracy, run.explained / answered)):
+            yield f"The verdict has {accuracy}, for {run.explained} of {answered}."
+
+
+@promise(2)
+def a_broken_model_is_a_regression(command, record):
+    if "--accept" in command.arguments or command.named_baseline:
+        return
+    for verdict, run in command.judged:
+        job, baseline = record.baselines.get((command.home, run.job._replace(cap=None)), (None, None))
+        collapsed = job == run.job and baseline.explained >= 10 and not run.explained
+        if collapsed and (verdict["status"] != "regression" or command.code not in (1, "killed")):
+            yield f"{baseline.explained} items broke and none was fixed, and the exit code is {command.code}."
 
 
 # 3. A check that compared nothing does not pass unnoticed.
@@ -152,9 +163,9 @@ def a_pass_compared_something(command, record):
 @promise(3)
 def a_baseline_is_never_deleted(command, record):
     replaced = {(command.home, run.job._replace(cap=None)) for _, run in command.judged}
-    for key, (_, folder) in record.baselines.items():
+    for key, (_, run) in record.baselines.items():
         moved = key in replaced and ("--accept" in command.arguments or command.named_baseline)
-        if not moved and not (folder / "run.json").exists():
+        if not moved and not (run.folder / "run.json").exists():
             yield f"The run that the baseline of {key[0]!r} names was deleted."
 
 

@@ -1,8 +1,9 @@
 """The servers: they answer, fail and bill as the scenario says, and keep their own record of it all."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import nullcontext
+from itertools import count
 from math import ceil
 from random import Random
 from typing import NamedTuple
@@ -59,21 +60,21 @@ class Provider:
         """Each request's server, and all that it held."""
         self._seed = scenario.seed
         self._asked, self._faults = Counter(), Counter()
-        self._bad_items = {}
+        self._bad_items, self._arrivals = {}, count()
+        self._slots = defaultdict(lambda: asyncio.Semaphore(2))
 
     def open_server(self):
         """Returns its base URL."""
         app = web.Application(middlewares=[self._front_door])
-        app["slots"] = asyncio.Semaphore(2)
         app.router.add_post("/v1/chat/completions", self._complete)
         app.router.add_post("/v1/responses", self._complete)
         app.router.add_get("/v1/models", self._models)
         app.add_routes(Batches(self).routes())
         return self.world.serve(app) + "/v1"
 
-    def begin(self, url, body, batched=False):
+    def begin(self, request, body, batched=False):
         """Decides a try's fate. Its dice depend on nothing else that was asked, so shrinking keeps them."""
-        attempt = Try(self.command, self.world.now, url, body, batched)
+        attempt = Try(self.command, self.world.now, _base_url(request), body, batched)
         self.tries.append(attempt)
         key = body["model"], body.get("temperature"), attempt.question
         self._asked[key] += 1
@@ -103,6 +104,7 @@ class Provider:
     def hand_over(self, attempt):
         if attempt.received is None:
             attempt.received, attempt.received_at = self.command, self.world.now
+            attempt.arrival = next(self._arrivals)
             attempt.stated = attempt.end != "malformed"
 
     def refusal(self, kind):
@@ -122,8 +124,9 @@ class Provider:
 
     @web.middleware
     async def _front_door(self, request, handler):
-        url = request["url"] = f"http://{request.host}/v1"
-        self.heard.append((url, f"{request.path_qs} {request.raw_headers} {await request.read()}"))
+        self.heard.append(
+            (_base_url(request), f"{request.path_qs} {request.raw_headers} {await request.read()}")
+        )
         self.on_request()
         if self.trouble == "outage" and handler != self._complete:
             await asyncio.sleep(0.2)
@@ -134,8 +137,8 @@ class Provider:
         return web.json_response({"data": [{"id": "a-newer-model"}]})
 
     async def _complete(self, request):
-        attempt, dice = self.begin(request["url"], await request.json())
-        quirk, slots = self.server.quirk, request.app["slots"]
+        attempt, dice = self.begin(request, await request.json())
+        quirk, slots = self.server.quirk, self._slots[request.host]
         if quirk == "busy" and slots.locked() and not attempt.fault:
             attempt.fault = "busy"
         if attempt.fault in REFUSALS:
@@ -189,3 +192,7 @@ class Provider:
             done = b"" if self.server.quirk == "open stream" else wire.DONE
             await response.write(wire.answering(attempt, attempt.text) + wire.ending(attempt) + done)
         return response
+
+
+def _base_url(request):
+    return f"http://{request.host}/v1"

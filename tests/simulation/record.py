@@ -8,6 +8,8 @@ from .provider import Provider
 from .scenario import Scenario, Step
 from .user import Job, User
 
+_SMALLEST_SORITES = 6
+
 
 @dataclass(eq=False)
 class Run:
@@ -23,8 +25,7 @@ class Run:
         """The first whole reply to each question, as they arrived. These are what a score must rest on."""
         whole = [one for one in self.tries if one.received is not None and one.received < before]
         first = {}
-        # A batch's results come last line first.
-        for attempt in sorted(reversed(whole), key=lambda one: one.received_at):
+        for attempt in sorted(whole, key=lambda one: one.arrival):
             first.setdefault(attempt.question, attempt)
         return list(first.values())
 
@@ -33,7 +34,12 @@ class Run:
 
     def void(self, before=float("inf")):
         """Whether a limit that the user did not set met 4 of its first 32 replies."""
-        return sum(reply.end == "limit" for reply in self.replies(before)[:32]) >= 4
+        cut = [reply for reply in self.replies(before)[:32] if reply.end == "limit"]
+        if (
+            self.job.command == "horizon"
+        ):  # It grows its items until something gives, so only the smallest count.
+            cut = [reply for reply in cut if reply.terms == _SMALLEST_SORITES]
+        return len(cut) >= 4
 
     def open_batch(self, before):
         """The lines that were paid for and not collected when that command began."""
@@ -42,6 +48,10 @@ class Run:
             for one in self.tries
             if one.batched and one.command < before and (one.received is None or one.received >= before)
         ]
+
+    @property
+    def explained(self):
+        return sum(reply.outcome == "right_explained" for reply in self.answers())
 
     @property
     def finished(self):
@@ -65,7 +75,8 @@ class Command:
     event: str | None = None
     """The step's, if the command lasted until it."""
     event_at: float = 0
-    verdicts: list[dict] = field(default_factory=list)
+    judged: list[tuple[dict, Run]] = field(default_factory=list)
+    """Each verdict that a check reached, with its run."""
     runs: dict[tuple, Run] = field(default_factory=dict)
     tries: list[Try] = field(default_factory=list)
     finished: list[Job] = field(default_factory=list)
@@ -75,16 +86,6 @@ class Command:
         """Its work outlasts the command: a file or a folder names it."""
         return self.step.command != "check" and bool({"--config", "--out"} & set(self.arguments))
 
-    @property
-    def judged(self):
-        """Each verdict that was reached, with its run."""
-        runs = {run.folder.resolve(): run for run in self.runs.values()}
-        return [
-            (verdict, runs[Path(verdict["run"]).resolve()])
-            for verdict in self.verdicts
-            if verdict["status"] in ("baseline", "pass", "regression")
-        ]
-
 
 @dataclass
 class Record:
@@ -92,7 +93,7 @@ class Record:
     provider: Provider
     commands: list[Command] = field(default_factory=list)
     runs: dict[tuple, Run] = field(default_factory=dict)
-    baselines: dict[tuple[str, Job], tuple[Job, Path]] = field(default_factory=dict)
+    baselines: dict[tuple[str, Job], tuple[Job, Run]] = field(default_factory=dict)
     """For each folder and job, whatever its cap: the job as it was then, and the run."""
     breaches: list = field(default_factory=list)
     overspent: list[bool] = field(default_factory=list)
@@ -107,13 +108,13 @@ class Record:
     def runs_of(self, job, home):
         return [run for run in self.runs.values() if run.job == job and run.home == home]
 
+    def run_in(self, folder):
+        """The latest that was seen there."""
+        return next(run for run in reversed(self.runs.values()) if run.folder == Path(folder))
+
     def held(self, home):
         """The jobs that have a baseline in the folder."""
         return [job for (folder, _), (job, _) in self.baselines.items() if folder == home]
-
-    @property
-    def judged_runs(self):
-        return [verdict["run"] for command in self.commands for verdict in command.verdicts]
 
     def last_checked(self, job):
         folders = [run.folder for command in self.commands for _, run in command.judged if run.job == job]
@@ -122,5 +123,5 @@ class Record:
     def note_baselines(self, command):
         for verdict, run in command.judged:
             if command.named_baseline or verdict["status"] == "baseline":
-                named = Path(command.named_baseline or run.folder)
+                named = self.run_in(command.named_baseline) if command.named_baseline else run
                 self.baselines[command.home, run.job._replace(cap=None)] = run.job, named

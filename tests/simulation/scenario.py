@@ -152,6 +152,8 @@ PLOTS = [
     ({"items": 12}, [CHECK, replace(CHECK, event="bad item"), replace(CHECK, edit="break")]),
     ({"mode": "batch"}, [replace(CHECK, event="kill", after=1), CHECK, CHECK]),
     ({"items": 12, "cap": 600, "budget": 12}, [Step(event="kill", after=5), Step(event="interrupt"), Step()]),
+    ({"rambles": 0.4, "limited": True, "items": 12}, [Step(), Step(), Step(edit="cap")]),
+    ({"items": 48, "models": 2, "budget": None}, [Step(event="outage", after=40)]),
 ]
 
 
@@ -164,15 +166,15 @@ class _Dice(Random):
 def scenario_of(seed):
     dice = _Dice(seed)
     command = dice.choices(["run", "check", "horizon"], [12, 7, 1])[0]
-    model = dice.some(
+    traits = dice.some(
         ability=(0.6, [0.6, 0.9]),
         seconds=(0.2, [0.3, 10]),
         spread=(0.4, [0.5, 1]),
         rambles=(0.3, [0.15, 0.4]),
         malformed=(0.07, [0.3]),
     )
-    server = dice.some(limited=(0.3, [True]), fault=(0.35, list(FAULTS)), quirk=(0.2, list(QUIRKS)))
-    study = dice.some(
+    traits |= dice.some(limited=(0.3, [True]), fault=(0.35, list(FAULTS)), quirk=(0.2, list(QUIRKS)))
+    traits |= dice.some(
         items=(1, [2, 3, 4, 4, 6, 6, 8, 12]),
         item_seed=(0.5, [1, 2]),
         models=(0.25, [2]),
@@ -191,12 +193,17 @@ def scenario_of(seed):
     )
     steps = [_step(dice, command, first=not number) for number in range(dice.choice([1, 2, 2, 3, 3, 4]))]
     if dice.random() < 0.04:  # Some promises speak only of larger runs.
-        study |= {"items": 48, "models": 1} | dice.some(budget=(0.6, [30]))
+        traits |= {"items": 48, "models": 1} | dice.some(budget=(0.6, [30]))
         steps = steps[:2]
     if seed % 10 == 8:
-        settings, steps = dice.choice(PLOTS)
-        study |= settings
-    return coherent(Scenario(seed, Model(**model), Server(**server), Study(**study), tuple(steps)))
+        given, steps = dice.choice(PLOTS)
+        traits |= given
+    parts = [_part(kind, traits) for kind in (Model, Server, Study)]
+    return coherent(Scenario(seed, *parts, tuple(steps)))
+
+
+def _part(kind, traits):
+    return kind(**{one.name: traits[one.name] for one in fields(kind) if one.name in traits})
 
 
 def _step(dice, command, first):

@@ -9,6 +9,8 @@ from .scenario import coherent
 def shrink(scenario, rule=None):
     """The rule to keep breaking is by default the first that the scenario breaks."""
     rule = rule or next(iter(play(scenario).broken_rules), None)
+    if not rule:
+        return scenario
 
     def fails(simpler):
         return rule in play(simpler).broken_rules
