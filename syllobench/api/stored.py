@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from ..options import require_choice
 from ..regression.history import load_history, night_row
 from ..reporting.formats import FORMATS, records
-from ..reporting.records.changes import change_between, comparison_record, contrast_records
+from ..reporting.records.changes import comparison_record, contrast_records
 from ..reporting.records.conditions import contrasted
 from ..reporting.records.keys import split_keys
 from ..reporting.records.report import Report
 from ..runs.store import REPORTS
-from ..scoring.loading import load_whole
+from ..scoring.loading import compare_folders, load_whole
 from ..scoring.people import read_people
 from .result import Where, folders_of
 
@@ -72,7 +72,7 @@ def compare(old: Where, new: Where) -> dict[str, Any]:
     """The record of `syllobench compare --format json`."""
     # A suite's result stands for the folder that holds its parts.
     before, after = (Path(commonpath(folders_of([side]))) for side in (old, new))
-    return comparison_record(change_between(before, after))
+    return comparison_record(compare_folders(before, after))
 
 
 def history(folder: Where = REPORTS) -> "DataFrame":

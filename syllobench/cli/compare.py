@@ -7,13 +7,12 @@ import typer
 
 from ..options import require_choice
 from ..regression.result import EXIT_CODES
-from ..reporting.records.changes import change_between, comparison_record, contrast_records
+from ..reporting.records.changes import comparison_record, contrast_records
 from ..reporting.records.conditions import contrasted
-from ..reporting.text.blocks import Block, to_markdown
-from ..reporting.text.changes import change_blocks
-from ..reporting.text.contrast_tables import contrast_blocks
+from ..reporting.text.blocks import Block, Heading, to_markdown
+from ..reporting.text.changes import comparison_blocks, conclusion, contrast_blocks
 from ..reporting.text.latex import to_latex
-from ..scoring.loading import load_whole
+from ..scoring.loading import compare_folders, load_whole
 from .output import emit, emit_blocks
 
 
@@ -41,8 +40,8 @@ def compare(
     """
     require_choice("--format", format, ("table", "json", "markdown", "latex"))
     if len(runs) == 2 and not by:
-        change = change_between(*runs)
-        _print(format, change_blocks(change), comparison_record(change))
+        change = compare_folders(*runs)
+        _print(format, [Heading(conclusion(change)), *comparison_blocks(change)], comparison_record(change))
         raise typer.Exit(EXIT_CODES[change.status])
     cards = load_whole(runs)
     by, found = contrasted(cards, by)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .records import published
-from .records.people import likeness_fields, people_row
+from .records.people import with_people
 from .records.report import Report
 from .records.rows import Row, rows
 from .text.blocks import to_markdown
@@ -16,8 +16,7 @@ from .text.terminal import to_terminal
 def records(report: Report) -> list[Row]:
     found = list(rows(report))
     if report.people and not report.items:
-        gained = likeness_fields(report.people, report.cards)
-        found = [*(row | gained.get(row["run"], {}) for row in found), people_row(report.people)]
+        found = with_people(found, report.people, report.cards)
     return found + published.ROWS if report.paper else found
 
 

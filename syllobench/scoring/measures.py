@@ -75,11 +75,6 @@ def task_measures(verdicts: Sequence[Verdict]) -> list[tuple[Measure, Estimate |
     return [(measure, share(measure.observe(answered))) for measure in item.task.measures(item.rules)]
 
 
-def fault_counts(verdicts: Sequence[Verdict]) -> list[tuple[str, int]]:
-    """The commonest first."""
-    return Counter(verdict.fault for verdict in verdicts if verdict.fault).most_common()
-
-
 def baselines(verdicts: Sequence[Verdict]) -> list[Baseline]:
     """What no reasoning at all scores on the same items."""
     item = verdicts[0].item

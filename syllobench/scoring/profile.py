@@ -99,10 +99,6 @@ class Profile(NamedTuple):
         return True if self.forms else None
 
     @property
-    def input_tokens(self) -> int:
-        return sum(card.spending.input_tokens for card in self.cards)
-
-    @property
     def output_tokens(self) -> int:
         return sum(card.spending.output_tokens for card in self.cards)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from .judge import Verdict
-from .scorecard import Scorecard
 from .statistics import LEVEL, Cluster, chance_of_sum, holm
 
 
@@ -15,21 +14,18 @@ def weighed(parts: Sequence[Sequence[Verdict]]) -> dict[str, Cluster]:
     sizes: dict[str, float] = defaultdict(float)
     for part in parts:
         weight = min(map(len, parts)) / len(part)
-        for (form, solved), count in Counter(
-            [(one.item.problem.cluster, one.solved) for one in part]
-        ).items():
+        tally = Counter([(one.item.problem.cluster, one.solved) for one in part])
+        for (form, solved), count in tally.items():
             totals[form] += weight * count * solved
             sizes[form] += weight * count
     return {form: Cluster(totals[form], size) for form, size in sorted(sizes.items())}
 
 
-def ranks(cards: Sequence[Scorecard]) -> list[int]:
-    """Of complete runs on the same items."""
-    return ranks_by_form([weighed([card.verdicts]) for card in cards]) if len(cards) > 1 else [1] * len(cards)
+def ranks_by_form(entrants: Sequence[dict[str, Cluster]]) -> list[int | None]:
+    """One more than the number of entrants that are clearly better, after correcting for all the pairs.
 
-
-def ranks_by_form(entrants: Sequence[dict[str, Cluster]]) -> list[int]:
-    """One more than the number of entrants that are clearly better, after correcting for all the pairs."""
+    An entrant that solves nothing is never first, and then has no rank.
+    """
     totals = [[cluster.total for cluster in entrant.values()] for entrant in entrants]
     best_first = sorted(range(len(totals)), key=lambda place: -sum(totals[place]))
     pairs = list(combinations(best_first, 2))
@@ -38,4 +34,4 @@ def ranks_by_form(entrants: Sequence[dict[str, Cluster]]) -> list[int]:
         for better, worse in pairs
     ]
     beaten = Counter(worse for (_, worse), p in zip(pairs, holm(p_values), strict=True) if p <= LEVEL)
-    return [1 + beaten[place] for place in range(len(totals))]
+    return [1 + beaten[place] if beaten[place] or any(own) else None for place, own in enumerate(totals)]

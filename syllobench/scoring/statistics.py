@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-def spread(name: str, estimate: Estimate | None) -> dict[str, Any]:
+def spread(name: str, estimate: Sequence[float | None] | None) -> dict[str, Any]:
     """As three fields of a record."""
     return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None, None, None), strict=True))
 
@@ -171,11 +171,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[place] = highest = min(1.0, max(highest, (len(p_values) - rank) * p_values[place]))
     return adjusted
-
-
-def holm_level(adjusted: Sequence[float], level: float = LEVEL) -> float:
-    """The one level at which the tests, unadjusted, pass and fail as they do when adjusted."""
-    return level / max(1, sum(p > level for p in adjusted))
 
 
 class Collapse(NamedTuple):

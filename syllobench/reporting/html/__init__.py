@@ -10,13 +10,12 @@ from ...scoring.statistics import Estimate
 from ...version import __version__
 from ..pages import ASSETS, asset, policy, templates_in
 from ..records import published
-from ..records.report import Report
-from ..text.beside_people import people_blocks
+from ..records.report import Report, is_leaderboard
 from ..text.blocks import Block, Heading, Table
-from ..text.contrast_tables import contrast_blocks
+from ..text.changes import contrast_blocks
 from ..text.escaping import one_line
 from ..text.layout import board_blocks, key_blocks
-from ..text.tables import PAPER_TABLE, group_table
+from ..text.tables import PAPER_TABLE, group_table, people_blocks
 from .data import page_data
 from .names import renamed, without_folders
 from .summary import board
@@ -61,7 +60,7 @@ def _sections(report: Report) -> list[Block]:
     if report.by and not report.tally:
         blocks += key_blocks(report)
     else:
-        blocks += [block for one in report.boards if not one.ranked for block in board_blocks(one, report)]
+        blocks += [block for one in report.boards if not is_leaderboard(one) for block in board_blocks(one, report)]
         if report.between_conditions:
             blocks += contrast_blocks(report.between_conditions, "condition")
     if report.people:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from datetime import datetime
 from itertools import combinations
 from math import inf
@@ -11,11 +11,12 @@ from zlib import crc32
 from ...errors import UsageError
 from ...items.item import PLAIN
 from ...options import as_flags, require_choice
-from ...scoring.contrasts import Contrast, Side, contrasts
+from ...scoring.changes import Contrast, Side, contrasts
+from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
 from .keys import grouped
 
-_log = logging.getLogger(__name__)
+_COMPARED = ("condition", "model", "variation", "surface")
 
 
 def in_order(cards: Sequence[Scorecard]) -> list[Scorecard]:
@@ -38,13 +39,10 @@ def studies(cards: Sequence[Scorecard], *, checks: bool = False) -> list[list[Sc
     for card in in_order(cards):
         manifest, spec = card.manifest, card.manifest.spec
         if (checks or not card.run.is_check) and not manifest.grows_to and not card.void:
-            if manifest.digest not in problems:
-                problems[manifest.digest] = frozenset(
-                    [(one.item.form, one.truth.group) for one in card.verdicts]
-                )
-            alike[spec.task, spec.seed, spec.empty_terms, manifest.part, problems[manifest.digest]].append(
-                card
-            )
+            digest = manifest.digest
+            if digest not in problems:
+                problems[digest] = frozenset([(one.item.form, one.truth.group) for one in card.verdicts])
+            alike[spec.task, spec.seed, spec.empty_terms, manifest.part, problems[digest]].append(card)
     return list(alike.values())
 
 
@@ -78,20 +76,15 @@ def _settings(card: Scorecard, surfaces: bool = True) -> list[str]:
 
 def model_names(cards: Sequence[Scorecard]) -> dict[Scorecard, str]:
     """With the endpoint, where one name is on several."""
-    hosts = defaultdict(set)
-    for card in cards:
-        hosts[card.manifest.label].add(card.manifest.base_url)
-    labels = {card: card.manifest.label for card in cards}
+    hosts = Counter(name for name, _ in {(card.manifest.label, card.manifest.base_url) for card in cards})
     return {
-        card: f"{name} at {card.manifest.base_url}" if len(hosts[name]) > 1 else name
-        for card, name in labels.items()
+        card: f"{name} at {card.manifest.base_url}" if hosts[name := card.manifest.label] > 1 else name
+        for card in cards
     }
 
 
 def run_names(cards: Sequence[Scorecard]) -> dict[Scorecard, str]:
     """The shortest names that tell the runs apart."""
-    if not cards:
-        return {}
     models, conditions = model_names(cards), condition_names(cards)
     tasks = {card: card.manifest.spec.task for card in cards}
     telling = [models, *(names for names in (tasks, conditions) if len(set(names.values())) > 1)]
@@ -109,86 +102,60 @@ def _by_model(study: Sequence[Scorecard]) -> dict[str, dict[str, Scorecard]]:
     return runs
 
 
-def _within(card: Scorecard, *names: str) -> str:
-    return ", ".join(filter(None, (*names, card.manifest.part)))
-
-
-def between_conditions(cards: Sequence[Scorecard]) -> list[Contrast]:
-    """Each of a model's conditions against its first."""
-    wanted = []
-    for study in studies(cards):
-        for model, runs in _by_model(study).items():
-            first, *others = (Side(name, card.verdicts) for name, card in runs.items())
-            wanted += [(_within(study[0], model), first, other) for other in others]
+def between(cards: Sequence[Scorecard], by: str) -> list[Contrast]:
+    """Each of a model's conditions or variations against its first, or each two surfaces or models."""
+    found, wanted = studies(cards, checks=by != "condition"), []
+    places = [study[0].manifest.part or study[0].manifest.spec.task for study in found]
+    for study, place in zip(found, places, strict=True):
+        for within, old, new in _two_models(study) if by == "model" else _within_models(study, by):
+            wanted.append((f"{within}, {place}" if len(set(places)) > 1 else within, old, new))
     return contrasts(wanted)
 
 
-def between_models(cards: Sequence[Scorecard]) -> list[Contrast]:
-    """Each two models under each condition that both have or, if they share none, under the first of each."""
+def _within_models(study: Sequence[Scorecard], by: str) -> Iterator[tuple[str, Side, Side]]:
+    """The surfaces of a model under one condition may be in one run or in several."""
+    names = condition_names(study, surfaces=by != "surface")
+    sides: dict[str, dict[str, Sequence[Verdict]]] = defaultdict(dict)
+    for model, runs in _by_model(study).items():
+        if by == "condition":
+            sides[model] = {name: card.verdicts for name, card in runs.items()}
+            continue
+        for card in sorted(runs.values(), key=lambda card: card.manifest.created):
+            within = f"{model}, {names[card]}" if len(set(names.values())) > 1 else model
+            sides[within] |= {str(key): some for key, some in grouped(card.verdicts, by).items()}
+    for within, some in sides.items():
+        for old, new in combinations(some.items(), 2):
+            if by == "surface" or old[0] == (PLAIN if by == "variation" else next(iter(some))):
+                yield within, old, new
+
+
+def _two_models(study: Sequence[Scorecard]) -> Iterator[tuple[str, Side, Side]]:
+    """Under each condition that both have or, if they share none, under the first of each."""
 
     def side(model: str, card: Scorecard, other: Scorecard) -> Side:
         own = " ".join(one for one in _settings(card) if one not in _settings(other))
-        return Side(f"{model} ({own})" if own else model, card.verdicts)
+        return f"{model} ({own})" if own else model, card.verdicts
 
-    wanted = []
-    for study in studies(cards, checks=True):
-        for (old, before), (new, after) in combinations(_by_model(study).items(), 2):
-            shared = {name: (before[name], after[name]) for name in before if name in after}
-            firsts = {"own settings": (next(iter(before.values())), next(iter(after.values())))}
-            for name, (one, other) in (shared or firsts).items():
-                wanted.append((_within(one, name), side(old, one, other), side(new, other, one)))
-    return contrasts(wanted)
-
-
-def between_surfaces(cards: Sequence[Scorecard]) -> list[Contrast]:
-    """Each two surfaces of a model under one condition, in one run or in several."""
-    wanted = []
-    for study in studies(cards, checks=True):
-        names, models = condition_names(study, surfaces=False), model_names(study)
-        several = len(set(names.values())) > 1
-        places = {card: _within(card, models[card], names[card] if several else "") for card in study}
-        sides: dict[str, dict[str, Side]] = {within: {} for within in places.values()}
-        for card in sorted(study, key=lambda card: card.manifest.created):
-            sides[places[card]] |= _sides(card, "surface")
-        wanted += [(within, *two) for within, some in sides.items() for two in combinations(some.values(), 2)]
-    return contrasts(wanted)
-
-
-def between_variations(cards: Sequence[Scorecard]) -> list[Contrast]:
-    """Each variation of a run against its plain items."""
-    wanted = []
-    varied = [card for card in in_order(cards) if card.manifest.spec.variations and not card.void]
-    for card, name in run_names(varied).items():
-        sides = _sides(card, "variation")
-        wanted += [
-            (name, sides[PLAIN], side) for key, side in sides.items() if key != PLAIN and PLAIN in sides
-        ]
-    return contrasts(wanted)
-
-
-def _sides(card: Scorecard, by: str) -> dict[str, Side]:
-    return {str(key): Side(str(key), verdicts) for key, verdicts in grouped(card.verdicts, by).items()}
+    for (old, before), (new, after) in combinations(_by_model(study).items(), 2):
+        shared = {name: (before[name], after[name]) for name in before if name in after}
+        firsts = {"own settings": (next(iter(before.values())), next(iter(after.values())))}
+        for name, (one, other) in (shared or firsts).items():
+            yield name, side(old, one, other), side(new, other, one)
 
 
 def contrasted(cards: Sequence[Scorecard], by: str | None) -> tuple[str, list[Contrast]]:
     """By the key that is given, or else the first that has anything to compare."""
-    ways = {
-        "condition": between_conditions,
-        "model": between_models,
-        "variation": between_variations,
-        "surface": between_surfaces,
-    }
-    require_choice("--by", by or "model", ways)
+    require_choice("--by", by or "model", _COMPARED)
     left_out = [f"{card.name} is left out, as it has no score. {card.void}" for card in cards if card.void]
     if climbing := [str(card.run.folder) for card in cards if card.manifest.grows_to]:
         left_out.append(
             f"A horizon run chooses its own problems, so this leaves out {', '.join(climbing)}. "
             "Name two of them without --by to compare their horizons, or list them all with: syllobench report"
         )
-    for key in [by] if by else ways:
-        if found := ways[key](cards):
+    for key in [by] if by else _COMPARED:
+        if found := between(cards, key):
             for reason in left_out:
-                _log.warning(reason)
+                logging.getLogger(__name__).warning(reason)
             return key, found
     kinds = f"{by}s" if by else "conditions, models, variations or surfaces"
     raise UsageError(" ".join([f"Among these runs, no two {kinds} ask the same problems.", *left_out]))

@@ -27,6 +27,10 @@ class Result(NamedTuple):
     label: str
     """Empty if it is only for rows."""
     estimate: Estimate | None
+    lesser: bool = False
+    """It is not what the run was set up to measure."""
+    pending: bool = False
+    """It rests on replies that are not yet in."""
 
 
 class Group:
@@ -106,14 +110,14 @@ class Group:
 
     @cached_property
     def results(self) -> list[Result]:
-        """What the run was set up to measure."""
         verdicts = self._scored
-        found = self._of_the_task(headline=True)
+        found = [Result("balanced_accuracy", "Balanced accuracy", self.scores.balanced, lesser=True)]
+        for measure, estimate in measures.task_measures(verdicts):
+            found.append(Result(measure.field, measure.label, estimate, lesser=not measure.headline))
         found.append(Result("content_effect", "Content effect", measures.content_effect(verdicts)))
         for tries, estimate in enumerate(measures.after_feedback(self.card, verdicts), 1):
-            found.append(
-                Result(f"explained_after_{tries}", f"Explained after feedback round {tries}", estimate)
-            )
+            label = f"Explained after feedback round {tries}"
+            found.append(Result(f"explained_after_{tries}", label, estimate, pending=not estimate))
         if (samples := self.manifest.spec.samples) > 1:
             pass_at, majority = measures.sampled(verdicts, samples)
             found += [Result(f"pass_at_{k}", f"pass@{k}", estimate) for k, estimate in pass_at.items()]
@@ -128,19 +132,6 @@ class Group:
             found.append(Result("unshown_explained_accuracy", f"Explained, {label}", apart.explained))
             found.append(Result("unshown_hard_accuracy", "", apart.hard))
         return found
-
-    @cached_property
-    def lesser_results(self) -> list[Result]:
-        balanced = Result("balanced_accuracy", "Balanced accuracy", self.scores.balanced)
-        return [balanced, *self._of_the_task(headline=False)]
-
-    def _of_the_task(self, *, headline: bool) -> list[Result]:
-        answered = [verdict for verdict in self._scored if verdict.answered]
-        return [
-            Result(measure.field, measure.label, measures.share(measure.observe(answered)))
-            for measure in self.manifest.task.measures(self.manifest.rules)
-            if measure.headline == headline
-        ]
 
     @cached_property
     def held(self) -> measures.Held | None:

@@ -16,26 +16,22 @@ def likenesses(people: People, cards: Sequence[Scorecard]) -> dict[str, tuple[Sc
     return {name: (card, likeness(people.verdicts, card.verdicts)) for card, name in asked.items()}
 
 
-def people_row(people: People) -> dict[str, Any]:
-    row: dict[str, Any] = {"run": people.source, "model": "people", "task": people.task.name}
-    row |= {"surface": "all", "people": people.persons, "items": len(people.verdicts)}
-    row |= spread("simple_accuracy", score(people.verdicts).simple)
+def with_people(rows: list[dict[str, Any]], people: People, cards: Sequence[Scorecard]) -> list[dict[str, Any]]:
+    """The runs' rows gain their likeness to the people, whose own row follows."""
+    simple = score(people.verdicts).simple
+    own: dict[str, Any] = {"run": people.source, "model": "people", "task": people.task.name, "surface": "all"}
+    own |= {"people": people.persons, "items": len(people.verdicts)} | spread("simple_accuracy", simple)
     for measure, estimate in task_measures(people.verdicts):
-        row |= spread(measure.field, estimate)
-    row |= _correlations("solver", likeness(people.verdicts, people.solver))
-    return row | _correlations("halves", likeness(*people.halves))
-
-
-def likeness_fields(people: People, cards: Sequence[Scorecard]) -> dict[str, dict[str, Any]]:
-    """What each run's rows gain, by its `run`."""
-    accuracy = {"human_accuracy": sum(one.decision_correct for one in people.verdicts) / len(people.verdicts)}
-    return {
-        card.name: accuracy | _correlations("human", like)
+        own |= spread(measure.field, estimate)
+    own |= _correlations("solver", likeness(people.verdicts, people.solver))
+    own |= _correlations("halves", likeness(*people.halves))
+    gained = {
+        card.name: {"human_accuracy": own["simple_accuracy"]} | _correlations("human", like)
         for card, like in likenesses(people, cards).values()
     }
+    return [*(row | gained.get(row["run"], {}) for row in rows), own]
 
 
-def _correlations(name: str, like: Likeness) -> dict[str, Any]:
-    return spread(f"{name}_correlation_by_pair", like.by_pair) | spread(
-        f"{name}_correlation_by_answer", like.by_answer
-    )
+def _correlations(whose: str, like: Likeness) -> dict[str, Any]:
+    name = f"{whose}_correlation_by"
+    return spread(f"{name}_pair", like.by_pair) | spread(f"{name}_answer", like.by_answer)

@@ -4,28 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import groupby
 
 from ...errors import UsageError
 from ...options import require_choice
-from ...scoring.contrasts import Contrast
+from ...scoring.changes import Contrast
 from ...scoring.people import People
 from ...scoring.profile import Profile, profiles
-from ...scoring.ranks import ranks
+from ...scoring.ranks import ranks_by_form, weighed
 from ...scoring.scorecard import Scorecard
-from .conditions import between_conditions, between_variations, in_order, studies
+from .conditions import between, in_order, studies
 from .groups import Group
 from .keys import OF_A_FAULT, TALLIES, known_keys
 
 WIDTHS = ("one", "two")
-
-
-class Board(NamedTuple):
-    """Runs that ask the same problems, and so share a table."""
-
-    runs: list[Group]
-    ranked: bool
-    """They have the same prompts and settings, and come best first. Otherwise they keep their study's order."""
 
 
 @dataclass(frozen=True)
@@ -83,12 +75,8 @@ class Report:
 
     @cached_property
     def suites(self) -> dict[str, list[Profile]]:
-        """The profiles on each suite, best first. One that explains nothing is never first."""
-        found = defaultdict(list)
-        for profile in profiles(self.cards):
-            idle = profile.rank == 1 and not profile.bounds[0]
-            found[profile.suite].append(profile._replace(rank=None) if idle else profile)
-        return dict(found)
+        """The profiles on each suite, best first."""
+        return {suite: list(some) for suite, some in groupby(profiles(self.cards), lambda one: one.suite)}
 
     @cached_property
     def leaderboards(self) -> list[list[Group]]:
@@ -99,47 +87,40 @@ class Report:
         return [sorted(runs, key=_merit, reverse=True) for runs in alike.values()]
 
     @cached_property
-    def ranks(self) -> dict[Group, int]:
-        """Within a leaderboard. Runs that the data cannot separate tie, but one that solves nothing is never first."""
-        found: dict[Group, int] = {}
+    def ranks(self) -> dict[Group, int | None]:
+        """Within a leaderboard, of the runs that can have one. Those that the data cannot separate tie."""
+        found: dict[Group, int | None] = {}
         for board in self.leaderboards:
-            if runs := [run for run in board if _can_be_ranked(run)]:
-                found |= dict(zip(runs, ranks([run.card for run in runs]), strict=True))
-        return {run: rank for run, rank in found.items() if rank > 1 or _solved(run)}
+            runs = [run for run in board if _merit(run)]
+            found |= zip(runs, ranks_by_form([weighed([run.verdicts]) for run in runs]), strict=True)
+        return found
 
     @cached_property
-    def boards(self) -> list[Board]:
-        """Of all but the horizon runs: each study with several conditions, then leaderboards of the rest."""
-        varied = [
-            study for study in studies(self.cards) if len({card.manifest.likeness for card in study}) > 1
-        ]
-        found = [Board([self.runs[card] for card in study], ranked=False) for study in varied]
-        placed = {run for board in found for run in board.runs} | set(self.horizons)
-        for board in self.leaderboards:
-            if runs := [run for run in board if run not in placed]:
-                found.append(Board(runs, ranked=True))
-        return found
+    def boards(self) -> list[list[Group]]:
+        """The runs that share a table: each study with several conditions, then leaderboards of the rest."""
+        found = [[self.runs[card] for card in study] for study in studies(self.cards)]
+        found = [runs for runs in found if not is_leaderboard(runs)]
+        placed = {run for runs in found for run in runs} | set(self.horizons)
+        rest = [[run for run in board if run not in placed] for board in self.leaderboards]
+        return found + list(filter(None, rest))
 
     @cached_property
     def between_conditions(self) -> list[Contrast]:
         """Outside suites, whose profiles are compared as wholes."""
-        return between_conditions([card for card in self.cards if not card.manifest.suite])
+        return between([card for card in self.cards if not card.manifest.suite], "condition")
 
     @cached_property
     def between_variations(self) -> list[Contrast]:
-        return between_variations(self.cards)
+        return between([card for card in self.cards if card.manifest.spec.variations], "variation")
 
 
-def _can_be_ranked(run: Group) -> bool:
-    """The sizes of a horizon run follow its answers, so its accuracy says nothing."""
-    card = run.card
-    return not (card.missing or card.void or card.manifest.grows_to) and len(card.versions) <= 1
-
-
-def _solved(run: Group) -> int:
-    return run.card.explained if run.manifest.rules.explained else run.card.right
+def is_leaderboard(runs: Sequence[Group]) -> bool:
+    return len({run.manifest.likeness for run in runs}) == 1
 
 
 def _merit(run: Group) -> tuple[float, ...]:
-    """Empty, and so the least, for a run that has no rank."""
-    return (_solved(run) / run.card.size, run.card.right / run.card.size) if _can_be_ranked(run) else ()
+    """Empty, and so the least, for a run that has no rank. A horizon run's sizes follow its answers."""
+    card = run.card
+    if card.missing or card.void or card.manifest.grows_to or len(card.versions) > 1:
+        return ()
+    return card.accuracies.get("explained", 0), card.accuracies.get("simple", 0)

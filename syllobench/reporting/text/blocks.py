@@ -21,6 +21,14 @@ class Table(NamedTuple):
     """How many columns name a row. All but the last are shown only where they change."""
 
 
+class Note(str):
+    """Says how to read a table, or where it comes from. A plain string is a finding."""
+
+
+class Caution(str):
+    """Qualifies the scores."""
+
+
 Block = Heading | Table | str
 
 

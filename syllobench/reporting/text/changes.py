@@ -1,49 +1,48 @@
-"""A comparison of two runs, or of two runs of a suite, in words and tables."""
+"""Comparisons in words and tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ...horizon.views import stated
-from ...scoring.comparison import ALPHA, POWER, Change, Comparison
-from ...scoring.horizon_change import FALSE_ALARMS, HorizonChange
-from ...scoring.suite_change import SuiteChange
-from ..records.changes import AnyChange, what_differs
-from .blocks import Block, Heading, Table, show
-from .contrast_tables import contrast_blocks
+from ...scoring.changes import ALPHA, POWER, Change, Contrast
+from ...scoring.comparison import HORIZON_ALPHA, Comparison
+from ...scoring.statistics import LEVEL
+from ..records.changes import what_differs
+from .blocks import Block, Heading, Note, Table, show
 
 _LISTED, _NAMED_FORMS = 15, 5
-
-
-def change_blocks(change: AnyChange) -> list[Block]:
-    """All that `compare` says, beginning with its conclusion."""
-    if isinstance(change, Comparison):
-        return [Heading(conclusion(change)), *comparison_blocks(change)]
-    return list(_suite_blocks(change) if isinstance(change, SuiteChange) else _horizon_blocks(change))
 
 
 def conclusion(comparison: Comparison) -> str:
     if comparison.obstacles:
         return f"No verdict. {' '.join(comparison.obstacles)}"
-    changes = comparison.changes
-    fallen = "; ".join(_movement(change) for change in changes if change.regressed)
-    risen = "; ".join(_movement(change) for change in changes if change.improved)
+    named = [(f"{change.accuracy} accuracy", change) for change in comparison.changes]
+    named += [(part.within, part.change) for part in comparison.parts]
+    fallen = [_movement(name, change) for name, change in named if change.regressed]
+    risen = [_movement(name, change) for name, change in named if change.improved]
+    if (horizons := comparison.horizons) and horizons.old and horizons.new:
+        span = f"from {stated(horizons.old)} to {stated(horizons.new)}"
+        if horizons.regressed:
+            fallen.append(f"the horizon fell {span}")
+        if horizons.improved:
+            risen.append(f"the horizon rose {span}")
     if fallen:
-        return f"Regression: {fallen}." + (f" But {risen}." if risen else "")
+        return f"Regression: {'; '.join(fallen)}." + (f" But {'; '.join(risen)}." if risen else "")
     if risen:
-        return f"Improvement: {risen}."
+        return f"Improvement: {'; '.join(risen)}."
     if reason := comparison.new.run.ended_early:
         return f"No regression. {reason}"
     if comparison.by_problem:
         return "No difference shown: no accuracy differs by more than chance can explain."
-    if not any(change.detectable for change in changes):
+    if comparison.changes and not any(change.detectable for change in comparison.changes):
         return "No regression shown, but there are too few items to tell a drop from chance."
-    return "No regression: no accuracy fell by more than chance can explain."
+    return f"No regression: no {'accuracy' if named else 'horizon'} fell by more than chance can explain."
 
 
-def _movement(change: Change) -> str:
+def _movement(name: str, change: Change) -> str:
     forms = change.collapsed
     more = f" and {len(forms) - _NAMED_FORMS} more" if len(forms) > _NAMED_FORMS else ""
     return (
-        f"{change.accuracy} accuracy {'rose' if change.new > change.old else 'fell'} from {show(change.old)}% "
+        f"{name} {'rose' if change.new > change.old else 'fell'} from {show(change.old)}% "
         f"to {show(change.new)}% ({show(abs(change.new - change.old))} points"
         + (f", in {', '.join(forms[:_NAMED_FORMS])}{more})" if forms else ")")
     )
@@ -61,12 +60,23 @@ def sensitivity(drops: Mapping[str, float | None]) -> str:
 
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     """Everything but the conclusion."""
+    for side, card in (("Old", comparison.old), ("New", comparison.new)):
+        where = f"{card.manifest.label} on {comparison.suite}" if comparison.suite else card.run.folder
+        yield f"{side}: {where}"
+    yield from what_differs(comparison)
+    if comparison.changes:
+        yield from _item_blocks(comparison)
+    if comparison.parts:
+        yield from contrast_blocks(comparison.parts, "run", 2 * ALPHA)[1:]
+    if horizons := comparison.horizons:
+        brackets = [one and stated(one) for one in (horizons.old, horizons.new)]
+        ratio = horizons.ratio and stated(horizons.ratio, digits=".2f")
+        yield Table(("", "old", "new", "new / old"), [("horizon", *brackets, ratio)])
+        yield f"With 95% intervals. A change is real when it is at least {1 - HORIZON_ALPHA:.0%} certain."
+
+
+def _item_blocks(comparison: Comparison) -> Iterator[Block]:
     changes = comparison.changes
-    yield f"Old: {comparison.old.run.folder}"
-    yield f"New: {comparison.new.run.folder}"
-    yield from what_differs(comparison.old, comparison.new)
-    if not changes:
-        return
     yield Table(
         ("accuracy", "old", "new", f"change ({changes[0].confidence:.0%} interval)", "p", "broke", "fixed"),
         [
@@ -82,42 +92,31 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         yield "The prompts differ, so items are paired by problem, and the form is the unit of the test."
     else:
         yield sensitivity({change.accuracy: change.detectable for change in changes})
-    for title in ("broke", "fixed"):
-        listed = {verdict.item.id: verdict for change in changes for verdict in getattr(change, title)}
-        if listed:
+    for side, title in (("broke", "Items that broke"), ("fixed", "Items fixed")):
+        if listed := {verdict.item.id: verdict for change in changes for verdict in getattr(change, side)}:
             more = f", the first {_LISTED} (--format json lists all)" if len(listed) > _LISTED else ""
-            yield Heading(f"Items {'that broke' if title == 'broke' else 'fixed'}: {len(listed)}{more}")
+            yield Heading(f"{title}: {len(listed)}{more}")
             rows = [(key, verdict.outcome, verdict.fault) for key, verdict in listed.items()]
             yield Table(("item", "now", "fault"), rows[:_LISTED])
 
 
-def _horizon_blocks(change: HorizonChange) -> Iterator[Block]:
-    old, new, ratio = change.brackets
-    if change.obstacles:
-        yield Heading(f"No verdict. {' '.join(change.obstacles)}")
-    elif change.regressed or change.improved:
-        word, verb = ("Regression", "fell") if change.regressed else ("Improvement", "rose")
-        yield Heading(f"{word}: the horizon {verb} from {stated(old)} to {stated(new)}.")
-    else:
-        yield Heading("No regression: the horizon did not fall by more than chance can explain.")
-    yield from (f"Old: {change.old.run.folder}", f"New: {change.new.run.folder}")
-    yield from what_differs(change.old, change.new)
-    yield Table(
-        ("", "old", "new", "new / old"), [("horizon", stated(old), stated(new), stated(ratio, digits=".2f"))]
+def contrast_blocks(found: Sequence[Contrast], by: str, level: float = LEVEL) -> list[Block]:
+    rows = [
+        (
+            one.within,
+            f"{one.new} \N{MINUS SIGN} {one.old}",
+            one.paired,
+            one.change.accuracy,
+            one.change.difference,
+            f"{one.change.p_value:.2g}",
+            f"{one.p_adjusted:.2g}*" if one.real else f"{one.p_adjusted:.2g}",
+        )
+        for one in found
+    ]
+    header = ("within", f"{by}s", "items", "accuracy", "points\n(interval)", "p", "adjusted\np")
+    note = Note(
+        "Paired by problem. Each p is two-sided, with the form as the unit, and is adjusted for all the table's "
+        f"tests by Holm's method; * marks {level} or less. The intervals are widened to match "
+        f"({100 * found[0].change.confidence:.4g}%), so those that are marked leave out zero."
     )
-    yield f"With 95% intervals. A change is real when it is at least {1 - FALSE_ALARMS:.0%} certain."
-
-
-def _suite_blocks(change: SuiteChange) -> Iterator[Block]:
-    if change.obstacles:
-        yield Heading(f"No verdict. {' '.join(change.obstacles)}")
-        return
-    if change.fallen:
-        yield Heading(f"Regression on {change.old.suite}, in: {', '.join(change.fallen)}.")
-    else:
-        yield Heading("No regression: nothing fell by more than chance can explain.")
-    yield f"The score was {show(change.old.score)}, and is {show(change.new.score)}."
-    yield from what_differs(*change.cards)
-    yield from contrast_blocks(change.contrasts, "run", 2 * ALPHA)[1:]
-    if change.horizon:
-        yield from _horizon_blocks(change.horizon)
+    return [Heading(f"Differences between {by}s"), Table(header, rows, names=2), note]

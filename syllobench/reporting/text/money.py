@@ -1,28 +1,27 @@
-"""What a run used and cost, in words."""
+"""What runs used and cost, in words."""
 
 from ...runs.spending import Spending
 
 
-def usage(spending: Spending) -> str | None:
-    if not (spending.input_tokens + spending.output_tokens or spending.reckoned):
+def usage(*runs: Spending) -> str | None:
+    read, written = sum(run.input_tokens for run in runs), sum(run.output_tokens for run in runs)
+    if not (read or written or any(run.reckoned for run in runs)):
         return None
-    said = f"{spending.input_tokens:,} tokens in, {spending.output_tokens:,} out, {_known_cost(spending)}."
-    if spending.estimated:
+    said = f"{read:,} tokens in, {written:,} out, {cost(*runs)}."
+    if more := sum(run.estimated for run in runs):
+        tries, spent = sum(run.estimated_tries for run in runs), sum(run.spent for run in runs)
         said += (
-            f" An estimated {dollars(spending.estimated)} more may have been billed, for tries that gave no "
-            f"usage ({spending.estimated_tries:,}): about {dollars(spending.spent + spending.estimated)} in all."
+            f" An estimated {dollars(more)} more may have been billed, for tries that gave no "
+            f"usage ({tries:,}): about {dollars(spent + more)} in all."
         )
     return said
 
 
-def cost(spending: Spending) -> str:
-    return _known_cost(spending) + (f" + about {dollars(spending.estimated)}" if spending.estimated else "")
-
-
-def _known_cost(spending: Spending) -> str:
-    if spending.cost is not None:
-        return dollars(spending.cost)
-    return f"at least {dollars(spending.spent)}" if spending.spent else "cost unknown"
+def cost(*runs: Spending) -> str:
+    spent = sum(run.spent for run in runs)
+    if all(run.cost is not None for run in runs):
+        return dollars(spent)
+    return f"at least {dollars(spent)}" if spent else "cost unknown"
 
 
 def dollars(amount: float) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from ...horizon.views import stated
 from ...scoring.profile import Part, Profile
 from ..records.report import Report
-from .blocks import Block, Cell, Heading, Table, show
-from .money import dollars
+from .blocks import Block, Cell, Heading, Note, Table, show
+from .money import usage
 from .remarks import cautions, said_once
 from .tables import heading_of, price, rank_mark, whole
 
@@ -62,16 +62,15 @@ def _profile(profile: Profile) -> Iterator[Block]:
         for part in profile.parts
     ]
     yield Table(("part", "items", "explained", "best\nshortcut"), rows)
-    yield "Percent, with 95% intervals. The score is the mean of the parts."
+    yield Note("Percent, with 95% intervals. The score is the mean of the parts.")
     yield from (sensitive_to(profile), symbolic(profile))
     if failure := profile.failure:
         text = failure.item.text
         yield text if len(text) <= _LONGEST_ITEM else f"{text[:_LONGEST_ITEM]}..."
         yield f"The verifier's reason: {failure.reason}"
     yield from _horizon(profile)
-    if profile.input_tokens or profile.output_tokens:
-        cost = "cost unknown" if profile.cost is None else dollars(profile.cost)
-        yield f"{profile.input_tokens:,} tokens in, {profile.output_tokens:,} out, {cost}."
+    if spent := usage(*(card.spending for card in profile.cards)):
+        yield spent
 
 
 def _leaderboard(suite: str, profiles: Sequence[Profile], columns: Sequence[str]) -> Iterator[Block]:
@@ -83,7 +82,7 @@ def _leaderboard(suite: str, profiles: Sequence[Profile], columns: Sequence[str]
         for one in profiles
     ]
     yield from (Heading(f"Leaderboard on {suite}"), Table(("model", *map(heading_of, kept)), rows))
-    yield "Out of 100, with 95% intervals. = marks models that the data cannot separate."
+    yield Note("Out of 100, with 95% intervals. = marks models that the data cannot separate.")
 
     parts = max(profiles, key=lambda profile: len(profile.cards)).parts
     rows = [

@@ -1,69 +1,64 @@
 """What a reader must be told about a run. No sentence names its run, so one that fits several is said once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ...horizon.views import left_out
-from ...items.item import PLAIN
 from ...scoring.judge import UNREADABLE
+from ...scoring.pairing import askings
 from ..records.groups import Group
-from .blocks import show
-from .tables import labels, other_shares
+from .blocks import Block, Caution, show
+from .tables import labels, shares_table
 
 _CLEAR_RESEMBLANCE = 0.3
 _FEW_ITEMS, _FEW_PAIRS, _MOST_NAMED = 5, 30, 20
 _MANY_UNREADABLE = 0.1
 
 
-def said_once(runs: Sequence[Group], notes_of: Callable[[Group], list[str]]) -> list[str]:
+def said_once(runs: Sequence[Group], notes_of: Callable[[Group], Iterable[str]]) -> list[str]:
     """Each note after the names of the runs that it is about, unless that is all of them."""
     about = defaultdict(list)
     for run, names in zip(runs, labels(runs), strict=True):
         for note in dict.fromkeys(notes_of(run)):
             about[note].append(", ".join(names.values()))
     return [
-        note if len(names) == len(runs) else f"{'; '.join(names)}: {note}" for note, names in about.items()
+        note if len(names) == len(runs) else type(note)(f"{'; '.join(names)}: {note}")
+        for note, names in about.items()
     ]
 
 
-def findings(run: Group, *, detail: bool = False) -> list[str]:
+def findings(*runs: Group, detail: bool = False) -> list[Block]:
     """What has no column in the table of scores."""
-    return [f"{label}: {show(share)}." for label, share in other_shares(run, detail).items()] + habits(
-        run, detail
-    )
+    shares = shares_table(runs, detail=detail)
+    return [*filter(None, [shares]), *said_once(runs, lambda run: _habits(run, detail))]
 
 
-def habits(run: Group, detail: bool) -> list[str]:
-    notes = []
+def _habits(run: Group, detail: bool) -> Iterator[str]:
     if (scale := run.manifest.task.scale) and run.growth:
-        notes.append(f"Output tokens {run.growth.stated(scale.label)}.")
+        yield f"Output tokens {run.growth.stated(scale.label)}."
     if detail and run.resemblances and (phi := run.resemblances[0].correlation or 0) >= _CLEAR_RESEMBLANCE:
-        notes.append(
-            f"Wrong decisions resemble the {run.resemblances[0].heuristic} heuristic (phi {phi:.2f})."
-        )
-    return notes
+        yield f"Wrong decisions resemble the {run.resemblances[0].heuristic} heuristic (phi {phi:.2f})."
 
 
-def cautions(run: Group) -> list[str]:
-    """What qualifies the scores."""
+def cautions(run: Group) -> list[Caution]:
+    return [Caution(note) for note in ([run.card.void] if run.card.void else _doubts(run)) if note]
+
+
+def _doubts(run: Group) -> Iterator[str | None]:
     card = run.card
-    if card.void:
-        return [card.void]
-    notes = [*of_the_items(run), *filter(None, [card.run.ended_early]), *_what_is_lacking(run)]
+    yield from (*run.remarks, *_small_sample(run), card.run.ended_early, *_what_is_lacking(run))
     if cut := run.usage.cut_by_server:
-        notes.append(
-            f"{cut} replies were cut off at {card.server_limit}, and count as wrong. {_could_be(run)}"
-        )
+        yield f"{cut} replies were cut off at {card.server_limit}, and count as wrong. {_could_be(run)}"
     if again := run.usage.asked_again:
-        notes.append(f"{again} items were asked again after a try that the model may have been working on.")
+        yield f"{again} items were asked again after a try that the model may have been working on."
     if len(card.versions) > 1:
         versions = ", ".join(f"{name} ({count} replies)" for name, count in card.versions.items())
-        notes.append(f"The run mixes model versions and is not ranked: {versions}.")
+        yield f"The run mixes model versions and is not ranked: {versions}."
         if " via " in versions:
-            notes[-1] += """ To keep to one provider, add --body 'provider={"only": ["NAME"]}'."""
+            yield """To keep to one provider, add --body 'provider={"only": ["NAME"]}'."""
     if many_unreadable(run):
-        notes.append(_why_unreadable(run))
-    return notes + card.suspicions
+        yield _why_unreadable(run)
+    yield from card.suspicions
 
 
 def many_unreadable(run: Group) -> bool:
@@ -101,36 +96,28 @@ def _could_be(run: Group) -> str:
     return f"With them, {' and '.join(ranges)}."
 
 
-def of_the_items(run: Group) -> list[str]:
-    """What is true of the items, whoever answers them."""
+def _small_sample(run: Group) -> Iterator[str]:
+    """What a --limit leaves too few items to show."""
     spec = run.manifest.spec
     if run.manifest.suite or not spec.limit:
-        return run.remarks
-    # Further samples and variations of an item add nothing to what the items can show.
-    once = [
-        one for one in run.verdicts if one.item.tags.get("sample", 1) == 1 and one.item.variation == PLAIN
-    ]
+        return
+    once = [group[0] for group in askings(run.verdicts, "sample", "variation")]
     if spec.limit != len(once):
-        return run.remarks
-    lacks = []
+        return
+    remedy = "Raise --limit." if spec.stratify else "Raise --limit, or add --stratify."
     answers = Counter(verdict.truth.group for verdict in once)
     rarest, count = answers.most_common()[-1]
     if len(answers) == 1:
-        lacks.append(
-            f'Every answer in this sample is "{rarest}", so it cannot show how the model does on others.'
-        )
+        yield f'Every answer in this sample is "{rarest}", so it cannot show how the model does on others. {remedy}'
     elif count < min(_FEW_ITEMS, len(once) // len(answers)):
-        lacks.append(f'This sample cannot show how the model does on "{rarest}": it has only {count}.')
-    twins = {(one.item.form, one.item.repeat, one.item.tags.get("belief")) for one in once}
-    versions = Counter((form, repeat) for form, repeat, belief in twins if belief)
-    whole = sum(count > 1 for count in versions.values())
-    if not spec.dataset and whole < min(len(versions), _FEW_PAIRS):
-        lacks.append(
+        yield f'This sample cannot show how the model does on "{rarest}": it has only {count}. {remedy}'
+    twins = askings([verdict for verdict in once if "belief" in verdict.item.tags], "belief")
+    whole = sum(len(group) > 1 for group in twins)
+    if not spec.dataset and whole < min(len(twins), _FEW_PAIRS):
+        yield (
             f"This sample has only {whole} whole pairs of believable and unbelievable items, "
-            "so it cannot show a content effect."
+            f"so it cannot show a content effect. {remedy}"
         )
-    remedy = "Raise --limit." if spec.stratify else "Raise --limit, or add --stratify."
-    return run.remarks + [f"{lack} {remedy}" for lack in lacks]
 
 
 def _why_unreadable(run: Group) -> str:

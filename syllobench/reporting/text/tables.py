@@ -1,19 +1,22 @@
 """The tables that the text formats and the page both show."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ...horizon.views import bands, stated
-from ...scoring.judge import OUTCOMES
-from ...scoring.measures import decision_counts
+from ...scoring.judge import OUTCOMES, Verdict
+from ...scoring.measures import decision_counts, score
+from ...scoring.people import Likeness, People, likeness
+from ...scoring.scorecard import Scorecard
 from ...tasks import Baseline
 from ..records import published
 from ..records.conditions import condition_names, model_names
 from ..records.groups import Group
-from ..records.keys import OF_A_RUN
+from ..records.keys import OF_A_RUN, grouped
+from ..records.people import likenesses
 from ..records.tokens import mean
-from .blocks import Cell, Table, show
+from .blocks import Block, Cell, Heading, Note, Table, show
 from .money import dollars
 
 if TYPE_CHECKING:
@@ -94,7 +97,7 @@ def group_table(
     by: Sequence[str],
     columns: Sequence[str],
     shortcuts: Sequence[Baseline] = (),
-    ranks: Mapping[Group, int] | None = None,
+    ranks: Mapping[Group, int | None] | None = None,
 ) -> Table:
     """A row for each group, then for each shortcut. A column with nothing in it is left out."""
     named = labels(groups, by)
@@ -140,29 +143,30 @@ def _in_order(rows: Sequence[tuple[str, ...]]) -> list[int]:
     return sorted(range(len(rows)), key=orders.__getitem__)
 
 
-def other_shares(group: Group, detail: bool) -> dict[str, Cell]:
-    """By label. Without `detail`, only what the run was set up to measure."""
-    if group.manifest.grows_to and not group.keys:  # Each would be pooled over sizes that follow the answers.
-        return {}
-    results = [*group.results, *group.lesser_results] if detail else group.results
-    shares: dict[str, Cell] = {one.label: one.estimate for one in results}
-    if held := group.held:
-        shares |= {"Explained in every variation": held.accuracy, "What noise alone would leave": held.noise}
-    if detail:
-        shares["Same decision on every surface"] = group.consistency
-    return {label: share for label, share in shares.items() if label and share is not None}
-
-
-def shares_table(groups: Sequence[Group], by: Sequence[str], detail: bool) -> Table | None:
-    """Each of the other shares, with a row for each group that has it."""
-    named, rows = labels(groups, by), defaultdict(list)
+def shares_table(groups: Sequence[Group], by: Sequence[str] = (), *, detail: bool = False) -> Table | None:
+    """The shares that have no column. Without `detail`, only what the runs were set up to measure."""
+    named, found = labels(groups, by), defaultdict(list)
     for group, names in zip(groups, named, strict=True):
-        for label, share in other_shares(group, detail).items():
-            rows[label].append((label, ", ".join(names.values()), share))
-    table = Table(
-        ("measure", ", ".join(named[0]), "percent"), [row for some in rows.values() for row in some], 2
-    )
-    return table if rows else None
+        who = [", ".join(names.values())] if len(groups) > 1 else []
+        for label, share in _other_shares(group, detail):
+            if label and share is not None:
+                found[label].append((label, *who, share))
+    header = ["measure", ", ".join(named[0])] if len(groups) > 1 else ["measure"]
+    rows = [row for some in found.values() for row in some]
+    return Table([*header, "percent"], rows, len(header)) if rows else None
+
+
+def _other_shares(group: Group, detail: bool) -> Iterator[tuple[str, Cell]]:
+    if group.card.void or (group.manifest.grows_to and not group.keys):
+        return  # A horizon run's would be pooled over sizes that follow the answers.
+    for one in group.results:
+        if detail or not one.lesser:
+            yield one.label, "not yet known" if one.pending else one.estimate
+    if held := group.held:
+        yield "Explained in every variation", held.accuracy
+        yield "What noise alone would leave", held.noise
+    if detail:
+        yield "Same decision on every surface", group.consistency
 
 
 def rank_mark(rank: int | None, among: Sequence[int | None]) -> str:
@@ -204,3 +208,29 @@ def decision_table(run: Group) -> Table:
         for form, row in counts.items()
     ]
     return Table(("form\n*right", *codes), rows)
+
+
+def people_blocks(people: People, cards: Sequence[Scorecard]) -> Iterator[Block]:
+    groups, found = list(grouped(people.verdicts, "answer")), likenesses(people, cards)
+
+    def row(name: str, verdicts: Sequence[Verdict], like: Likeness) -> list[Cell]:
+        parts = grouped(verdicts, "answer")
+        accuracies = [score(parts[key]).simple if key in parts else None for key in groups]
+        correlations = [r and "{:.2f} ({:.2f} to {:.2f})".format(*r) for r in (like.by_pair, like.by_answer)]
+        return [name, score(verdicts).simple, *accuracies, *correlations]
+
+    rows = [
+        row("people", people.verdicts, likeness(*people.halves)),
+        row("the solver", people.solver, likeness(people.verdicts, people.solver)),
+    ]
+    for name, (card, like) in found.items():
+        rows.append(row(f"{name} (incomplete)" if card.missing else name, card.verdicts, like))
+    yield Heading(f"Beside {people.persons:,} people ({len(people.verdicts):,} answers, from {people.source})")
+    yield Table(("who", "all", *map(str, groups), "r by pair", "r by answer"), rows)
+    yield Note(
+        "Percent of right decisions, with 95% intervals. r is Pearson's correlation with the people: by pair, of "
+        "the share that is right; by answer, of how often each answer is given to each pair. The people's own r "
+        "is between one half of them and the other. The solver's is what being right gives by itself."
+    )
+    if not found:
+        yield f"There is no run of --task {people.task.name} to set beside them."
