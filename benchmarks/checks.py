@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from syllobench import make_items
 from syllobench.regression.judging import suite_tests
 from syllobench.regression.stopping import StopEarly
-from syllobench.scoring.comparison import ACCURACIES, Change, changes_in
+from syllobench.scoring.changes import ACCURACIES, Change, changes_in
 from syllobench.scoring.statistics import Cluster, difference, proportion
 from syllobench.study.schedule import Enough
 from syllobench.subjects.protocol import Question

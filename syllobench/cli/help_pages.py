@@ -47,7 +47,7 @@ EXAMPLES = {
     ],
     "horizon": ["--model builtin/random --out horizon"],
     "report": ["--by model,surface", "--output report.html"],
-    "show": ["AAI-1.words"],
+    "show": ["AAE-1.words"],
     "compare": ["reports --by surface"],
     "check": ["--model builtin/copy --out checks --min-explained 0.8"],
     "history": ["checks"],

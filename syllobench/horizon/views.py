@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:  # They bring NumPy, which other reports do not need.
     from .estimate import Bracket
@@ -16,10 +16,6 @@ class Band(NamedTuple):
     sizes: str
     pairs: int
     passed: int
-
-
-def bracket_fields(name: str, bracket: Bracket) -> dict[str, Any]:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), bracket, strict=True))
 
 
 def stated(bracket: Bracket, unit: str = "", digits: str = "g") -> str:

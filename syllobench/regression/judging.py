@@ -7,7 +7,8 @@ from dataclasses import replace
 from ..items.item import PLAIN
 from ..reporting.text.blocks import show
 from ..reporting.text.changes import conclusion
-from ..scoring.comparison import ALPHA, Change, changes_in, compare, expected_sensitivity
+from ..scoring.changes import ALPHA, Change, changes_in, expected_sensitivity
+from ..scoring.comparison import compare
 from ..scoring.judge import Verdict
 from ..study.check_options import CheckOptions
 from .result import CheckResult, Floor, Runs, Test

@@ -17,7 +17,8 @@ from ..reporting.text.money import dollars, usage
 from ..reporting.text.remarks import cautions, findings, said_once
 from ..reporting.text.terminal import to_terminal
 from ..runs.manifest import Manifest
-from ..scoring.comparison import Change, Comparison, obstacle
+from ..scoring.changes import Change
+from ..scoring.comparison import Comparison, obstacle
 from ..scoring.scorecard import Scorecard
 from ..study.design import titled
 

@@ -8,7 +8,8 @@ from statistics import fmean, stdev
 from ..draw import Draw
 from ..items.item import Item
 from ..reporting.text.money import dollars
-from ..scoring.comparison import ACCURACIES, MARGIN, REJECTED_SHARE, Change, changes_in
+from ..scoring.changes import ACCURACIES, MARGIN, Change, changes_in
+from ..scoring.comparison import REJECTED_SHARE
 from ..scoring.judge import Verdict
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Cluster, drop_ruled_out

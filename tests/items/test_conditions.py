@@ -75,7 +75,7 @@ def test_samples_give_pass_at_k_and_the_majority(cli, server):
         for name in ("explained_accuracy", "pass_at_1", "pass_at_2", "pass_at_5", "majority_accuracy")
     ]
     assert found == pytest.approx([0.2, 0.2, 0.4, 1, 1])
-    assert "pass@5: 100.0" in cli("report", "run").said
+    assert "pass@5 100.0" in cli("report", "run").said
 
 
 def test_a_tied_vote_is_no_majority(cli, server):

@@ -119,7 +119,7 @@ def test_variations_get_a_row_each_and_are_held_together(cli):
     assert found == {"plain": 1, "again": 1, "order": 0.75}
     (row,) = rows(cli, "run")
     assert (row["variation"], row["held_accuracy"], row["held_by_noise"]) == ("all", 0.75, 1)
-    assert "every variation: 75.0" in said and "noise alone would leave: 100.0" in said
+    assert "every variation 75.0" in said and "noise alone would leave 100.0" in said
 
 
 def test_items_that_a_worked_example_showed_are_reported_apart(cli):
@@ -129,4 +129,4 @@ def test_items_that_a_worked_example_showed_are_reported_apart(cli):
     said = make_run(cli, "run", copies_examples, *FORMS, "--shots", 8).said
     (row,) = rows(cli, "run")
     assert row["explained_accuracy"] > row["unshown_explained_accuracy"] == 0
-    assert "no example showed: 0.0" in said
+    assert "no example showed 0.0" in said

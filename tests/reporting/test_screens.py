@@ -39,7 +39,7 @@ def cutting(*numbers):
 
 def test_a_run_leads_with_its_accuracies_shortcuts_and_cost(cli):
     text = make_run(cli, "run", converts_all).out
-    assert len([line for line in text.splitlines() if line]) <= 17
+    assert len([line for line in text.splitlines() if line]) <= 12
     for said in ("explained 91.8%: a gap of 0.0", "copy baseline", "best fixed table", "tokens in"):
         assert said in text
     more = cli("report", "run", "--detail").said

@@ -169,7 +169,7 @@ def test_feedback_keeps_first_tries_as_the_headline_and_resumes(cli, server):
     result = cli(*COMMAND, "--feedback", 2)
     assert (
         result.code == 0
-        and "feedback round 2: 75.0" in result.said
+        and "feedback round 2 75.0" in result.said
         and len(server.bodies) == 40 + 30 + 20 - 55
     )
     (row,) = cli("report", "--format", "json").json

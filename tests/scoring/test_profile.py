@@ -11,7 +11,6 @@ from syllobench import make_items
 from syllobench.logic import FORMS
 from syllobench.scoring.loading import load_whole
 from syllobench.scoring.profile import profiles
-from syllobench.scoring.ranks import ranks
 from tests.server import prompt_of, solved, unexplained
 
 
@@ -102,7 +101,7 @@ def test_runs_tie_too_and_a_form_counts_once(imported):
             ),
             *("--surface", "words", "--repeats", 3),
         )
-    assert ranks(load_whole([Path(f"runs/m{count}") for count in (40, 0, 4)])) == [3, 1, 1]
+    assert list(syllobench.report("runs/m40", "runs/m0", "runs/m4").sort_values("run").run_rank) == [1, 1, 3]
 
 
 def test_two_folders_of_one_suite_are_compared_part_by_part(cli, quick):
@@ -114,7 +113,9 @@ def test_two_folders_of_one_suite_are_compared_part_by_part(cli, quick):
     assert [row["paired"] for row in changes.values()] == [200, 40, 40, 40, 40, 40]
     assert (changes["score"]["difference"], changes["conclusions"]["difference"]) == pytest.approx((-0.2, -1))
     assert {name for name, row in changes.items() if row["difference_high"] < 0} == {"score", "conclusions"}
-    assert cli("compare", "old", "new").said.startswith("Regression on quick-1, in: score, conclusions.")
+    said = cli("compare", "old", "new").said
+    assert said.startswith("Regression: score fell from 100.0% to 80.0% (20.0 points); conclusions fell from")
+    assert "New: new on quick-1" in said
     assert (cli("compare", "new", "old").code, syllobench.compare("old", "old")["status"]) == (0, "pass")
 
     shutil.rmtree(profile_of("new")[0].parts[0].card.run.folder)

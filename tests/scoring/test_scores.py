@@ -152,7 +152,7 @@ def test_the_content_effect(cli, imported, task, believes, effect):
     assert (
         row["content_effect"] == effect and 0 < row["content_effect_high"] - row["content_effect_low"] < 0.05
     )
-    assert f"Content effect: {100 * effect:.1f}" in result.out
+    assert f"Content effect {100 * effect:.1f}" in result.said
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_heuristics_and_the_errors_that_resemble_them(cli, name, accepted, refus
     assert (first["heuristic"], first["correlation"]) == (name, pytest.approx(1))
     assert first["model_errors"] == first["heuristic_errors"] == first["shared_errors"]
     assert 0.9 > others[0]["correlation"] >= others[1]["correlation"]
-    assert f"resemble the {name} heuristic" in cli("report", name).said
+    assert f"resemble the {name} heuristic" in cli("report", name, "--detail").said
 
 
 def test_a_run_without_wrong_decisions_resembles_nothing(cli, imported):

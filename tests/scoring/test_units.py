@@ -10,7 +10,7 @@ from syllobench import UsageError, make_items
 from syllobench.items.spec import ItemSpec
 from syllobench.runs.manifest import Manifest
 from syllobench.runs.writer import Writer
-from syllobench.scoring import comparison, measures
+from syllobench.scoring import changes, comparison, measures
 from syllobench.scoring.judge import OUTCOMES, judge, unanswered
 from syllobench.scoring.scorecard import Scorecard
 from syllobench.scoring.statistics import detectable_loss
@@ -91,7 +91,7 @@ def test_gap_and_baselines():
         ("AAA-1 AAI-1 AAA-4 AAE-1", (0.75, 0.75, 0.25)),
         ("AAA-1 AAE-1 AAO-1 EAA-1", (0.75, 0.25, 0.25)),
     ):
-        constant, copy = measures.baselines([unanswered(BY_FORM[form]) for form in forms.split()])
+        constant, copy, _ = measures.baselines([unanswered(BY_FORM[form]) for form in forms.split()])
         assert (constant.simple, copy.simple, copy.explained) == expected
 
 
@@ -216,7 +216,7 @@ def test_what_stands_in_the_way_of_a_verdict():
     a, b = items = ITEMS[:2]
     assert "mixes" in comparison.obstacle(card_of(items, [right(a, model="1"), right(b, model="2")]))
     apart = comparison.compare(card_of(items, [right(a)]), card_of(items, [right(b)]))
-    assert (apart.status, apart.paired, apart.changes, len(apart.obstacles)) == ("incomplete", 0, [], 2)
+    assert (apart.status, apart.paired, apart.changes, len(apart.obstacles)) == ("incomplete", 0, (), 2)
     lone = comparison.compare(
         card_of(ITEMS[:100], [refused(a), *map(right, ITEMS[1:100])]), card_of([a], [right(a)])
     )
@@ -224,11 +224,11 @@ def test_what_stands_in_the_way_of_a_verdict():
 
 
 def test_the_threshold_and_the_stated_sensitivity():
-    change = comparison.changes_in(
-        list(zip(verdicts("right_explained"), verdicts("unreadable"), strict=True))
-    )[0]
+    change = changes.changes_in(list(zip(verdicts("right_explained"), verdicts("unreadable"), strict=True)))[
+        0
+    ]
     assert [change._replace(p_drop=p).regressed for p in (0.0048, 0.00481)] == [True, False]
     items = make_items(surface="symbols", repeats=2)
     card = card_of(items, [*map(right, items[:400]), *map(junk, items[400:500])])
     expected = detectable_loss(2 * 500 * 0.8 * 0.2, 0.0048, 0.8) / 500
-    assert comparison.expected_sensitivity(card) == {"simple": expected, "explained": expected}
+    assert changes.expected_sensitivity(card) == {"simple": expected, "explained": expected}

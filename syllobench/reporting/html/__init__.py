@@ -60,7 +60,9 @@ def _sections(report: Report) -> list[Block]:
     if report.by and not report.tally:
         blocks += key_blocks(report)
     else:
-        blocks += [block for one in report.boards if not is_leaderboard(one) for block in board_blocks(one, report)]
+        blocks += [
+            block for one in report.boards if not is_leaderboard(one) for block in board_blocks(one, report)
+        ]
         if report.between_conditions:
             blocks += contrast_blocks(report.between_conditions, "condition")
     if report.people:

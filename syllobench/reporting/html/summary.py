@@ -78,7 +78,10 @@ def _panel(run: Group, rank: int | None) -> Panel:
         if sizes and card.answered
         else [],
         cautions=[label(without_folders(note), 2000) for note in cautions(run)],
-        findings=[*(one for one in findings(run, detail=True) if isinstance(one, str)), *filter(None, [usage(card.spending)])],
+        findings=[
+            *(one for one in findings(run, detail=True) if isinstance(one, str)),
+            *filter(None, [usage(card.spending)]),
+        ],
         tables=_tables(run),
         horizon=_horizon(run),
     )

@@ -16,10 +16,17 @@ def likenesses(people: People, cards: Sequence[Scorecard]) -> dict[str, tuple[Sc
     return {name: (card, likeness(people.verdicts, card.verdicts)) for card, name in asked.items()}
 
 
-def with_people(rows: list[dict[str, Any]], people: People, cards: Sequence[Scorecard]) -> list[dict[str, Any]]:
+def with_people(
+    rows: list[dict[str, Any]], people: People, cards: Sequence[Scorecard]
+) -> list[dict[str, Any]]:
     """The runs' rows gain their likeness to the people, whose own row follows."""
     simple = score(people.verdicts).simple
-    own: dict[str, Any] = {"run": people.source, "model": "people", "task": people.task.name, "surface": "all"}
+    own: dict[str, Any] = {
+        "run": people.source,
+        "model": "people",
+        "task": people.task.name,
+        "surface": "all",
+    }
     own |= {"people": people.persons, "items": len(people.verdicts)} | spread("simple_accuracy", simple)
     for measure, estimate in task_measures(people.verdicts):
         own |= spread(measure.field, estimate)

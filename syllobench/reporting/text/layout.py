@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from ...horizon.views import meaning, stated
 from ...options import require_choice
@@ -40,11 +41,13 @@ def _overview(report: Report) -> Iterator[Block]:
         yield from suite_blocks(name, profiles, report)
     wanted = {run for run in report.runs.values() if report.detail or not run.manifest.suite}
     yield from _horizons([run for run in report.horizons if run in wanted], report)
-    for runs in report.boards:
-        if not wanted.isdisjoint(runs):
-            yield from run_blocks(runs[0], report) if len(report.cards) == 1 else board_blocks(runs, report)
+    boards = [runs for runs in report.boards if not wanted.isdisjoint(runs)]
+    for runs in filterfalse(is_leaderboard, boards):
+        yield from board_blocks(runs, report)
     if report.between_conditions:
         yield from contrast_blocks(report.between_conditions, "condition")
+    for runs in filter(is_leaderboard, boards):
+        yield from run_blocks(runs[0], report) if len(report.cards) == 1 else board_blocks(runs, report)
     if report.brief:
         yield Note("`syllobench report --detail` adds each surface, the counts and the faults.")
 
@@ -125,7 +128,9 @@ def key_blocks(report: Report) -> Iterator[Block]:
     if report.comparable:
         groups = [group for run in report.comparable for group in run.by(*by)]
         same_items = len(report.boards) == 1 and not report.horizons
-        yield from _scores(groups, by, _ACCURACIES + _SPENT, _most_asked(runs) if same_items else None, report)
+        yield from _scores(
+            groups, by, _ACCURACIES + _SPENT, _most_asked(runs) if same_items else None, report
+        )
     if others := [run for run in runs if not run.manifest.grows_to]:
         yield from _notes(others, report)
     yield from _horizons(report.horizons, report)
@@ -134,7 +139,9 @@ def key_blocks(report: Report) -> Iterator[Block]:
 def _faults(runs: Sequence[Group], by: Sequence[str], columns: Sequence[str] = ()) -> Iterator[Block]:
     if faults := [group for run in runs for group in run.by(*by)]:
         yield group_table(faults, by, columns or tables.FAULT_COLUMNS)
-        yield Note("Percent is of all items. Depth is how far into its explanation a fault comes, on average.")
+        yield Note(
+            "Percent is of all items. Depth is how far into its explanation a fault comes, on average."
+        )
     else:
         yield "There are no faults."
 

@@ -225,7 +225,9 @@ def people_blocks(people: People, cards: Sequence[Scorecard]) -> Iterator[Block]
     ]
     for name, (card, like) in found.items():
         rows.append(row(f"{name} (incomplete)" if card.missing else name, card.verdicts, like))
-    yield Heading(f"Beside {people.persons:,} people ({len(people.verdicts):,} answers, from {people.source})")
+    yield Heading(
+        f"Beside {people.persons:,} people ({len(people.verdicts):,} answers, from {people.source})"
+    )
     yield Table(("who", "all", *map(str, groups), "r by pair", "r by answer"), rows)
     yield Note(
         "Percent of right decisions, with 95% intervals. r is Pearson's correlation with the people: by pair, of "
