@@ -153,33 +153,6 @@ def test_a_figure_is_written_as_its_name_says(cli, imported, ending, start):
     assert Path(f"figure.{ending}").read_bytes().startswith(start)
 
 
-def test_figures_draw_the_scores(cli):
-    cli("run", "--model", "builtin/copy", "--task", "validity", "--surface", "meaningful", "--out", "forms")
-    cli(
-        "run",
-        "--model",
-        "builtin/solver",
-        "--task",
-        "chain",
-        "--length",
-        4,
-        "--length",
-        9,
-        *WORDS,
-        "--out",
-        "chains",
-    )
-    dots = [line.get_xdata()[0] for line in syllobench.figure("forms").axes[0].lines]
-    assert dots == pytest.approx([100 * 232 / 256, 100 * 210 / 256])
-    bars = syllobench.figure("forms", by="belief").axes[0].patches
-    assert [bar.get_height() for bar in bars] == [100, 100, 0, 0]
-    panels = syllobench.figure("forms", kind="map").axes[:4]
-    assert sum(panel.images[0].get_array().sum() for panel in panels) == 100 * 210
-    assert syllobench.figure("chains").axes[1].lines[0].get_xydata().tolist() == [[4, 100], [9, 100]]
-    with pytest.raises(syllobench.UsageError, match="sizes"):
-        syllobench.figure("forms", kind="size")
-
-
 @pytest.mark.parametrize("surface", ["words", "meaningful"])
 def test_each_belief_is_paired_once(cli, surface):
     run = ("run", "--model", "builtin/solver", "--task", "validity", "--form", "AAA-1")

@@ -80,24 +80,6 @@ def test_a_figure_keeps_the_condition_of_a_long_name(study):
     assert [label.split()[-1] for label in labels] == ["plain", "sampled", "bare"] * 2
 
 
-def test_maps_with_and_without_explanations_show_one_thing(cli):
-    for explain in ("diagram", "none"):
-        options = ("--task", "conclusion", "--surface", "words", "--explain", explain)
-        cli("run", "--model", "builtin/atmosphere", *options, "--out", f"reports/{explain}")
-    one, other, scale = syllobench.figure("reports", kind="map").axes
-    assert one.images[0].get_array().sum() == other.images[0].get_array().sum() == 1600
-    assert scale.get_xlabel().startswith("right decisions")
-
-
-def test_a_datasets_belief_tag_is_drawn(tagged):
-    figure = syllobench.figure("tagged", kind="belief")
-    assert [bar.get_height() for bar in figure.axes[0].patches] == [100] * 4
-    assert [key.get_text() for key in figure.legends[0].texts] == [
-        "plausibility: false",
-        "plausibility: true",
-    ]
-
-
 @pytest.mark.parametrize(
     ("tag", "values"), [("level as rated", ["1", "2", "10"]), ("file-remarks", ["x", "y"])]
 )

@@ -10,7 +10,7 @@ from ...horizon.views import stated
 from ...intake.beliefs import belief_tag
 from ...items.surfaces import OWN
 from ...scoring.statistics import Estimate
-from ..records.conditions import condition_names, model_names, run_names
+from ..records.conditions import condition_names, model_names
 from ..records.groups import Group
 from ..records.keys import OF_A_FAULT, OF_A_RUN
 from ..records.report import Report
@@ -132,15 +132,14 @@ def variation(sheet: Sheet, report: Report) -> None:
     """The intervals are widened for the number of comparisons, so one that leaves out zero is a finding."""
     if not (found := report.between_variations):
         raise UsageError("The figure of variations needs a run with --vary, or a suite.")
-    varied = [run for run in report.runs.values() if run.manifest.spec.variations and not run.card.void]
+    titles = list(dict.fromkeys(one.within for one in found))
     rows = list(dict.fromkeys(one.new for one in found))
     xlabel = f"change from plain (points), {100 * found[0].change.confidence:.4g}% intervals"
-    drawn = sheet.rows(list(names_of(varied).values()), rows, xlabel, lanes=2)
-    panels = dict(zip(run_names([run.card for run in varied]).values(), drawn, strict=True))
+    drawn = sheet.rows(titles, rows, xlabel, lanes=2)
     for one in found:
         accuracy = one.change.accuracy
         y, style = rows.index(one.new) + _LANES[accuracy], sheet.key(accuracy, ACCURACIES[accuracy])
-        _dot(panels[one.within], y, one.change.difference, style)
+        _dot(drawn[titles.index(one.within)], y, one.change.difference, style)
     ends = [100 * end for one in found for end in one.change.difference]
     for axes in drawn:
         axes.axvline(0, color=GREY, zorder=1.8)

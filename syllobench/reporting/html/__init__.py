@@ -79,11 +79,10 @@ def _people_figure(report: Report) -> str | None:
     """As base64. Shown as an image, an SVG can neither run a script nor restyle the page."""
     if not report.people:
         return None
-    from ..figures.canvas import MOST_PANELS
     from ..figures.charts import saved
 
     beside = sum(card.manifest.task is report.people.task for card in report.cards)
-    return b64encode(saved(report, "humans", "svg")).decode() if 0 < 2 * beside <= MOST_PANELS else None
+    return b64encode(saved(report, "humans", "svg")).decode() if 0 < beside <= 12 else None
 
 
 def _template() -> Template:
