@@ -12,7 +12,7 @@ def _remembered(function, key):
     results = {}
 
     def remembering(*arguments, **keywords):
-        known_by = key(*arguments)
+        known_by = key(*arguments, **keywords)
         if known_by not in results:
             results[known_by] = function(*arguments, **keywords)
         return results[known_by]
@@ -23,8 +23,8 @@ def _remembered(function, key):
 @cache
 def _replacements():
     items, sorites = import_module("syllobench.items.generate"), import_module("syllobench.tasks.sorites")
-    parser_of = _remembered(typer.main.get_command_from_info, lambda command: command.callback)
-    compiled = _remembered(jinja2.Environment.compile, lambda environment, *source: source)
+    parser_of = _remembered(typer.main.get_command_from_info, lambda command_info, **_: command_info.callback)
+    compiled = _remembered(jinja2.Environment.compile, lambda environment, *source, **_: source)
     return [
         (typer.main, "get_command_from_info", parser_of),
         (typer.main, "get_command", cache(typer.main.get_command)),

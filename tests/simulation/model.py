@@ -8,7 +8,7 @@ from zlib import crc32
 
 from syllobench.items.typed import typed_item
 
-from .scenario import RAMBLING_TOKENS, SERVER_LIMIT, USUAL_TOKENS
+from .scenario import RAMBLING_TOKENS, SERVER_LIMIT, SMALLEST_SORITES, USUAL_TOKENS
 
 _HORIZON = 9  # Terms.
 _CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
@@ -33,7 +33,8 @@ class Try:
     """The client was told what it used."""
     received: int | None = None
     """The command that got the whole reply."""
-    received_at: float = 0
+    worked_until: float = 0
+    """When the server last had it in hand, if the model began on it."""
     arrival: int = 0
     """Its place among the replies received."""
     cut_while_writing: bool = False
@@ -93,9 +94,10 @@ class Try:
 
 def write(attempt, model, limited, dice):
     """Fills in what the model writes, if nothing goes wrong."""
-    wanted = max(50, round(USUAL_TOKENS * dice.lognormvariate(0, model.spread)))
+    usual = USUAL_TOKENS * max(1, attempt.terms / SMALLEST_SORITES) ** 2
+    wanted = max(50, round(usual * dice.lognormvariate(0, model.spread)))
     if dice.random() < model.rambles:
-        wanted = RAMBLING_TOKENS
+        wanted = max(wanted, RAMBLING_TOKENS)
     ends = {"cap": attempt.cap, "limit": limited and SERVER_LIMIT, "stop": wanted}
     attempt.end = min((end for end in ends if ends[end]), key=ends.get)
     attempt.tokens, attempt.outcome = ends[attempt.end], "unreadable"

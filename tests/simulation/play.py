@@ -14,7 +14,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from syllobench.cli import main
+from syllobench import cli
 
 from .caches import keep_between_commands
 from .promises import breaches_of, overspent
@@ -51,7 +51,7 @@ def call(*arguments):
     out, err, code = io.TextIOWrapper(io.BytesIO(), write_through=True), io.StringIO(), 0
     with redirect_stdout(out), redirect_stderr(err):
         try:
-            main(list(map(str, arguments)))
+            cli.main(list(map(str, arguments)))
         except SystemExit as stop:
             code = stop.code or 0
         except _Killed:

@@ -1,12 +1,14 @@
 """The seven promises, as rules about one command and the provider's record. Each rule yields its breaches."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
-from .provider import MISTYPED, REFUSALS
+from .provider import MISTYPED, PRICE, REFUSALS
+from .scenario import SERVER_LIMIT
 from .user import SECRET
 
 OUTCOMES = ("right_explained", "right_unexplained", "wrong_explained", "wrong_unexplained", "unreadable")
@@ -101,6 +103,17 @@ def a_mistaken_limit_voids_the_run(command, record):
 
 
 @promise(1)
+def the_servers_limit_is_named(command, record):
+    if command.step.command != "run" or command.code != 0:
+        return
+    for run in _scored(command):
+        cut = sum(reply.end == "limit" for reply in run.answers())
+        most = f"{100 * (run.explained + cut) / max(1, len(run.answers())):.1f}"
+        if cut and not (f"{SERVER_LIMIT:,}" in command.said and most in command.said):
+            yield f"The table does not name the server's limit, or say that the score could have been {most}%."
+
+
+@promise(1)
 def feedback_not_yet_in_gives_no_figure(command, record):
     for run in _scored(command):
         second = {reply.question[:2]: reply for reply in run.replies() if reply.round}
@@ -154,6 +167,8 @@ def a_new_baseline_is_a_decision(command, record):
 
 @promise(3)
 def a_pass_compared_something(command, record):
+    if command.step.command == "check" and command.code == 0 and len(command.judged) != len(command.jobs):
+        yield f"The exit code is 0, with verdicts on {len(command.judged)} of {len(command.jobs)} checks."
     for verdict, run in command.judged:
         had_one = run.job in record.held(command.home) and "--accept" not in command.arguments
         if not verdict["comparison"] and (verdict["status"] == "pass" or had_one):
@@ -286,12 +301,12 @@ def every_command_ends(command, record):
 @promise(6)
 def an_outage_ends_the_command(command, record):
     if command.event in ("outage", "unreachable"):
-        # What the server had begun before a 503 outage is still answered, and worth waiting for.
-        served = [one.received_at for one in record.provider.tries if one.received == command.number]
-        silent = [one for one in command.tries if one.end and one.received is None and not one.batched]
-        seconds = command.ended - max([command.event_at, *served])
-        if seconds > 120 and not (silent and command.event == "outage"):
+        # What the model had begun before a 503 outage may still be answered, and is worth waiting for.
+        seconds = command.ended - max([command.event_at, *(one.worked_until for one in command.tries)])
+        if seconds > 120:
             yield f"The command went on for {seconds:.0f} s of an outage."
+        if command.code == 2 and not _is_misconfigured(command):
+            yield "An outage was blamed on the settings."
 
 
 @promise(6)
@@ -304,8 +319,7 @@ def a_lasting_refusal_is_believed(command, record):
     tries = Counter((one.who, one.question) for one in command.tries if one.fault == command.event)
     if max(tries.values(), default=0) > 1:
         yield f"A request was repeated after the server said {REFUSALS[command.event][1]!r}."
-    misconfigured = command.user.study.extra == "tools" or any(job.model == MISTYPED for job in command.jobs)
-    if command.event in OUT_OF_CREDIT and command.code not in (1, 3) and not misconfigured:
+    if command.event in OUT_OF_CREDIT and command.code not in (1, 3) and not _is_misconfigured(command):
         yield f"The credit ran out, and the exit code is {command.code}."
 
 
@@ -329,6 +343,15 @@ def nothing_stops_on_a_guess(command, record):
         yield f"Nothing lasting was wrong, and a run was left unfinished: {command.said[-300:]}"
     elif command.code != 0 and command.step.command != "check" and jobs == command.jobs:
         yield f"Every run is finished, and the exit code is {command.code}: {command.said[-300:]}"
+
+
+@promise(6)
+def one_bad_item_stops_no_other(command, record):
+    if command.event != "bad item" or command.step.command == "horizon" or _may_stop(command, record):
+        return
+    runs = [command.runs.get(job.who) for job in command.jobs if job.model != MISTYPED]
+    if not all(runs) or sum(run.row["missing"] for run in runs) > 1:
+        yield f"One item kept failing, and others were left unasked: {command.said[-300:]}"
 
 
 @promise(6)
@@ -398,12 +421,28 @@ def _to_continue(job, command, record):
     return [] if not command.is_study and all(map(finished.get, command.jobs)) else runs[-1:]
 
 
+def _is_misconfigured(command):
+    return command.user.study.extra == "tools" or any(job.model == MISTYPED for job in command.jobs)
+
+
+def _may_be_short_of_money(command, record):
+    """False if the budget would pay for every try so far, and for the next, at twice the dearest."""
+    study, tries = command.user.study, spending(command, record)
+    if command.step.command == "horizon" or not tries:  # Nothing here says what the next would cost.
+        return study.budget < _AMPLE_BUDGET
+    at_cap = [len(json.dumps(one.body)) * PRICE[0] + one.cap * PRICE[1] for one in tries if one.cap]
+    dearest = max([*(one.bill for one in tries), *(one / 1e6 for one in at_cap)])
+    # A check looks ahead to its verdict.
+    ahead = study.items * len(command.jobs) if command.step.command == "check" else 1
+    return 2 * dearest * (len(tries) + ahead) > command.user.budget
+
+
 def _may_stop(command, record):
     """Whether the set-up gives a certain reason to stop short."""
     study = command.user.study
     if study.extra in ("clash", "tools") or any(run.void() for run in command.runs.values()):
         return True
-    if study.budget and (study.budget < _AMPLE_BUDGET or study.price != "given"):
+    if study.budget and (study.price != "given" or _may_be_short_of_money(command, record)):
         return True
     if command.code != 2:
         return False

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter, defaultdict
 from contextlib import nullcontext
-from itertools import count
+from itertools import accumulate, count
 from math import ceil
 from random import Random
 from typing import NamedTuple
@@ -103,7 +103,7 @@ class Provider:
 
     def hand_over(self, attempt):
         if attempt.received is None:
-            attempt.received, attempt.received_at = self.command, self.world.now
+            attempt.received = self.command
             attempt.arrival = next(self._arrivals)
             attempt.stated = attempt.end != "malformed"
 
@@ -148,11 +148,14 @@ class Provider:
             return self.refuse(attempt.fault)
         async with slots if quirk in ("queue", "busy") else nullcontext():
             seconds = self.work(attempt, dice)
-            if attempt.fault == "silence":
-                await asyncio.Event().wait()
-            if not attempt.body.get("stream"):
-                return await self._answer(request, attempt, seconds)
-            response = await self._stream(request, attempt, seconds)
+            try:
+                if attempt.fault == "silence":
+                    await asyncio.Event().wait()
+                if not attempt.body.get("stream"):
+                    return await self._answer(request, attempt, seconds)
+                response = await self._stream(request, attempt, seconds)
+            finally:
+                attempt.worked_until = self.world.now
         if quirk == "open stream" and not attempt.fault:
             await asyncio.Event().wait()
         return response
@@ -190,8 +193,13 @@ class Provider:
         else:
             self.hand_over(attempt)
             done = b"" if self.server.quirk == "open stream" else wire.DONE
-            await response.write(wire.answering(attempt, attempt.text) + wire.ending(attempt) + done)
+            events = [wire.answering(attempt, piece) for piece in self._pieces(attempt.text)]
+            await response.write(b"".join([*events, wire.ending(attempt), done]))
         return response
+
+    def _pieces(self, text):
+        pieces = [text[:5], text[5:15], text[15:]]
+        return accumulate(pieces) if self.server.quirk == "repeating" else pieces
 
 
 def _base_url(request):

@@ -5,10 +5,8 @@ from pathlib import Path
 
 from .model import Try
 from .provider import Provider
-from .scenario import Scenario, Step
+from .scenario import SMALLEST_SORITES, Scenario, Step
 from .user import Job, User
-
-_SMALLEST_SORITES = 6
 
 
 @dataclass(eq=False)
@@ -35,10 +33,9 @@ class Run:
     def void(self, before=float("inf")):
         """Whether a limit that the user did not set met 4 of its first 32 replies."""
         cut = [reply for reply in self.replies(before)[:32] if reply.end == "limit"]
-        if (
-            self.job.command == "horizon"
-        ):  # It grows its items until something gives, so only the smallest count.
-            cut = [reply for reply in cut if reply.terms == _SMALLEST_SORITES]
+        # A horizon grows its items until something gives, so only the smallest count.
+        if self.job.command == "horizon":
+            cut = [reply for reply in cut if reply.terms == SMALLEST_SORITES]
         return len(cut) >= 4
 
     def open_batch(self, before):

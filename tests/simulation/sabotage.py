@@ -1,70 +1,93 @@
 """One way to break each promise on purpose, to show that the simulation would notice.
 
-This is the only file here that knows the product's insides.
+Each wraps the product in a mistake, at its command line or at its HTTP client, so none knows its insides.
 """
 
-from dataclasses import replace
+import asyncio
+import re
+from pathlib import Path
 from unittest.mock import patch
 
-from syllobench.regression import check
-from syllobench.study import placement
-from syllobench.subjects import blame
-from syllobench.subjects.endpoint import cost, retries, wire
+from httpx2 import AsyncClient
+
+from syllobench import cli
 
 from .play import play
 from .scenario import scenario_of
 
 
 def ask_again_after_a_cut():
-    outcome = wire.Wire.outcome
+    async def send(request, ask):
+        response = await ask()
+        return await ask() if b'"finish_reason": "length"' in await response.aread() else response
 
-    def cut_is_a_fault(*arguments):
-        reply, fault = outcome(*arguments)
-        if reply.finish == "length":
-            fault = blame.RequestFault(blame.BROKEN_REPLY, "The reply was cut.")
-            fault.mark(reply)
-        return reply, fault
-
-    return patch.object(wire.Wire, "outcome", cut_is_a_fault)
+    return _around_replies(send)
 
 
-def resume_an_earlier_check():
-    return patch.object(check, "has_open_batch", lambda folder: True)
+def reuse_the_replies_of_earlier_commands():
+    replies = {}
+
+    async def send(request, ask):
+        key = request.url, request.content
+        if key not in replies or replies[key].is_error:
+            replies[key] = await ask()
+            await replies[key].aread()
+        return replies[key]
+
+    return _around_replies(send)
 
 
 def record_any_baseline_unasked():
-    baselines_for = check.baselines_for
-
-    def accepting(jobs, home):
-        return baselines_for([job._replace(options=replace(job.options, accept=True)) for job in jobs], home)
-
-    return patch.object(check, "baselines_for", accepting)
+    return _before_commands(lambda words: [*words, "--accept"] if words[0] == "check" else words)
 
 
-def set_aside_the_mean_under_a_cap():
-    return patch.object(cost.Prices, "at_most", lambda prices, request: None)
+def spend_a_quarter_more():
+    def more(words):
+        settings = Path("study.toml").read_text() if "--config" in words else " ".join(words)
+        budget = re.search(r"budget[ =]+([\d.]+)", settings)
+        return [*words, "--budget", str(1.25 * float(budget[1]))] if budget else words
+
+    return _before_commands(more)
 
 
-def let_the_body_replace_an_option():
-    return patch.object(wire, "_merged", lambda ours, theirs: ours | theirs)
+def let_the_body_replace_the_effort():
+    def without_effort(words):
+        if "--reasoning-effort" in words:
+            place = words.index("--reasoning-effort")
+            del words[place : place + 2]
+        return words
+
+    return _before_commands(without_effort)
 
 
 def wait_out_an_outage():
-    return patch.object(retries, "_wait", lambda state: 150)
+    async def send(request, ask):
+        while (response := await ask()).status_code == 503:
+            await response.aclose()
+            await asyncio.sleep(30)
+        return response
+
+    return _around_replies(send)
 
 
-def forget_stored_runs():
-    return patch.object(placement, "runs_in", lambda folder: [])
+def forget_stored_replies():
+    def forgetting(words):
+        if words[0] == "run":
+            for path in Path().rglob("replies.jsonl"):
+                path.write_text("")
+        return words
+
+    return _before_commands(forgetting)
 
 
 SABOTAGE = {
     1: ask_again_after_a_cut,
-    2: resume_an_earlier_check,
+    2: reuse_the_replies_of_earlier_commands,
     3: record_any_baseline_unasked,
-    4: set_aside_the_mean_under_a_cap,
-    5: let_the_body_replace_an_option,
+    4: spend_a_quarter_more,
+    5: let_the_body_replace_the_effort,
     6: wait_out_an_outage,
-    7: forget_stored_runs,
+    7: forget_stored_replies,
 }
 
 
@@ -76,3 +99,21 @@ def first_to_notice(promise, seeds):
         if breaches and not play(scenario_of(seed)).breaches:
             return seed, breaches[0]
     return None
+
+
+def _before_commands(change):
+    main = cli.main
+    return patch.object(cli, "main", lambda words: main(change(words)))
+
+
+def _around_replies(send):
+    """`send` stands between the product and each live request for a reply, and calls `ask` to make it."""
+    original = AsyncClient.send
+
+    def sending(client, request, **options):
+        def ask():
+            return original(client, request, **options)
+
+        return send(request, ask) if request.url.path.endswith(("/completions", "/responses")) else ask()
+
+    return patch.object(AsyncClient, "send", sending)

@@ -8,6 +8,7 @@ from random import Random
 
 USUAL_TOKENS, RAMBLING_TOKENS = 300, 6000
 SERVER_LIMIT = 1500
+SMALLEST_SORITES = 6  # Terms.
 
 FAULTS = {
     "throttle": "get a 429",
@@ -23,6 +24,7 @@ QUIRKS = {
     "queue": "works on two requests at a time, and queues the rest",
     "busy": "works on two requests at a time, and refuses the rest",
     "open stream": "sends no [DONE], and leaves the connection open",
+    "repeating": "repeats all the text so far in each piece of a stream",
     "pending file": "refuses a batch while its file is pending",
 }
 EXTRAS = {
@@ -154,6 +156,11 @@ PLOTS = [
     ({"items": 12, "cap": 600, "budget": 12}, [Step(event="kill", after=5), Step(event="interrupt"), Step()]),
     ({"rambles": 0.4, "limited": True, "items": 12}, [Step(), Step(), Step(edit="cap")]),
     ({"items": 48, "models": 2, "budget": None}, [Step(event="outage", after=40)]),
+    ({"items": 48, "models": 1, "budget": 30, "spread": 0, "rambles": 0, "fault": None}, [CHECK]),
+    (
+        {"models": 1, "budget": 30, "cap": None},
+        [Step(command="horizon"), Step(command="horizon", edit="budget")],
+    ),
 ]
 
 
