@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 from xml.etree.ElementTree import fromstring, tostring
@@ -31,8 +32,6 @@ FIGURES: dict[str, Callable[[Sheet, Report], None]] = {
 _STYLE: Any = {
     "font.size": 7.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],  # A browser that lacks the first has one as wide.
-    "figure.titlesize": "medium",
-    "figure.titleweight": "bold",
     "axes.titlesize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -75,9 +74,10 @@ def _drawn(report: Report, kind: str | None, style: Any = None) -> Iterator[Shee
     """The style holds while the figure is drawn, and while it is saved."""
     with mpl.rc_context(_STYLE | (style or {})), catch_warnings():
         filterwarnings("ignore", "Glyph .* missing")
-        sheet = Sheet(report.width, ", ".join(report.suites))
+        sheet = Sheet(report.width)
+        sheet.notes += [f"Suite {suite}." for suite in report.suites]
         FIGURES[figure_for(report, kind)](sheet, report)
-        sheet.finish()
+        sheet.add_legend()
         yield sheet
 
 
@@ -88,7 +88,14 @@ def draw(report: Report, kind: str | None) -> Figure:
 
 def saved(report: Report, kind: str | None, format: str) -> bytes:
     with _drawn(report, kind) as sheet:
-        return sheet.saved(format)
+        return _file(sheet, format)
+
+
+def _file(sheet: Sheet, format: str) -> bytes:
+    """The same bytes each time: the file holds no date."""
+    file, undated = BytesIO(), {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(format)
+    sheet.figure.savefig(file, format=format, dpi=200, metadata=undated)
+    return file.getvalue()
 
 
 def svg_figures(report: Report, kinds: Iterable[str] = FIGURES) -> dict[str, str]:
@@ -99,7 +106,7 @@ def svg_figures(report: Report, kinds: Iterable[str] = FIGURES) -> dict[str, str
         style = {"svg.fonttype": "none", "svg.hashsalt": str([kind, *(card.name for card in report.cards)])}
         with suppress(UsageError), _drawn(report, kind, style) as sheet:
             if sheet.telling:
-                found[kind] = _inline(sheet.saved("svg"))
+                found[kind] = _inline(_file(sheet, "svg"))
     return found
 
 

@@ -10,7 +10,7 @@ from ...tasks import Place
 from ..records.groups import Group
 from ..records.people import likenesses
 from ..records.report import Report
-from .canvas import AMBER, BLUE, GREY, Sheet, Style, names_of, wrapped
+from .canvas import AMBER, BLUE, GREY, Sheet, Style, names_of
 
 
 def form_map(sheet: Sheet, report: Report) -> None:
@@ -20,7 +20,7 @@ def form_map(sheet: Sheet, report: Report) -> None:
     # One scale of colours must mean one thing, so runs with no explanations set it for all.
     accuracy = "explained" if all(run.manifest.rules.explained for run in maps) else "simple"
     height = 0.125 * max(len({place[:2] for place in places}) for places in maps.values())
-    panels = sheet.panels(list(names_of(list(maps)).values()), "", 2.3, height + 0.5 / len(maps), beside=0.9)
+    panels = sheet.panels(list(names_of(list(maps)).values()), "", (2.3, height + 0.5 / len(maps)), 0.8)
     for axes, places in zip(panels, maps.values(), strict=True):
         rows, columns = sorted({place[:2] for place in places}), sorted({place.column for place in places})
         shares = np.full((len(rows), len(columns)), np.nan)
@@ -29,19 +29,11 @@ def form_map(sheet: Sheet, report: Report) -> None:
                 shares[rows.index(place[:2]), columns.index(place.column)] = 100 * share.value
         image = axes.imshow(shares, cmap="cividis", vmin=0, vmax=100, aspect="auto")
         axes.set_xticks(range(len(columns)), columns, rotation=90)
-        axes.set_yticks(range(len(rows)), [row for _, row in rows])
-        # The forms of one syllogistic figure make a band, which is named at its top.
-        bands = {band: y - 0.5 for y, (band, _) in reversed(list(enumerate(rows)))}
-        axes.set_yticks([*bands.values()], [wrapped(band, 0.62) for band in bands], minor=True, va="top")
-        axes.tick_params(axis="y", which="minor", length=0, pad=14)
+        axes.set_yticks(range(len(rows)), [f"{panel.partition(':')[0]} {row}" for panel, row in rows])
         axes.grid(False)
-        axes.grid(axis="y", which="minor", color="white", linewidth=1.5)
-        axes.set_axisbelow(False)
-    sheet.figure.colorbar(
-        image, ax=panels, location="bottom", aspect=40, pad=0.01, label=f"{accuracy} accuracy (%)"
-    )
+    label = f"{accuracy} accuracy (%); white: no reply"
+    sheet.figure.colorbar(image, ax=panels, location="bottom", aspect=40, pad=0.01, label=label)
     sheet.notes += dict.fromkeys(grid.means for run in maps if (grid := run.manifest.task.map))
-    sheet.notes.append("A white cell has no reply.")
 
 
 def _places(run: Group) -> dict[Place, Group]:
@@ -62,7 +54,7 @@ def humans(sheet: Sheet, report: Report) -> None:
     dots: Style = {"marker": "o", "markersize": 2.5, "markeredgewidth": 0, "linestyle": "", "alpha": 0.6}
     answers = sheet.key("each answer to each pair", dots | {"color": BLUE})
     pairs = sheet.key("right, by pair", dots | {"color": AMBER, "marker": "D", "alpha": 0.9})
-    for axes, like in zip(sheet.panels(titles, "people (%)", 1.35, 1.4), likes, strict=True):
+    for axes, like in zip(sheet.panels(titles, "people (%)", (1.1, 1.4)), likes, strict=True):
         for points, style in ((like.shares, answers), (like.accuracies, pairs)):
             axes.plot([100 * x for x, _ in points], [100 * y for _, y in points], **style)
         by_answer, by_pair = (f"{r.value:z.2f}" if r else "none" for r in (like.by_answer, like.by_pair))
