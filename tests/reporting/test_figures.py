@@ -100,7 +100,7 @@ def test_tokens_are_drawn_with_the_growth_that_fits_them(cli):
 
 
 def test_cost_joins_a_models_conditions_in_the_order_of_the_file(cli, server):
-    tokens = {"low": 10, "medium": 1000, "high": 100}
+    tokens = {"low": 100, "medium": 900, "high": 300}
     server.behave = lambda body: chat(
         solved(prompt_of(body)), usage=USAGE | {"completion_tokens": tokens[body["reasoning_effort"]]}
     )
@@ -110,8 +110,8 @@ def test_cost_joins_a_models_conditions_in_the_order_of_the_file(cli, server):
     assert cli("run", "--config", "study.toml", "--model", "m", *FEW, "--out", "study").code == 0
     figure = syllobench.figure("study", kind="cost")
     (axes,) = figure.axes
-    assert dots(axes) == [(10, 100), (1000, 100), (100, 100)] and axes.get_xlabel() == "mean output tokens"
-    assert list(axes.lines[-1].get_xdata()) == [10, 1000, 100]
+    assert dots(axes) == [(100, 100), (900, 100), (300, 100)] and axes.get_xlabel() == "mean output tokens"
+    assert list(axes.lines[-1].get_xdata()) == [100, 900, 300]
     assert legend_of(figure) == ["m", "best shortcut (explained)", "low", "medium", "high"]
 
 
@@ -208,7 +208,7 @@ def test_maps_with_and_without_explanations_show_one_thing(cli):
 @pytest.mark.parametrize(("width", "pixels"), [("one", 660), ("two", 1380)])
 def test_nothing_is_clipped_at_either_width(cli, width, pixels):
     make_run(cli, "reports/a", careful, "--task", "conclusion", *FEW, "--vary", "order", model=AWKWARD)
-    make_run(cli, "reports/b", doubles_tokens, "--task", "sorites", "--pairs", 1, model=AWKWARD)
+    make_run(cli, "reports/b", doubles_tokens, *SORITES, model=AWKWARD)
     Path("people.csv").write_text(PEOPLE)
     for kind in ("gap", "cost", "tokens", "faults", "variation", "size", "map", "humans"):
         options = ("--humans", "people.csv", "--figure", kind, "--width", width)
