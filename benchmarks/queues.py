@@ -172,7 +172,7 @@ class Run:
         faulty = self._random.random() < server.noise or server.down[0] <= now < server.down[1]
         if not admitted or faulty or (self._slots.full() and not server.queues):
             self._refused += 1
-            self._clock.after(TRIP, self._retry, request, False)
+            self._clock.after(TRIP, self._retry, request, 503 if faulty else 429)
             return
         self._slots.add(request, server.seconds * self._lengths[request.item] + max(0, server.load - now))
         self._clock.after(min(server.proxy, TIMEOUT), self._time_out, request)
@@ -191,14 +191,14 @@ class Run:
                 self._slots.abandon(request)
             # A model asked again writes another reply, so no item is too long for ever.
             self._lengths[request.item] = self._random.lognormvariate(0, self._server.sigma)
-            self._retry(request, True)
+            self._retry(request, 504)
 
-    def _retry(self, request, timed_out):
+    def _retry(self, request, status):
         request.ended, self._open = True, self._open - 1
         self._limiter.end(request.began)
-        if timed_out:
+        if status == 504:
             self._limiter.overloaded(request.began)
-        else:
+        elif status == 429:
             self._limiter.refused(request.began, request.tries, request.wait)
         backoff = min(10, 0.125 * 2 ** min(request.tries, 10)) * self._random.uniform(0.5, 1)
         asked = request.wait * self._random.uniform(1, 1.2)

@@ -39,12 +39,11 @@ class Account:
         for entry in Ledger(self.folder).entries:
             self.add(entry.tag, Hold(len(entry.keys), entry.weight, entry.at_most))
 
-    def add(self, key: str, hold: Hold) -> None:
+    def add(self, key: str, hold: Hold, *, live: bool = False) -> None:
         self._holds[key] = self._holds.get(key, Hold(0)).plus(hold)
         self.held = self.held.plus(hold)
-
-    def sent(self, key: str) -> None:
-        self._live[key] = time.monotonic(), self.spending.priced
+        if live:
+            self._live[key] = time.monotonic(), self.spending.priced
 
     def remove(self, key: str) -> None:
         self._live.pop(key, None)

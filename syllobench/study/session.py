@@ -94,17 +94,16 @@ class Session:
         self.stopping.set()
         self._budget.changed.set()
 
-    def reserve(self, key: str, hold: Hold) -> bool:
+    def reserve(self, key: str, hold: Hold, *, live: bool = False) -> bool:
         allowed = self._budget.allows(self.account, hold)
         if isinstance(allowed, Halt):
             self.stop(allowed)
         elif allowed:
-            self.account.add(key, hold)
+            self.account.add(key, hold, live=live)
         return allowed is True
 
     def begin(self, question: Question, hold: Hold) -> bool:
-        if allowed := self.reserve(question.item.id, hold):
-            self.account.sent(question.item.id)
+        if allowed := self.reserve(question.item.id, hold, live=True):
             self._in_flight.begin(question, hold.at_most)
         return allowed
 

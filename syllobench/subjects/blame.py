@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Container, Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -130,12 +130,15 @@ SILENCES = (TIMED_OUT, GATEWAY_TIMEOUT, DROPPED)
 class RequestFault(Exception):
     """`response` is what the server sent, which may hold usage. `wait` is the seconds that it asks for."""
 
-    def __init__(self, cause: Cause, said: str, response: Any = None, wait: float = 0) -> None:
+    def __init__(
+        self, cause: Cause, said: str, response: Any = None, wait: float = 0, status: int = 0
+    ) -> None:
         super().__init__(f"{said} {cause.advice}".strip())
         self.cause = cause
         self.said = said
         self.response = response
         self.wait = wait
+        self.status = status
         self.began = time.monotonic()
         self.oldest = True
         """No request that was sent before this one is still open."""
@@ -179,7 +182,7 @@ def classify(status: int, response: Any, headers: Mapping[str, str]) -> RequestF
         cause = NOT_AGAIN
     elif cause in (REJECTED, BAD_FIELD) and re.search(r"response_format|json_schema", words):
         said += " Try without --structured."
-    return RequestFault(cause, said, response, wait)
+    return RequestFault(cause, said, response, wait, status)
 
 
 def finish_of(ending: str) -> Finish:
@@ -243,7 +246,8 @@ def retry_after(headers: Mapping[str, str]) -> float:
         with suppress(KeyError, ValueError):
             return max(0.0, float(headers[name]) / per_second)
     with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+        until = datetime.strptime(headers["retry-after"], "%a, %d %b %Y %H:%M:%S GMT")
+        return max(0.0, until.replace(tzinfo=UTC).timestamp() - time.time())
     return 0.0
 
 

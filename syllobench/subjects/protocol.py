@@ -1,12 +1,14 @@
 """What a subject is given, and what it gives back."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from ..items.item import Item
+
+if TYPE_CHECKING:
+    import asyncio
 
 
 class Question(NamedTuple):
@@ -108,7 +110,7 @@ class RunControl(Protocol):
     """The run, as a subject sees it."""
 
     folder: Path
-    stopping: asyncio.Event
+    stopping: "asyncio.Event"
     """Once set, start nothing new, deliver what is in flight, and return."""
     retries: int
 

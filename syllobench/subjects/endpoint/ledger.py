@@ -24,6 +24,9 @@ class Submission:
     """These two are of its `Hold`."""
 
 
+_FORMAT = TypeAdapter(list[Submission])
+
+
 def has_open_batch(folder: Path) -> bool:
     return (folder / "batches.json").exists()
 
@@ -31,11 +34,8 @@ def has_open_batch(folder: Path) -> bool:
 class Ledger:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "batches.json"
-        self._format = TypeAdapter(list[Submission])
         try:
-            self.entries = (
-                self._format.validate_json(self._path.read_bytes()) if has_open_batch(folder) else []
-            )
+            self.entries = _FORMAT.validate_json(self._path.read_bytes()) if has_open_batch(folder) else []
         except ValidationError:
             raise UsageError(f"{self._path} is damaged. Delete it to submit its questions again.") from None
 
@@ -52,6 +52,6 @@ class Ledger:
 
     def save(self) -> None:
         if self.entries:
-            write_atomically(self._path, [self._format.dump_json(self.entries).decode()])
+            write_atomically(self._path, [_FORMAT.dump_json(self.entries).decode()])
         else:
             self._path.unlink(missing_ok=True)

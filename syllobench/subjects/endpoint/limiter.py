@@ -12,7 +12,7 @@ from math import inf
 _FIRST, _MOST = 4, 512
 # A reply adds this many places. After an overload it adds none, and then one more for every so many replies.
 _GROWTH, _RECOVERY = 7, 2000
-# Some servers refuse a share of requests whatever the load, but seldom the same one several times.
+# A refusal that names no wait may be a moment's crowding, so it counts only if it comes this often to one request.
 _REFUSALS = 3
 # Requests that are sent within so many seconds may arrive in any order.
 _CONNECTING = 0.3
@@ -61,7 +61,7 @@ class Limiter:
         self._growth = min(self._growth + 1 / _RECOVERY, _GROWTH)
 
     def refused(self, began: float, tries: int, wait: float) -> None:
-        """While no reply comes, the server is down or its quota is spent, and asking for less again shows nothing."""
+        """For a 429. While no reply comes, the quota is spent, and asking for less again shows nothing."""
         if (tries >= _REFUSALS or wait >= 1) and self._replies and self._replies[-1] > self._halved_at:
             self.overloaded(began)
 

@@ -107,7 +107,7 @@ class Live:
         if not fault:
             limiter.answered(began)
             fault = await self._check_context(question, reply, response)
-        elif fault.cause is blame.THROTTLED:
+        elif fault.cause is blame.THROTTLED and fault.status < 500:  # A 503 comes however little we ask.
             limiter.refused(began, tries, fault.wait)
         elif fault.cause.overload:
             limiter.overloaded(began)

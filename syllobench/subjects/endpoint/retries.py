@@ -44,6 +44,7 @@ class Retries:
 
     async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Repeats an attempt through the server's faults. Raises the last if they last, or the run stops."""
+        successes = self.successes
         try:
             # Most requests succeed at once, and setting up tenacity would add a tenth to their cost.
             result = await attempt()
@@ -51,7 +52,7 @@ class Retries:
             retrying = AsyncRetrying(
                 retry=retry_if_exception(_may_pass),
                 wait=_wait,
-                stop=_Tries(self),
+                stop=_Tries(self, successes),
                 before_sleep=self._announce,
                 sleep=partial(pause, self._run),
                 reraise=True,
@@ -100,9 +101,9 @@ class Retries:
 class _Tries:
     """Says when one request has had its tries."""
 
-    def __init__(self, shared: Retries) -> None:
+    def __init__(self, shared: Retries, successes: int) -> None:
         self._shared = shared
-        self._successes = shared.successes
+        self._successes = successes
         self._used = self._billed = 0
 
     def __call__(self, state: RetryCallState) -> bool:

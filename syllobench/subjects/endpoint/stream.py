@@ -13,7 +13,6 @@ _RESPONSES_ENDS = ("response.completed", "response.incomplete", "response.failed
 _KEPT = ("model", "provider", "service_tier", "system_fingerprint", "usage", "error")
 # Parsing each event of a long reply costs several times as much as picking their pieces out together.
 _PIECE = r'"delta": ?\{"%s": ?"([^"\\\n]*+(?:\\.[^"\\\n]*+)*+)"\}'
-_BLOCK = 16_384
 _ENDING = re.compile(rb'"finish_reason": ?"')
 # Ollama ends a stream without a word once a model has given one token about thirty times over.
 _LOOPING = re.compile(r"(\s?\S{1,20})\1{24}$")
@@ -78,10 +77,6 @@ class Stream:
         return bool(ended) and not self._damaged
 
     def feed(self, chunk: bytes) -> None:
-        for start in range(0, len(chunk), _BLOCK):
-            self._feed_block(chunk[start : start + _BLOCK])
-
-    def _feed_block(self, chunk: bytes) -> None:
         self._rest += chunk
         if b"\n" not in chunk and b"\r" not in chunk:
             return

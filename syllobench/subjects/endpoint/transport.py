@@ -17,6 +17,8 @@ _SDK_HEADERS = {b"content-type", b"content-length"}
 _OUR_HEADERS = {"Accept-Encoding": "gzip", "User-Agent": f"syllobench/{__version__}"}
 # A NAT forgets a connection that is silent while the model thinks. macOS calls the first TCP_KEEPALIVE.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
+# Each layer above holds on to its last block while it waits for the next.
+_BLOCK = 16_384
 
 
 def kept_alive(address: tuple[Any, ...]) -> socket.socket:
@@ -67,7 +69,7 @@ class _Download(httpx2.AsyncByteStream):
         self._response = response
 
     def __aiter__(self) -> AsyncIterator[bytes]:
-        return self._response.content.iter_any()
+        return self._response.content.iter_chunked(_BLOCK)
 
     async def aclose(self) -> None:
         self._response.release()
