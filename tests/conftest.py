@@ -9,6 +9,7 @@ import pytest
 
 from syllobench.cli import main
 from tests.server import Server
+from tests.simulation.world import World
 
 
 class Result(NamedTuple):
@@ -85,6 +86,22 @@ def server(server_class, monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", running.url)
         yield running
         assert not running.bugs
+
+
+@pytest.fixture
+def world():
+    with World() as running:
+        yield running
+
+
+@pytest.fixture
+def virtual(world, server_class, monkeypatch):
+    """As `server`, on a virtual clock and network, for behaviour that takes time."""
+    server = server_class()
+    server.url = f"{world.serve(server.app)}/v1"
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    yield server
+    assert not server.bugs
 
 
 @pytest.fixture

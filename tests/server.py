@@ -34,6 +34,8 @@ def write_reply(item, satisfiable):
 
 def prompt_of(body):
     """The item's own: the turn after any examples and before any feedback."""
+    if "prompt" in body:
+        return body["prompt"].rpartition("Question:\n")[2].removesuffix("\n\nAnswer:\n")
     turns = [turn["content"] for turn in body.get("messages", body.get("input")) if turn["role"] == "user"]
     return next((turn for turn in reversed(turns) if not turn.startswith("That reply was checked")), turns[0])
 
@@ -49,6 +51,14 @@ def chat(text, *, finish="stop", model="m-1", usage=USAGE, **message):
         "message": {"role": "assistant", "content": text, **message},
     }
     return {"id": "c", "object": "chat.completion", "model": model, "choices": [choice], "usage": usage}
+
+
+def completion(text, *, finish="stop", model="m-1"):
+    return {"model": model, "choices": [{"index": 0, "finish_reason": finish, "text": text}], "usage": USAGE}
+
+
+def used(read, written, **more):
+    return {"prompt_tokens": read, "completion_tokens": written, **more}
 
 
 def error(status, message="Something went wrong", headers=None, **fields):
@@ -69,6 +79,7 @@ class Server:
         self.in_flight = self.most_in_flight = 0
         self.app = web.Application(client_max_size=2**30, middlewares=[self._catch])
         self.app.router.add_post("/v1/chat/completions", self._complete)
+        self.app.router.add_post("/v1/completions", self._complete)
         self.app.router.add_post("/v1/responses", self._complete)
         self.app.router.add_get("/v1/models", self._models)
         self.app.router.add_post("/hook/secret-path", self._hook)
@@ -111,7 +122,7 @@ class Server:
         if answer is None:
             answer = solved(prompt_of(body))
         if isinstance(answer, str):
-            answer = chat(answer, model=self.version)
+            answer = (completion if "prompt" in body else chat)(answer, model=self.version)
         return web.json_response(answer) if isinstance(answer, dict) else answer
 
     async def _complete(self, request):

@@ -9,9 +9,9 @@ from random import Random
 
 import pytest
 from aiohttp import web
-from syllobench.subjects.completions import STOP, completion_text
 
 import syllobench
+from syllobench.subjects.completions import STOP, completion_text
 from tests.server import Server, prompt_of, solved, unexplained
 
 pytestmark = pytest.mark.skipif(not find_spec("lm_eval"), reason="the harness extra is not installed")

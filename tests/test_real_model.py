@@ -89,4 +89,4 @@ def test_a_real_model_is_scored(cli, ollama):
 
     # A small context, since filling the default one takes a minute.
     cut = cli(*common, "--model", "cramped", "--max-tokens", 3, "--limit", 1, "--out", "cramped")
-    assert cut.code == 3 and "context of 300 tokens" in cut.said and "OLLAMA_CONTEXT_LENGTH" in cut.said
+    assert cut.code == 2 and "cut the prompt" in cut.said and "OLLAMA_CONTEXT_LENGTH" in cut.said

@@ -5,8 +5,9 @@ from random import Random
 import pytest
 from aiohttp import web
 
-from syllobench.subjects.endpoint import batch, batch_api
-from tests.server import Server, chat, error
+from syllobench.subjects.endpoint import batch
+from tests.endpoint.helpers import row
+from tests.server import USAGE, Server, chat, error
 
 
 class BatchServer(Server):
@@ -16,7 +17,9 @@ class BatchServer(Server):
         self.hold, self.queue_limit, self.most_queued = False, None, 0
         self.ending = lambda number: ("completed", 1)
         self.after_create = lambda: None
+        self.file_status = lambda: "processed"
         self.app.router.add_post("/v1/files", self._upload)
+        self.app.router.add_get("/v1/files/{id}", self._describe)
         self.app.router.add_get("/v1/files/{id}/content", self._content)
         self.app.router.add_delete("/v1/files/{id}", self._delete)
         self.app.router.add_post("/v1/batches", self._create)
@@ -34,7 +37,13 @@ class BatchServer(Server):
         form = await request.post()
         assert form["purpose"] == "batch"
         with form["file"].file as file:
-            return web.json_response({"id": self._store([json.loads(line) for line in file])})
+            name = self._store([json.loads(line) for line in file])
+        return web.json_response({"id": name, "status": self.file_status()})
+
+    async def _describe(self, request):
+        if self.lost(request):
+            return error(404)
+        return web.json_response({"id": request.match_info["id"], "status": self.file_status()})
 
     async def _delete(self, request):
         self.deleted.add(request.match_info["id"])
@@ -47,6 +56,8 @@ class BatchServer(Server):
         return web.Response(text="\n".join(json.dumps(line, ensure_ascii=False) for line in lines))
 
     async def _create(self, request):
+        if self.file_status() == "pending":
+            return error(400, "The input file is not in a processed state.", code="invalidPayload")
         job = {**await request.json(), "id": str(len(self.batches)), "status": "in_progress"}
         lines = self.requests(job)
         assert len({line["custom_id"] for line in lines}) == len(lines)
@@ -100,11 +111,6 @@ def server_class():
 COMMAND = ("run", "--model", "gpt-5", "--surface", "random", "--limit", 60, "--batch")
 
 
-def row(cli):
-    (only,) = cli("report", "--format", "json").json
-    return only
-
-
 def test_a_batch_costs_half(cli, server):
     assert cli(*COMMAND).code == 0
     assert len(server.batches) == 1 and not server.headers
@@ -123,18 +129,18 @@ def test_waves_stay_under_the_queue_cap(cli, server):
     assert server.most_queued <= 21 and len(server.bodies) == 60
 
 
-def test_a_lower_queue_cap_is_found(cli, server):
-    server.queue_limit = 20
-    assert cli(*COMMAND).code == 0 and len(server.bodies) == 60
+def test_a_lower_queue_cap_is_found(cli, virtual):
+    virtual.queue_limit = 20
+    assert cli(*COMMAND).code == 0 and len(virtual.bodies) == 60
 
 
-def test_failed_and_expired_items_are_picked_up(cli, server):
-    server.ending = lambda number: [("expired", 0.5), ("completed", 0), ("completed", 1), ("completed", 1)][
+def test_failed_and_expired_items_are_picked_up(cli, virtual):
+    virtual.ending = lambda number: [("expired", 0.5), ("completed", 0), ("completed", 1), ("completed", 1)][
         number
     ]
-    server.behave = lambda body: error(500) if len(server.bodies) in (3, 40) else None
+    virtual.behave = lambda body: error(500) if len(virtual.bodies) in (3, 40) else None
     assert cli(*COMMAND).code == 0
-    assert row(cli)["right_explained"] == 60 and len(server.bodies) == 62
+    assert row(cli)["right_explained"] == 60 and len(virtual.bodies) == 62
 
 
 def test_a_lost_answer_to_the_submission_does_not_submit_twice(cli, server):
@@ -172,7 +178,7 @@ def test_a_batch_of_rejections_is_a_configuration_error(cli, server):
     assert result.code == 2 and "Bad field" in result.err and len(server.batches) == 1
 
 
-def test_a_budget_holds_in_batches(cli, server):
+def test_a_budget_holds_in_batches(cli, virtual):
     assert cli(*COMMAND, "--budget", 0.03).code == 3
     assert 0.028 < row(cli)["run_cost"] <= 0.03
 
@@ -182,10 +188,10 @@ def test_the_cap_is_enforced_in_batches_too(cli, server):
     assert result.code == 2 and "ignores --max-tokens" in result.err and row(cli)["missing"] == 60
 
 
-def test_a_queue_that_others_have_filled_stops_the_run(cli, server):
-    server.queue_limit = 0.5
+def test_a_queue_that_others_have_filled_stops_the_run(cli, virtual):
+    virtual.queue_limit = 0.5
     result = cli(*COMMAND)
-    assert result.code == 3 and "batch queue is full" in result.err and len(server.batches) < 10
+    assert result.code == 3 and "batch queue is full" in result.err and len(virtual.batches) < 10
 
 
 def test_a_refused_submission_does_not_tie_the_run_to_batches(cli, server):
@@ -200,11 +206,6 @@ def test_a_server_without_batches_says_so(cli):
     assert result.code == 2 and "no Batch API" in result.err
 
 
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(batch_api, "_PAUSES_AFTER_404", (0, 0))
-
-
 @pytest.mark.parametrize("where", ["/content", "/batches/0"])
 def test_a_stray_404_pays_for_nothing_twice(cli, server, where):
     strays = [True]
@@ -212,22 +213,22 @@ def test_a_stray_404_pays_for_nothing_twice(cli, server, where):
     assert cli(*COMMAND).code == 0 and (len(server.batches), len(server.bodies), strays) == (1, 60, [])
 
 
-def test_a_batch_that_the_server_has_forgotten_is_submitted_again(cli, server, impatient):
+def test_a_batch_that_the_server_has_forgotten_is_submitted_again(cli, virtual):
     def forget(request):
-        server.batches[0]["metadata"] = None
+        virtual.batches[0]["metadata"] = None
         return request.path.endswith("/batches/0")
 
-    server.lost = forget
+    virtual.lost = forget
     result = cli(*COMMAND)
-    assert result.code == 0 and "no longer knows" in result.err and len(server.bodies) == 60
+    assert result.code == 0 and "no longer knows" in result.err and len(virtual.bodies) == 60
 
 
-def test_another_option_does_not_leave_a_paid_batch_without_a_word(cli, server):
-    server.lost = lambda request: True
-    server.after_create = lambda: error(500, headers={"x-should-retry": "false"})
+def test_another_option_does_not_leave_a_paid_batch_without_a_word(cli, virtual):
+    virtual.lost = lambda request: True
+    virtual.after_create = lambda: error(500, headers={"x-should-retry": "false"})
     assert cli(*COMMAND).code == 3
     result = cli(*COMMAND[:-1], "--temperature", 0)
-    assert "paid for and not collected" in result.said and "--temperature" in result.err
+    assert "paid for and not collected" in result.said and "--out reports/" in result.err
 
 
 def test_a_full_queue_at_submission_makes_smaller_waves(cli, server):
@@ -260,15 +261,44 @@ def test_a_batch_blames_and_bills_as_the_live_path_does(cli, server):
     odd = [
         chat("", finish="length"),
         chat("", finish="error"),
-        error(400, "Failed", code="json_validate_failed"),
+        error(400, "Failed", code="json_validate_failed", usage=USAGE),
     ]
     server.behave = lambda body: odd.pop() if odd else None
-    assert cli(*COMMAND).code == 3
-    assert (row(cli)["missing"], row(cli)["unreadable"], len(server.bodies)) == (1, 1, 61)
-    assert row(cli)["run_cost"] == pytest.approx(60 * 0.00225 / 2)
+    assert cli(*COMMAND).code == 0
+    assert (row(cli)["cut_off"], row(cli)["unreadable"], len(server.bodies)) == (1, 2, 61)
+    assert row(cli)["run_cost"] == pytest.approx(61 * 0.00225 / 2)
 
 
 def test_a_batch_price_that_is_not_half_is_the_listed_one(cli, server):
     server.version = "gpt-3.5-turbo-1106"
     cli(*COMMAND)
     assert row(cli)["run_cost"] == pytest.approx(60 * (1000 * 1 + 100 * 2) / 1e6)
+
+
+def test_a_batch_waits_until_its_file_has_been_checked(cli, virtual, world):
+    virtual.file_status = lambda: "pending" if world.now < 200 else "processed"
+    assert cli(*COMMAND).code == 0 and len(virtual.batches) == 1
+
+
+@pytest.mark.parametrize("stuck", ["file", "batch"])
+def test_a_batch_that_never_ends_stops_the_command_and_is_collected_later(
+    cli, virtual, world, monkeypatch, stuck
+):
+    monkeypatch.setattr(batch, "_LONGEST_HOURS", 1)
+    virtual.hold, virtual.file_status = True, lambda: "pending" if stuck == "file" else "processed"
+    assert cli(*COMMAND).code == 3 and world.now < 3700
+    virtual.hold, virtual.file_status = False, lambda: "processed"
+    assert cli(*COMMAND).code == 0 and (len(virtual.batches), len(virtual.bodies)) == (1, 60)
+
+
+def test_results_that_are_gone_are_asked_for_again(cli, virtual):
+    virtual.lost = lambda request: "/files/file-1" in request.path
+    result = cli(*COMMAND)
+    assert result.code == 0 and "no longer has the results" in result.err and len(virtual.batches) == 2
+
+
+def test_results_that_the_server_has_and_will_not_send_are_not_paid_for_again(cli, virtual):
+    virtual.lost = lambda request: request.path.endswith("/content")
+    assert cli(*COMMAND).code == 3
+    virtual.lost = lambda request: False
+    assert cli(*COMMAND).code == 0 and len(virtual.batches) == 1

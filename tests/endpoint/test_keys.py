@@ -23,6 +23,8 @@ def account(monkeypatch):
         monkeypatch.setenv(f"OPENAI_{name}", f"mine-{name}")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: mine-team")
     monkeypatch.setenv("OPENROUTER_API_KEY", "router-key")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "claude-key")
+    monkeypatch.setenv("GEMINI_API_KEY", "gemini-key")
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-key")
 
 
@@ -70,6 +72,8 @@ def test_a_key_given_in_place_of_its_variable_is_not_repeated(cli, server):
         ("https://eu.api.openai.com/v1", "mine-API_KEY"),
         ("https://openrouter.ai/api/v1", "router-key"),
         (AZURE, "azure-key"),
+        ("https://api.anthropic.com/v1/", "claude-key"),
+        ("https://generativelanguage.googleapis.com/v1beta/openai/", "gemini-key"),
         ("http://api.openai.com/v1", None),
         ("https://api.openai.com.example/v1", None),
         ("https://notopenrouter.ai/v1", None),
@@ -94,9 +98,9 @@ def test_a_password_in_the_url_is_sent_and_not_kept(cli, server, account):
     assert server.headers[0]["Authorization"] == f"Basic {b64encode(b'me:p@ssword').decode()}"
 
 
-@pytest.mark.parametrize("proxy", ["socks5://me:password@127.0.0.1:1", "http://127.0.0.1:port"])
-def test_an_unusable_proxy_is_refused_unless_it_is_bypassed(cli, server, monkeypatch, proxy):
-    monkeypatch.setenv("ALL_PROXY", proxy)
+@pytest.mark.parametrize("proxy", ["socks5://me:password@{}", "http://{}x"])
+def test_an_unusable_proxy_is_refused_unless_it_is_bypassed(cli, server, other, monkeypatch, proxy):
+    monkeypatch.setenv("ALL_PROXY", proxy.format(other.root.removeprefix("http://")))
     result = cli(*RUN)
     assert result.code == 2 and result.err.count("\n") == 1 and "password" not in result.err
     assert not server.bodies and not Path("reports").exists()
@@ -154,7 +158,7 @@ def test_a_run_that_stored_a_value_in_the_clear_still_resumes(cli, server):
     command = (*RUN, "--body", "mode=plain", "--out", "run")
     cli(*command)
     manifest = json.loads(Path("run/run.json").read_text())
-    manifest["sampling"]["body"] = ['mode="plain"']
+    manifest["format"], manifest["sampling"]["body"] = 2, ['mode="plain"']
     Path("run/run.json").write_text(json.dumps(manifest))
     assert "nothing to ask" in cli(*command).err
 

@@ -91,7 +91,7 @@ def test_extra_headers_and_fields_are_sent_and_no_secret_is_kept(cli, server, mo
 
 def ollama(body):
     tokens = min(500, body.get("max_tokens", 500))
-    return chat("...", finish="length", usage={"prompt_tokens": 1, "completion_tokens": tokens})
+    return chat("...", finish="length", usage={"prompt_tokens": 600, "completion_tokens": tokens})
 
 
 @pytest.mark.parametrize("model", ["local", "gpt-5"])
@@ -156,11 +156,11 @@ def message(text, kind="text", **more):
             ),
             ("right_explained", None),
         ),
-        ("chat", lambda good: chat(None, finish="length"), ("missing", "no_reply")),
+        ("chat", lambda good: chat(None, finish="length"), ("unreadable", "cut_off")),
         (
             "chat",
             lambda good: error(400, "max_tokens or model output limit was reached"),
-            ("missing", "no_reply"),
+            ("unreadable", "cut_off"),
         ),
         ("chat", lambda good: chat(None, refusal="No."), ("unreadable", "refusal")),
         ("chat", lambda good: chat("", finish="content_filter"), ("missing", "rejected")),
@@ -187,14 +187,14 @@ def message(text, kind="text", **more):
         (
             "responses",
             lambda good: responses(status="incomplete", reason="max_output_tokens"),
-            ("missing", "no_reply"),
+            ("unreadable", "cut_off"),
         ),
         (
             "responses",
             lambda good: responses(status="incomplete", reason="reasoning_deadline_exceeded"),
             ("unreadable", "cut_off"),
         ),
-        ("responses", lambda good: responses(status="incomplete"), ("missing", "no_reply")),
+        ("responses", lambda good: responses(status="incomplete"), ("unreadable", "cut_off")),
         ("responses", lambda good: responses(status="failed"), ("missing", "no_reply")),
     ],
 )
@@ -239,20 +239,6 @@ def test_a_reply_that_reaches_the_cap_is_cut_off_whatever_its_status(cli, server
     assert outcomes(cli) == {("unreadable", "cut_off")}
 
 
-@pytest.mark.parametrize(
-    ("spelling", "reset"),
-    [
-        ("anthropic-ratelimit-tokens-{}", "2027-01-02T15:00:30Z"),
-        ("x-ratelimit-{}-tokens-minute", "30"),
-        ("x-ratelimit-{}-tokens", "1798902030"),
-    ],
-)
-def test_other_spellings_of_a_quota_are_read(spelling, reset):
-    fields = {"limit": "6000", "remaining": "3000", "reset": reset}
-    headers = {spelling.format(name): value for name, value in fields.items()}
-    assert read_quota(headers, "tokens") == (6000, 3000, 100)
-
-
 def test_the_api_makes_room_for_its_connections(server):
     resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -262,3 +248,83 @@ def test_the_api_makes_room_for_its_connections(server):
         assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 512
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_options_and_body_are_merged_field_by_field(cli, server):
+    server.behave = lambda body: responses(message("Hm."))
+    options = ("--api", "responses", "--reasoning-effort", "high", "--body", 'reasoning={"summary":"auto"}')
+    assert cli("run", "--model", "m", "--limit", 1, *options).code == 0
+    assert server.bodies[0]["reasoning"] == {"effort": "high", "summary": "auto"}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--temperature", 0, "--body", "temperature=1"),
+        ("--max-tokens", 500, "--body", "max_completion_tokens=900"),
+        ("--structured", "--body", 'response_format={"type":"json_object"}'),
+        ("--api", "responses", "--reasoning-effort", "high", "--body", 'reasoning={"effort":"low"}'),
+        ("--api", "completions", "--body", "prompt=Hello"),
+    ],
+)
+def test_a_clash_between_an_option_and_the_body_is_refused(cli, server, options):
+    result = cli("run", "--model", "m", *options)
+    assert result.code == 2 and "--body" in result.err and not server.bodies
+
+
+@pytest.mark.parametrize(
+    ("api", "answer"),
+    [
+        ("chat", chat(None, finish="tool_calls")),
+        ("chat", chat("", tool_calls=[{"id": "1", "type": "function", "function": {"name": "solve"}}])),
+        ("responses", responses({"type": "function_call", "call_id": "1", "name": "solve"})),
+    ],
+)
+def test_a_call_to_a_function_stops_the_run(cli, server, api, answer):
+    server.behave = lambda body: answer
+    result = cli("run", "--model", "m", "--api", api, "--body", 'tools=[{"type":"function"}]')
+    assert (result.code, result.out) == (2, "") and "called a tool" in result.err and len(server.bodies) <= 4
+
+
+@pytest.mark.parametrize(
+    ("api", "answer"),
+    [
+        ("chat", lambda good: chat(good, executed_tools=[{"type": "code_interpreter"}])),
+        ("responses", lambda good: responses({"type": "code_interpreter_call"}, message(good))),
+    ],
+)
+def test_a_tool_that_the_server_ran_is_recorded_and_reported(cli, server, api, answer):
+    server.behave = lambda body: answer(solved(prompt_of(body)))
+    result = cli("run", "--model", "m", "--api", api, "--limit", 3, "--out", "run")
+    assert result.code == 0 and "The server ran code_interpreter for 3 of the replies" in result.said
+    assert {reply["tools"] for reply in stored()} == {"code_interpreter"}
+
+
+def test_each_sample_has_a_seed_of_its_own_and_keeps_it(cli, server):
+    def seeds(out):
+        server.bodies.clear()
+        cli(
+            "run",
+            "--model",
+            "m",
+            "--limit",
+            1,
+            "--samples",
+            8,
+            "--temperature",
+            1,
+            "--body",
+            "seed=42",
+            "--out",
+            out,
+        )
+        return {body["seed"] for body in server.bodies}
+
+    first = seeds("first")
+    assert len(first) == 8 and 42 in first and seeds("second") == first
+
+
+def test_replies_that_are_all_empty_are_called_so(cli, server):
+    server.behave = lambda body: chat(None)
+    said = cli("run", "--model", "m", "--limit", 5, "--structured").said
+    assert "empty" in said and "--shots" not in said

@@ -1,55 +1,30 @@
 import asyncio
 import json
+import re
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
 from random import Random
 
 import pytest
-from aiohttp import web
 
 from syllobench.subjects.blame import RequestFault
 from syllobench.subjects.endpoint.stream import Stream
-from tests.server import USAGE, error, prompt_of, solved
+from tests.endpoint.helpers import (
+    chat_events,
+    encoded,
+    events_for,
+    live_stream,
+    piece,
+    responses_events,
+    row,
+    sse,
+)
+from tests.server import error, prompt_of, solved
 
 RUN = ("run", "--model", "gpt-5", "--limit", 8)
-
-
-def pieces(text, size=7):
-    return [text[start : start + size] for start in range(0, len(text), size)]
-
-
-def chat_events(text, usage=USAGE):
-    deltas = [{"role": "assistant"}, {"reasoning_content": "hm"}, *({"content": one} for one in pieces(text))]
-    events = [{"model": "m-1", "choices": [{"delta": delta, "finish_reason": None}]} for delta in deltas]
-    return [*events, {"choices": [{"delta": {}, "finish_reason": "stop"}]}, {"choices": [], "usage": usage}]
-
-
-def responses_events(text):
-    output = [{"type": "message", "content": [{"type": "output_text", "text": text}]}]
-    response = {
-        "status": "completed",
-        "output": output,
-        "usage": {"input_tokens": 1000, "output_tokens": 100},
-    }
-    return [
-        {"type": "response.created", "response": {"status": "in_progress", "output": []}},
-        *({"type": "response.output_text.delta", "delta": one} for one in pieces(text)),
-        {"type": "response.completed", "response": response},
-    ]
-
-
-def events_for(body):
-    text = solved(prompt_of(body))
-    if "input" in body:
-        return responses_events(text)
-    return chat_events(text, USAGE if "stream_options" in body else None)
-
-
-def sse(events, end="data: [DONE]\n\n"):
-    text = "".join(f"data: {json.dumps(event)}\n\n" for event in events) + end
-    return web.Response(text=text, content_type="text/event-stream")
-
-
-def row(cli):
-    return cli("report", "--by", "run", "--format", "json").json[0]
+STREAMS = (sys.executable, Path(__file__).parents[2] / "benchmarks" / "overhead.py", "streams")
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])
@@ -64,26 +39,92 @@ def test_a_stream_is_scored_and_priced(cli, server, api):
 def test_a_stream_that_breaks_off_is_never_a_short_reply(cli, server, api, end):
     server.behave = lambda body: sse(events_for(body)[:-2], end)
     assert cli(*RUN, "--api", api, "--stream", "--retries", 0).code == 3
-    assert row(cli)["missing"] == 8 and row(cli)["run_estimated_extra_cost"] > 0
+    assert row(cli)["missing"] == 8
 
 
-@pytest.mark.parametrize("api", ["chat", "responses"])
-def test_a_stream_with_a_terse_ending_is_whole(cli, server, api):
+def test_a_last_event_that_does_not_repeat_the_output_is_whole(cli, server):
     def behave(body):
-        *events, before_last, last = events_for(body)
-        if api == "chat":  # No finish reason.
-            return sse([*events, last])
-        last["response"]["output"] = []
-        return sse([*events, before_last, last])
+        events = events_for(body)
+        events[-1]["response"]["output"] = []
+        return sse(events)
 
     server.behave = behave
-    assert cli(*RUN, "--api", api, "--stream").code == 0 and row(cli)["right_explained"] == 8
+    assert cli(*RUN, "--api", "responses", "--stream").code == 0 and row(cli)["right_explained"] == 8
 
 
-def test_a_stream_that_loses_only_its_usage_is_scored_and_estimated(cli, server):
+@pytest.mark.parametrize(
+    "broken",
+    [
+        lambda events: sse([piece(" ")] * 30, ""),
+        lambda events: sse([piece("\n")] * 30, ""),
+        lambda events: sse([*events[:4], events[-1]]),
+    ],
+    ids=["spaces", "newlines", "usage and DONE"],
+)
+def test_a_stream_that_states_no_ending_is_retried(cli, server, broken):
+    server.behave = lambda body: (broken if len(server.bodies) <= 2 else sse)(events_for(body))
+    assert cli(*RUN, "--stream").code == 0
+    assert (row(cli)["right_explained"], row(cli)["asked_again"], len(server.bodies)) == (8, 2, 10)
+
+
+def test_pieces_that_each_repeat_all_the_text_so_far_are_scored_rightly(cli, server):
+    def behave(body):
+        text = solved(prompt_of(body))
+        return sse([*(piece(text[:end]) for end in range(7, len(text) + 7, 7)), *chat_events("")[-2:]])
+
+    server.behave = behave
+    assert cli(*RUN, "--stream").code == 0 and row(cli)["right_explained"] == 8
+
+
+def test_a_whole_reply_on_a_connection_left_open_is_scored(cli, server):
+    async def left_open(body):
+        yield encoded(events_for(body))
+        await asyncio.Event().wait()
+
+    server.behave = lambda body: live_stream(left_open(body))
+    assert cli(*RUN, "--stream").code == 0 and row(cli)["right_explained"] == len(server.bodies) == 8
+
+
+def test_usage_that_never_comes_is_not_waited_for_long(cli, virtual, world):
+    async def left_open(body):
+        yield encoded(events_for(body)[:-1])
+        await asyncio.Event().wait()
+
+    virtual.behave = lambda body: live_stream(left_open(body))
+    assert cli(*RUN, "--stream").code == 0 and row(cli)["right_explained"] == 8 and world.now < 30
+
+
+def test_keep_alive_comments_do_not_defeat_the_timeout(cli, virtual, world):
+    async def pings():
+        while True:
+            yield b": ping\n\n"
+            await asyncio.sleep(5)
+
+    virtual.behave = lambda body: live_stream(pings())
+    result = cli("run", "--model", "m", "--limit", 1, "--stream", "--timeout", 60, "--retries", 0)
+    assert result.code == 3 and "silent for --timeout 60" in result.err and world.now < 65
+
+
+def test_a_stream_with_no_end_is_cut_off_at_a_stated_size(cli, server):
+    async def endless():
+        for number in count():
+            yield encoded([piece(f"Case {number}. " * 1000)])
+
+    server.behave = lambda body: live_stream(endless())
+    result = cli("run", "--model", "m", "--limit", 1, "--stream")
+    assert result.code == 0 and "2,000,000 bytes" in result.said
+    assert row(cli)["cut_off"] == len(server.bodies) == 1
+
+
+def test_long_streams_take_little_time_and_memory():
+    seconds, megabytes = map(float, re.findall(r"[\d.]+", subprocess.check_output(STREAMS, text=True)))
+    assert seconds <= 10 and megabytes <= 150
+
+
+def test_a_stream_that_loses_only_its_usage_is_scored_at_an_unknown_cost(cli, server):
     server.behave = lambda body: sse(events_for(body)[: -1 if len(server.bodies) == 8 else None], "")
-    assert cli(*RUN, "--stream", "--concurrency", 1).code == 0
-    assert row(cli)["run_cost"] == pytest.approx(7 * 0.00225) and row(cli)["run_estimated_extra_cost"] > 0
+    result = cli(*RUN, "--stream", "--concurrency", 1)
+    assert result.code == 0 and "at least $0.0158" in result.said and row(cli)["run_cost"] is None
 
 
 def test_a_gateway_that_streams_unasked_is_paid_once_an_item(cli, server):
@@ -108,10 +149,9 @@ def test_a_model_that_only_streams_is_streamed(cli, server, complaint):
 
 @pytest.mark.parametrize("cut", [524, 504, "drop"])
 def test_a_gateway_that_cuts_silent_requests_gets_streams(cli, server, cut):
-    async def behave(body):
+    def behave(body):
         if body.get("stream"):
             return sse(events_for(body))
-        await asyncio.sleep(0.15)
         return server.RESET if cut == "drop" else error(cut)
 
     server.behave = behave
