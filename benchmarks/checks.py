@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from syllobench import make_items
-from syllobench.regression.judging import suite_tests
+from syllobench.regression.result import suite_falls
 from syllobench.regression.stopping import StopEarly
 from syllobench.scoring.changes import ACCURACIES, Change, changes_in
 from syllobench.scoring.statistics import Cluster, difference, proportion
@@ -111,7 +111,7 @@ def suite_alarms(suite: str, trials: int, falls: Callable[[Any], float] = lambda
             item, then, now = marks[0].item, random.random(), random.random()
             before, after = (then < 0.1) + (then < 0.25), (now < 0.1) + (now < 0.25 + falls(item))
             pairs.append((item.tags["part"], marks[before], marks[after]))
-        found.append({test.group for test in suite_tests(pairs, list(ACCURACIES)) if test.fell})
+        found.append({where for where, _ in suite_falls(pairs, list(ACCURACIES))})
     return found
 
 

@@ -8,11 +8,9 @@ from typing import Any, TypeVar
 
 from ..errors import UsageError
 from ..regression.check import check_models, deliver_failure
-from ..regression.result import check_record
 from ..study.config import Config, read_config
-from ..study.design import Study, compose
+from ..study.design import Study, compose, study_like
 from ..study.importing import import_replies
-from ..study.like import study_like
 from ..study.plan import plans_for_function
 from ..study.runner import Ending, run_plans, run_whole
 from ..study.settings import CHECK_SETTINGS, HORIZON_SETTINGS, ITEM_SETTINGS, RUN_SETTINGS, Target
@@ -130,7 +128,7 @@ def _results(endings: Sequence[Ending]) -> list[Result]:
 def _check(config: Path | None, settings: Mapping[str, object]) -> list[dict[str, Any]]:
     try:
         study = compose(read_config(config) if config else Config(), settings, CHECK_SETTINGS)
-        return list(map(check_record, _wait_for(check_models(study))))
+        return [result.record() for result in _wait_for(check_models(study))]
     except Exception as error:
         deliver_failure(error, settings, config)
         raise

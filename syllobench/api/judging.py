@@ -9,13 +9,12 @@ from ..items.typed import exported_item, typed_item
 from ..scoring.judge import Verdict, judge
 from ..study.config import Config
 from ..study.design import compose
-from ..study.exporting import study_items
 from ..study.settings import ITEM_SETTINGS
 
 
 def make_items(**settings: object) -> list[Item]:
     """The items of `syllobench items`."""
-    return study_items(compose(Config(), settings, ITEM_SETTINGS))
+    return compose(Config(), settings, ITEM_SETTINGS).items()
 
 
 def training_items(**settings: object) -> list[Item]:

@@ -9,8 +9,9 @@ import typer
 
 from ..errors import UsageError
 from ..options import require_choice
+from ..regression.alerts import check_blocks
 from ..regression.check import ENOUGH_ITEMS, check_models, deliver_failure
-from ..regression.result import EXIT_CODES, check_blocks, check_record, worst
+from ..regression.result import EXIT_CODES, worst
 from ..study.design import Study
 from ..study.settings import CHECK_SETTINGS
 from .output import INCOMPLETE, complain, emit, emit_blocks, notice
@@ -37,7 +38,7 @@ def check(study: Study, dry_run: DryRun = False, format: TableOrJson = "table") 
     code = EXIT_CODES[worst(results)]
     try:
         if format == "json":
-            emit([json.dumps([check_record(result) for result in results]) + "\n"])
+            emit([json.dumps([result.record() for result in results]) + "\n"])
         elif judged := [result for result in results if result.judged]:
             emit_blocks(check_blocks(judged))
     except OSError as error:

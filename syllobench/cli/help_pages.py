@@ -8,7 +8,7 @@ from typer.core import TyperCommand
 from ..items.spec import ItemSpec
 from ..items.surfaces import SURFACES
 from ..options import settings_of
-from ..study.check_options import CheckOptions, DeliveryOptions
+from ..study.settings import CheckOptions, DeliveryOptions
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.sampling import Sampling
 from ..suites import suite_names

@@ -5,7 +5,6 @@ import typer
 
 from ..intake.bulk import no_collection
 from ..study.design import Study
-from ..study.exporting import study_items
 from ..study.settings import ITEM_SETTINGS
 from .output import emit
 from .parameters import with_study
@@ -20,4 +19,4 @@ def items(
 ) -> None:
     """Print the prompts as JSON lines, for any other runner or for training."""
     with no_collection():
-        emit(json.dumps(item.export(answers=answers)) + "\n" for item in study_items(study))
+        emit(json.dumps(item.export(answers=answers)) + "\n" for item in study.items())

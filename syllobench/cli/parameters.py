@@ -14,7 +14,7 @@ from typer.core import TyperOption
 from ..errors import UsageError
 from ..options import flag_of, settings_of
 from ..study.config import Config, read_config
-from ..study.design import Study, compose
+from ..study.design import Study, compose, study_like
 from ..study.settings import Choice
 from .help_pages import CHOICES, Helpful
 
@@ -50,8 +50,6 @@ def _study(typed: dict[str, Any], groups: tuple[type, ...], config: Path | None,
         return compose(read_config(config) if config else Config(), typed, groups)
     if config or "conditions" in typed:
         raise UsageError("--like takes its settings from the run, so it takes no --config or --condition.")
-    from ..study.like import study_like
-
     return study_like(like, typed)
 
 

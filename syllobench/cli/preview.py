@@ -7,9 +7,9 @@ from ..horizon.plan import Waves
 from ..items.spec import ItemSpec
 from ..reporting.text.escaping import printable
 from ..reporting.text.money import dollars
-from ..study.design import Arm, Study, titled
+from ..runs.manifest import titled
+from ..study.design import Arm, Study
 from ..study.estimate import Forecast, forecast, forecast_of
-from ..study.plan import title_of
 from ..subjects.endpoint_options import EndpointOptions
 from .output import emit
 
@@ -41,7 +41,7 @@ def _prompts(forecasts: Sequence[Forecast]) -> Iterator[str]:
     for one in forecasts:
         askers.setdefault(one.plan.manifest.digest, []).append(one)
     for group in askers.values():
-        yield f"\n== The first prompt of {'; '.join(title_of(one.plan.manifest) for one in group)}"
+        yield f"\n== The first prompt of {'; '.join(one.plan.manifest.title for one in group)}"
         for message in group[0].messages:
             yield f"\n[{message['role']}]\n{message['content']}"
 

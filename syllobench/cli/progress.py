@@ -9,7 +9,6 @@ from rich.text import Text
 
 from ..reporting.text.escaping import one_line
 from ..reporting.text.money import cost, dollars
-from ..study.plan import title_of
 from ..study.session import Session
 
 
@@ -21,7 +20,7 @@ def display(working: Sequence[Session], ended: Sequence[Session], runs: int) -> 
         rows: list[RenderableType] = []
         for session in list(working):
             bars[session] = bars.get(session) or _Bar(session)
-            rows += [Text(one_line(title_of(session.card.manifest)), style="bold")] * (runs > 1)
+            rows += [Text(one_line(session.card.manifest.title), style="bold")] * (runs > 1)
             rows += bars[session].rows()
         if runs > 1:
             spent = sum(session.spending.spent for session in (*working, *ended))

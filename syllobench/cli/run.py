@@ -9,7 +9,6 @@ from ..reporting.formats import FORMATS
 from ..reporting.records.report import Report
 from ..reporting.text.layout import layout
 from ..study.design import Study
-from ..study.plan import title_of
 from ..study.runner import Ending, run_whole
 from ..study.settings import RUN_SETTINGS
 from .output import BAD_USAGE, INCOMPLETE, complain, emit, emit_blocks, notice
@@ -43,7 +42,7 @@ def run(study: Study, dry_run: DryRun = False, format: TableOrJson = "table") ->
 
 def exit_after(endings: Sequence[Ending]) -> None:
     """Says why each run that is not complete stopped."""
-    halts = [(title_of(ending.card.manifest), ending.halt) for ending in endings if ending.halt]
+    halts = [(ending.card.manifest.title, ending.halt) for ending in endings if ending.halt]
     for title, halt in halts:
         say = complain if halt.misconfigured else notice
         say(f"{title}: {halt.reason}" if len(endings) > 1 else halt.reason)

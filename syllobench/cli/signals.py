@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from ..study.plan import title_of
 from ..study.session import INTERRUPTED, Session
 from .output import notice
 
@@ -39,7 +38,7 @@ class Watcher:
             if not self._working:
                 self._shared.close()
         if session.retries and session.spending.replies:
-            whose = f"{title_of(session.card.manifest)}: " * (self._runs > 1)
+            whose = f"{session.card.manifest.title}: " * (self._runs > 1)
             notice(f"{whose}Retried {session.retries} requests after passing faults.")
 
     def _begin(self) -> None:

@@ -1,27 +1,38 @@
-"""Sends the verdicts where they were asked to go. A new chat service is one entry in SERVICES."""
+"""Says the verdicts wherever they were asked for: as text, as JUnit XML, and to a webhook."""
 
 import json
 import logging
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import httpx
 from tenacity import retry, retry_if_exception_type, retry_if_result, stop_after_attempt, wait_exponential
 
 from ..errors import UsageError
-from ..reporting.text.blocks import to_markdown
+from ..reporting.records.groups import Group
+from ..reporting.text.blocks import Block, Heading, show, to_markdown
+from ..reporting.text.changes import comparison_blocks, sensitivity
 from ..reporting.text.escaping import one_line
-from ..study.check_options import DeliveryOptions
-from .result import EXIT_CODES, CheckResult, check_blocks, check_record, to_junit, worst, worst_first
+from ..reporting.text.money import dollars, usage
+from ..reporting.text.remarks import cautions, findings, said_once
+from ..reporting.text.terminal import to_terminal
+from ..study.settings import WEBHOOK_FORMATS, DeliveryOptions
+from ..subjects.endpoint.keys import proxy_for
+from .result import EXIT_CODES, CheckResult, worst
 
-Body = dict[str, Any]
-
+# A service is known by its path, since a relay keeps that and not the host.
+_PATHS = {
+    "slack": r"/services/T\w+/B\w+/|/api/.*webhooks/.+/slack/?$",
+    "discord": r"/api/(v\d+/)?webhooks/\d+/[\w-]+/?$",
+    "google-chat": r"/v1/spaces/[^/]+/messages/?$",
+    "teams": r"/webhookb2/|/workflows/.+/triggers/.+/paths/invoke",
+}
 # Names and errors come from servers, and chat services act on these marks: <!channel>, @everyone, [text](link).
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "(at)"})
 _LOOKALIKES = str.maketrans({"<": "\u2039", ">": "\u203a", "@": "(at)", "[": "(", "]": ")"})
 # Discord takes 2,000 characters, and the others more: 4,000 are safe with all of them.
 _DISCORD_LIMIT, _LIMIT = 2000, 4000
@@ -31,79 +42,93 @@ _UNHEARD = ".unheard"
 _log = logging.getLogger(__name__)
 
 
-def _lines(results: Sequence[CheckResult]) -> str:
-    """The worst first, since a notification shows one line."""
-    return "\n".join(one_line(f"syllobench, {one.label}: {one.message}") for one in worst_first(results))
+def check_blocks(results: Sequence[CheckResult]) -> list[Block]:
+    """A pass takes a few lines. Anything else is shown in full, and first."""
+    blocks: list[Block] = []
+    for result in _worst_first(results):
+        blocks.append(Heading(f"{result.label}: {result.message}"))
+        if result.judged:
+            blocks += _scores(result)
+        if result.new:
+            notes = said_once(list(map(Group, result.new)), cautions)
+            blocks += [note for note in notes if note not in result.message]
+    return blocks
 
 
-def _within(text: str, limit: int) -> str:
+def _worst_first(results: Sequence[CheckResult]) -> list[CheckResult]:
+    """Failures, new baselines and passes. Within each, news comes before what is as it was."""
+    order = sorted(EXIT_CODES, key=lambda status: status == "pass")
+    return sorted(results, key=lambda result: (order.index(result.status), not result.news))
+
+
+def _scores(result: CheckResult) -> Iterator[Block]:
+    new, before = result.new, result.old.accuracies if result.old else {}
+    shares = ", ".join(
+        f"{name} accuracy {show(share)}%" + (f" (baseline {show(before[name])}%)" if name in before else "")
+        for name, share in new.accuracies.items()
+    )
+    if len(new) > 1:
+        yield f"{new[0].manifest.suite}: {shares}." + (f" It cost {dollars(new.cost)}." if new.cost else "")
+        return
+    yield f"{shares.capitalize()}. {usage(new[0].spending) or ''}".strip()
+    yield from findings(Group(new[0]))
+    if result.comparison and result.status != "pass":
+        yield from comparison_blocks(result.comparison)
+    else:
+        yield sensitivity(result.detectable)
+
+
+def _junit(results: Sequence[CheckResult]) -> str:
+    suites = Element("testsuites", name="syllobench")
+    for result in results:
+        suite = SubElement(suites, "testsuite", name=one_line(result.label))
+        problems = {"run is complete": None if result.judged else result.message}
+        if result.old and not result.recorded:
+            problems |= {f"{name} accuracy holds": None for name in result.new.accuracies}
+            problems |= {f"{change.accuracy} accuracy holds": result.message for _, change in result.falls}
+        problems |= {f"{name} accuracy floor": said for name, said in result.floors.items()}
+        for name, problem in problems.items():
+            case = SubElement(suite, "testcase", classname=one_line(f"syllobench.{result.label}"), name=name)
+            if problem:
+                SubElement(case, "failure" if result.judged else "error", message=one_line(problem))
+        SubElement(suite, "system-out").text = to_terminal(check_blocks([result]))
+    for element in (suites, *suites):
+        for count, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+            element.set(count, str(len(element.findall(f".//{tag}"))))
+    indent(suites)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(suites, encoding="unicode")}\n'
+
+
+def body_of(results: Sequence[CheckResult], format: str) -> dict[str, Any]:
+    """A line for each model. The worst is first, since a notification shows one line."""
+    lines = [one_line(f"syllobench, {one.label}: {one.message}") for one in _worst_first(results)]
+    text = "\n".join(lines).translate(_LOOKALIKES)
+    if format == "json":
+        return {"text": text, "status": worst(results), "checks": [one.record() for one in results]}
+    if format == "discord":
+        content = _within(re.sub(r"[\\*_~`|]", r"\\\g<0>", text), _DISCORD_LIMIT)
+        return {"content": content, "allowed_mentions": {"parse": []}, "flags": _NO_PREVIEWS}
+    if format == "teams":
+        body = [{"type": "TextBlock", "text": one, "wrap": True} for one in _within(text).split("\n")]
+        schema = "http://adaptivecards.io/schemas/adaptive-card.json"
+        card = {"$schema": schema, "type": "AdaptiveCard", "version": "1.2", "body": body}
+        kind = "application/vnd.microsoft.card.adaptive"
+        return {
+            "type": "message",
+            "attachments": [{"contentType": kind, "contentUrl": None, "content": card}],
+        }
+    return {"text": _within(text)}
+
+
+def _within(text: str, limit: int = _LIMIT) -> str:
     """Counted in UTF-16 units, which is the strictest way that a service counts."""
     units = text.encode("utf-16-le")
     return text if len(units) <= 2 * limit else units[: 2 * limit - 6].decode("utf-16-le", "ignore") + "..."
 
 
-def _json(results: Sequence[CheckResult]) -> Body:
-    text = _lines(results).translate(_ENTITIES)
-    return {"text": text, "status": worst(results), "checks": list(map(check_record, results))}
-
-
-def _slack(results: Sequence[CheckResult]) -> Body:
-    return {"text": _within(_lines(results).translate(_ENTITIES), _LIMIT)}
-
-
-def _discord(results: Sequence[CheckResult]) -> Body:
-    text = re.sub(r"[\\*_~`|]", r"\\\g<0>", _lines(results).translate(_LOOKALIKES))
-    return {
-        "content": _within(text, _DISCORD_LIMIT),
-        "allowed_mentions": {"parse": []},
-        "flags": _NO_PREVIEWS,
-    }
-
-
-def _google_chat(results: Sequence[CheckResult]) -> Body:
-    return {"text": _within(_lines(results).translate(_LOOKALIKES), _LIMIT)}
-
-
-def _teams(results: Sequence[CheckResult]) -> Body:
-    lines = _within(_lines(results).translate(_LOOKALIKES), _LIMIT).split("\n")
-    card = {
-        "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
-        "type": "AdaptiveCard",
-        "version": "1.2",
-        "body": [{"type": "TextBlock", "text": line, "wrap": True} for line in lines],
-    }
-    attachment = {
-        "contentType": "application/vnd.microsoft.card.adaptive",
-        "contentUrl": None,
-        "content": card,
-    }
-    return {"type": "message", "attachments": [attachment]}
-
-
-class Service(NamedTuple):
-    body: Callable[[Sequence[CheckResult]], Body]
-    address: str | None
-    """Found in its host and path. The path is enough, since a relay keeps it and not the host."""
-
-
-# Teams is last, since its workflows accept a post before they look at it.
-SERVICES = {
-    "json": Service(_json, None),
-    "slack": Service(
-        _slack, r"^hooks\.slack(-gov)?\.com/services/|/services/T\w+/B\w+/|/api/.*webhooks/.+/slack/?$"
-    ),
-    "discord": Service(_discord, r"^(\w+\.)?discord(app)?\.com/|/api/(v\d+/)?webhooks/\d+/[\w-]+/?$"),
-    "google-chat": Service(_google_chat, r"^chat\.googleapis\.com/|/v1/spaces/[^/]+/messages/?$"),
-    "teams": Service(
-        _teams, r"^[\w.-]+\.webhook\.office\.com/|/webhookb2/|/workflows/.+/triggers/.+/paths/invoke"
-    ),
-}
-
-
-def formats_for(host: str, path: str) -> list[str]:
+def formats_for(path: str) -> Sequence[str]:
     """The formats to try in turn, for as long as the receiver calls the body bad."""
-    named = [name for name, one in SERVICES.items() if one.address and re.search(one.address, host + path)]
-    return named[:1] or list(SERVICES)
+    return [name for name, pattern in _PATHS.items() if re.search(pattern, path)][:1] or WEBHOOK_FORMATS
 
 
 def require_deliverable(options: DeliveryOptions) -> None:
@@ -121,7 +146,7 @@ def deliver(results: Sequence[CheckResult], options: DeliveryOptions, home: Path
     if all(result.status == "busy" for result in results):
         return  # The job that is still running will report.
     if options.junit:
-        _write(options.junit, to_junit(results))
+        _write(options.junit, _junit(results))
     if options.summary:
         _write(options.summary, to_markdown(check_blocks(results)))
     unheard = home / _UNHEARD if home and options.notify == "change" else None
@@ -149,8 +174,8 @@ def _alert(results: Sequence[CheckResult], webhook: str, format: str | None) -> 
     try:
         url = _address(webhook)
         with _client(url) as client:
-            for name in [format] if format else formats_for(url.host, url.path):
-                response = _post(client, url, SERVICES[name].body(results))
+            for name in [format] if format else formats_for(url.path):
+                response = _post(client, url, body_of(results, name))
                 if response.status_code != httpx.codes.BAD_REQUEST:
                     break
     except UsageError:
@@ -171,7 +196,7 @@ def _alert(results: Sequence[CheckResult], webhook: str, format: str | None) -> 
     wait=wait_exponential(0.5),
     retry_error_callback=lambda state: state.outcome and state.outcome.result(),
 )
-def _post(client: httpx.Client, url: httpx.URL, body: Body) -> httpx.Response:
+def _post(client: httpx.Client, url: httpx.URL, body: object) -> httpx.Response:
     # In ASCII: httpx would fail on a lone surrogate.
     return client.post(url, content=json.dumps(body), headers={"Content-Type": "application/json"})
 
@@ -186,8 +211,6 @@ def _address(webhook: str) -> httpx.URL:
 
 def _client(url: httpx.URL) -> httpx.Client:
     """Through the proxy that a model's requests would take. Left to itself, httpx fails on any it cannot use."""
-    from ..subjects.endpoint.keys import proxy_for
-
     try:
         return httpx.Client(timeout=10, transport=httpx.HTTPTransport(proxy=proxy_for(str(url))))
     except (ValueError, httpx.InvalidURL):

@@ -4,50 +4,27 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from pydantic import TypeAdapter
 
 from ..errors import UsageError
 from ..files import write_atomically
 from ..runs import migrations
-from ..runs.manifest import Manifest
+from ..runs.manifest import titled
 from ..runs.store import KEPT, Run, find_runs
 from ..scoring.comparison import require_pairing
 from ..scoring.scorecard import Scorecard
-from ..study.check_options import CheckOptions
-from ..study.design import Arm, titled
+from ..study.design import Arm
 from ..study.placement import claim, numbered, slug
 from ..study.plan import Plan
+from ..study.settings import CheckOptions
 from ..subjects.sampling import Sampling
 from .result import Runs
-
-_FOLDER = "baselines"
-
-
-class Job(NamedTuple):
-    """One model under one condition. It has one baseline, and gets one verdict."""
-
-    plans: list[Plan]
-    """One, or one for each part of a suite."""
-    arm: Arm
-    options: CheckOptions
-
-    @property
-    def manifest(self) -> Manifest:
-        return self.plans[0].manifest
-
-    @property
-    def title(self) -> str:
-        return titled(self.manifest.label, self.manifest.condition)
-
-    @property
-    def asks(self) -> str:
-        return _digest(self.manifest.model, *(plan.manifest.digest for plan in self.plans))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,128 +41,134 @@ class Pointer:
     sampling: Sampling
     title: str
 
-    def fits(self, job: Job) -> bool:
-        ours = job.manifest
-        same = (self.base_url, self.sampling) == (ours.base_url, ours.sampling)
-        return same and self.asks in (job.asks, ours.suite or migrations.former_asks(ours.model, ours.spec))
-
 
 _POINTER = TypeAdapter(Pointer)
 
 
-class Baseline:
-    """A job's pointer, which need not exist yet."""
+class Job:
+    """One model under one condition, with a plan for each part of its suite. It has one baseline."""
 
-    def __init__(self, path: Path, job: Job) -> None:
-        self.path, self.home, self._job = path, path.parents[1], job
-        self.lock = FileLock(path.with_suffix(".lock"), blocking=False, thread_local=False)
+    def __init__(self, arm: Arm, plans: Sequence[Plan], home: Path) -> None:
+        self.arm, self.plans, self.home = arm, plans, home
+        self.options = arm.settings.get(CheckOptions)
+        self.manifest = ours = plans[0].manifest
+        self.title = titled(ours.label, ours.condition)
+        self.asks = _digest(ours.model, *(plan.manifest.digest for plan in plans))
+        self.named = self.options.baseline
+        self.path = home / "baselines" / slug(ours.model, _digest(self.asks, ours.base_url, ours.sampling))
+        """Of its pointer, which need not exist yet. `assign_baselines` settles it."""
 
-    def load(self) -> Runs | None:
+    @cached_property
+    def lock(self) -> BaseFileLock:
+        return FileLock(self.path.with_suffix(".lock"), blocking=False, thread_local=False)
+
+    def fits(self, pointer: Pointer) -> bool:
+        ours = self.manifest
+        same = (pointer.base_url, pointer.sampling) == (ours.base_url, ours.sampling)
+        return same and pointer.asks in (self.asks, migrations.former_asks(ours.model, ours.spec, ours.suite))
+
+    def baseline(self) -> Runs:
         """Whatever would keep the comparison from being made is found here, before anything is paid for."""
-        if named := self._job.options.baseline:
-            return self._adopt(_runs_under(named, self._job))
+        if self.named:
+            return self._adopt(self._runs_under(self.named))
         if not self.path.exists():
-            return None
+            return Runs()
         try:
             if not (pointer := _read(self.path)):
                 raise UsageError(f"{self.path} is damaged.")
             return self._adopt([Run(self.home / pointer.run / part) for part in pointer.parts])
         except UsageError as error:
-            if self._job.options.accept:
-                return None
-            raise UsageError(
-                f"The baseline cannot be used. {error} To record a new one, add --accept."
-            ) from None
+            if self.options.accept:
+                return Runs()
+            raise UsageError(f"The baseline cannot be used. {error} To replace it, add --accept.") from None
 
-    def move_to(self, runs: Runs) -> None:
-        for card in runs.cards:
+    def move_baseline(self, runs: Runs) -> None:
+        for card in runs:
             with suppress(OSError):  # What cannot be written to cannot be removed either.
-                (card.run.folder / KEPT).write_text(
-                    "A check has had this run as its baseline, so --keep spares it.\n"
-                )
+                (card.run.folder / KEPT).write_text("A check has had this run as its baseline.\n")
         pointer = Pointer(
             run=os.path.relpath(runs.folder.resolve(), self.home.resolve()),
-            parts=[os.path.relpath(card.run.folder, runs.folder) for card in runs.cards],
-            asks=self._job.asks,
-            base_url=self._job.manifest.base_url,
-            sampling=self._job.manifest.sampling,
-            title=self._job.title,
+            parts=[os.path.relpath(card.run.folder, runs.folder) for card in runs],
+            asks=self.asks,
+            base_url=self.manifest.base_url,
+            sampling=self.manifest.sampling,
+            title=self.title,
         )
         write_atomically(self.path, [json.dumps(asdict(pointer)), "\n"])
 
     def _adopt(self, stored: Sequence[Run]) -> Runs:
-        runs = Runs(list(map(Scorecard, stored)))
-        if reason := runs.unfit():
+        runs = Runs(map(Scorecard, stored))
+        if reason := runs.unfit(on_request=True):
             raise UsageError(f"{reason} It cannot be a baseline.")
-        for card, plan in zip(runs.cards, self._job.plans, strict=True):
-            _require_same_items(card, plan)
-        self.move_to(runs)
+        for card, plan in zip(runs, self.plans, strict=True):
+            theirs, stamp = {one.item.id: one.item for one in card.verdicts}, plan.manifest.task.stamp
+            require_pairing(card, theirs.keys(), plan.manifest, {item.id for item in plan.items})
+            for item in plan.items:  # An id says what was asked, and not what a file calls the right answer.
+                if stamp(theirs.get(item.id, item).problem) != stamp(item.problem):
+                    raise UsageError(f"The label of {item.form} has changed since {card.run.folder}.")
+        self.move_baseline(runs)
         return runs
 
+    def _runs_under(self, path: Path) -> list[Run]:
+        stored, chosen = list(map(Run, find_runs([path]))), []
+        for part in (plan.manifest.part for plan in self.plans):
+            if len(found := [run for run in stored if part in (None, run.manifest.part)]) != 1:
+                of_part = f" of the part {part}" if part else ""
+                raise UsageError(f"{path} holds {len(found)} runs{of_part}, and --baseline needs one.")
+            chosen += found
+        return chosen
 
-def baselines_for(jobs: Sequence[Job], home: Path) -> list[Baseline]:
+
+def assign_baselines(jobs: Sequence[Job], home: Path) -> None:
     """Refuses a command that would record a baseline unasked, and leave unused one that the folder holds."""
-    paths = sorted((home / _FOLDER).glob("*.json"))
+    _share_out_named(jobs)
+    paths = sorted(home.glob("baselines/*.json"))
     pointers = {path: pointer for path in paths if (pointer := _read(path))}
-    claimed = claim(
-        list(pointers),
-        [job.title for job in jobs],
-        lambda path: pointers[path].title,
-        lambda path, index: pointers[path].fits(jobs[index]),
-    )
-    taken, baselines = set(pointers), []
+    titles = {path: pointer.title for path, pointer in pointers.items()}
+    claimed = claim(titles, [job.title for job in jobs], lambda path, index: jobs[index].fits(pointers[path]))
+    used: set[Path] = set()
     for job, path in zip(jobs, claimed, strict=True):
-        ours = job.manifest
-        stem = home / _FOLDER / slug(ours.model, _digest(job.asks, ours.base_url, ours.sampling))
-        free = (new for one in numbered(stem) if (new := Path(f"{one}.json")) not in taken)
-        baselines.append(Baseline(path or next(free), job))
-        taken.add(baselines[-1].path)
-
-    named = {job.options.baseline.resolve() for job in jobs if job.options.baseline}
-    used = {baseline.path for baseline in baselines}
+        names = (Path(f"{stem}.json") for stem in numbered(job.path))
+        job.path = path or next(name for name in names if name not in pointers and name not in used)
+        used.add(job.path)
+    named = {job.named.resolve() for job in jobs if job.named}
     used |= {path for path, pointer in pointers.items() if (home / pointer.run).resolve() in named}
     unused = [path for path in paths if path not in used]
-    for job, baseline in zip(jobs, baselines, strict=True):
-        if unused and not (baseline.path in paths or job.options.accept or job.options.baseline):
-            raise UsageError(_refusal(job, unused, alone=len(jobs) == 1))
-    return baselines
+    for job in jobs:
+        if unused and not (job.path in paths or job.options.accept or job.named):
+            alone = "" if len(jobs) == 1 else " Choose this check alone, with --model and --condition."
+            raise UsageError(_refusal(job, unused) + alone)
 
 
-def given_baselines(jobs: Sequence[Job]) -> list[Job]:
+def _share_out_named(jobs: Sequence[Job]) -> None:
     """A --baseline that several jobs were given is for the one whose run it is."""
-    jobs = list(jobs)
-    for path in filter(None, {job.options.baseline for job in jobs}):
-        given = [index for index, job in enumerate(jobs) if job.options.baseline == path]
-        if len(given) == 1:
-            continue
-        stored = [Run(folder).manifest for folder in find_runs([path])]
-        others = [index for index in given if not any(one.can_become(jobs[index].manifest) for one in stored)]
-        if len(others) == len(given):
-            raise UsageError(
-                f"--baseline {path} is a run of none of these {len(given)} checks. "
-                "Choose the one that it is for with --model, and with --condition in a study."
-            )
-        for index in others:
-            jobs[index] = jobs[index]._replace(options=replace(jobs[index].options, baseline=None))
-    return jobs
+    for path in filter(None, {job.named for job in jobs}):
+        if len(given := [job for job in jobs if job.named == path]) > 1:
+            stored = [Run(folder).manifest for folder in find_runs([path])]
+            for job in given:
+                job.named = path if any(one.can_become(job.manifest) for one in stored) else None
+            if not any(job.named for job in given):
+                raise UsageError(
+                    f"--baseline {path} is a run of none of these {len(given)} checks. "
+                    "Choose the one that it is for with --model and --condition."
+                )
 
 
-def _refusal(job: Job, unused: Sequence[Path], *, alone: bool) -> str:
+def _refusal(job: Job, unused: Sequence[Path]) -> str:
     """Names the unused baseline that is most like the job."""
-    home, alike = unused[0].parents[1], []
+    alike = []
     for pointer in filter(None, map(_read, unused)):
         with suppress(UsageError):
-            theirs = Run(home / pointer.run / pointer.parts[0]).manifest
+            theirs = Run(job.home / pointer.run / pointer.parts[0]).manifest
             alike.append((theirs.digest != job.manifest.digest, theirs.mismatch(job.manifest), pointer.run))
     which, offer = str(unused[0]), "RUN"
     if alike:
         other_items, differing, run = min(alike, key=lambda one: (one[0], len(one[1])))
-        which = f"{home / run}, which differs in {', '.join(differing) or 'nothing'}"
-        offer = "RUN" if other_items else str(home / run)
+        which = f"{job.home / run}, which differs in {', '.join(differing) or 'nothing'}"
+        offer = "RUN" if other_items else str(job.home / run)
     return (
-        f"{job.title} has no baseline, and this command leaves one in {home} unused: {which}. "
+        f"{job.title} has no baseline, and this command leaves one in {job.home} unused: {which}. "
         f"To compare with an earlier run, add --baseline {offer}. To record a new baseline, add --accept."
-        + ("" if alone else " Do so for this check alone, with --model, and with --condition in a study.")
     )
 
 
@@ -193,32 +176,10 @@ def _read(path: Path) -> Pointer | None:
     def endpoint_of(run: str) -> str | None:
         return Run(path.parents[1] / run).manifest.base_url
 
-    try:
-        return _POINTER.validate_python(
-            migrations.pointer(json.loads(path.read_bytes()), path.stem, endpoint_of)
-        )
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OSError, UsageError):
-        return None
-
-
-def _runs_under(path: Path, job: Job) -> list[Run]:
-    stored, chosen = list(map(Run, find_runs([path]))), []
-    for part in (plan.manifest.part for plan in job.plans):
-        found = [run for run in stored if part is None or run.manifest.part == part]
-        if len(found) != 1:
-            of_part = f" of the part {part}" if part else ""
-            raise UsageError(f"{path} holds {len(found)} runs{of_part}, and --baseline needs exactly one.")
-        chosen += found
-    return chosen
-
-
-def _require_same_items(old: Scorecard, plan: Plan) -> None:
-    theirs = {verdict.item.id: verdict.item for verdict in old.verdicts}
-    require_pairing(old, theirs.keys(), plan.manifest, {item.id for item in plan.items})
-    # An id says what was asked, and not what a file calls the right answer.
-    stamp = plan.manifest.task.stamp
-    if changed := [one for one in plan.items if stamp(theirs.get(one.id, one).problem) != stamp(one.problem)]:
-        raise UsageError(f"The label of {changed[0].form} has changed since {old.run.folder}.")
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError, OSError, UsageError):
+        stored = migrations.pointer(json.loads(path.read_bytes()), path.stem, endpoint_of)
+        return _POINTER.validate_python(stored)
+    return None
 
 
 def _digest(*parts: object) -> str:

@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,6 @@ from pydantic import AwareDatetime, TypeAdapter
 
 from ..errors import UsageError
 from ..options import as_flags
-from ..runs.manifest import Manifest
 from ..runs.store import KEPT, Run, find_runs
 from ..runs.writer import remove_run
 
@@ -101,52 +100,37 @@ def night_row(night: Night) -> dict[str, Any]:
     return vars(night) | {"time": night.time.isoformat(timespec="seconds")}
 
 
-def record(result: "CheckResult", home: Path, job: str = "", keep: int | None = None) -> "CheckResult":
-    """Returns the result with whether it is news. The caller holds the job's lock."""
+def record(result: "CheckResult", home: Path, job: str = "", keep: int | None = None) -> None:
+    """Tells the result whether it is news."""
     try:
         history = read_nights(home, quiet=True)
         night = _night(result, home, job, [one for one in history if one.job == job])
         append_night(home, night)
     except OSError as error:
         _log.warning(f"Cannot add to the history under {home}: {error.strerror}.")
-        return result
+        return
     if keep:
         _remove_old_passes(home, job, [*history, night], keep)
     before = next((one.status for one in reversed(history) if one.job in (job, "")), None)
     usual = ("pass", "baseline") if night.status == "pass" else (night.status,)
-    return replace(result, news=not job or result.recorded or before not in usual or night.version_changed)
+    result.news = not job or result.recorded or before not in usual or night.version_changed
 
 
 def _night(result: "CheckResult", home: Path, job: str, earlier: Sequence[Night]) -> Night:
-    night = Night(
-        time=datetime.now(UTC),
-        **result.whom,
-        status=result.status,
-        job=job,
-        settings=_settings(result.planned) if result.planned else "",
-        message=_without_path(result.message, home),
-        simple_accuracy=result.accuracies.get("simple"),
-        explained_accuracy=result.accuracies.get("explained"),
-        items=sum(card.answered for card in result.cards),
-        stopped_early=any(card.run.ended_early for card in result.cards),
-    )
-    if result.old:
-        night.baseline = os.path.relpath(result.old.folder.resolve(), home.resolve())
-    if result.new:
-        night.run, night.model_versions = result.new.folder.name, result.new.versions
-        seen = [result.old.versions] if result.old else []
-        seen += [one.model_versions for one in earlier if one.model_versions]
-        if seen and seen[-1] and night.model_versions:
-            night.version_changed = set(seen[-1]) != set(night.model_versions)
-        # A check that was left waiting for its batch has counted some of this already.
-        counted = sum(one.cost or 0 for one in earlier if (one.run, one.status) == (night.run, "incomplete"))
-        night.cost = result.new.cost and max(0.0, round(result.new.cost - counted, 9))
+    new, old, planned = result.new, result.old, result.planned
+    night = _NIGHT.validate_python(result.record() | {"time": datetime.now(UTC), "job": job})
+    night.message, night.items = _without_path(night.message, home), sum(card.answered for card in new)
+    night.run = new.folder.name if new else None
+    night.baseline = os.path.relpath(old.folder.resolve(), home.resolve()) if old else None
+    if planned:
+        items = ["--suite", planned.suite] if planned.suite else planned.item_flags
+        night.settings = " ".join(items + as_flags(planned.sampling))
+    seen = [old.versions, *(one.model_versions for one in earlier if one.model_versions)][-1]
+    night.version_changed = bool(seen and new.versions) and set(seen) != set(new.versions)
+    # A check that was left waiting for its batch has counted some of this already.
+    counted = sum(one.cost or 0 for one in earlier if (one.run, one.status) == (night.run, "incomplete"))
+    night.cost = new.cost and max(0.0, round(new.cost - counted, 9))
     return night
-
-
-def _settings(planned: Manifest) -> str:
-    items = ["--suite", planned.suite] if planned.suite else planned.item_flags
-    return " ".join(items + as_flags(planned.sampling))
 
 
 def _without_path(message: str, home: Path) -> str:

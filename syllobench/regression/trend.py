@@ -11,7 +11,7 @@ from ..reporting.text.escaping import one_line
 from ..reporting.text.exports import to_csv, to_json
 from ..reporting.text.money import dollars
 from ..reporting.text.terminal import to_terminal
-from ..study.design import titled
+from ..runs.manifest import titled
 from .history import Night, night_row
 
 _ASSETS = Path(__file__).parent / "assets"

@@ -16,7 +16,7 @@ from ..tasks import Rules, Task, default_task, task_named
 from ..version import __version__
 from .migrations import FORMAT
 
-ADOPTED = ("name", "condition", "position", "suite", "part", "study", "grows_to")
+LABELS = ("name", "condition", "position", "suite", "part", "study", "grows_to")
 """What a stored run takes from the command that continues it."""
 
 
@@ -84,16 +84,16 @@ class Manifest:
         return self.name or self.model
 
     @property
+    def title(self) -> str:
+        return titled(self.label, self.condition, self.part)
+
+    @property
     def task(self) -> Task:
         return task_named(self.spec.task)
 
     @property
     def briefing(self) -> Briefing:
         return Briefing(self.task, self.rules, self.template, self.opening)
-
-    @property
-    def from_files(self) -> bool:
-        return any(isinstance(value, Path) for value in vars(self.spec).values())
 
     @property
     def likeness(self) -> tuple[str, Sampling, int | None]:
@@ -116,7 +116,8 @@ class Manifest:
 
     def differences(self, other: "Manifest") -> list[str]:
         """What would make one run's replies unfit to stand among the other's, whoever gave them."""
-        named = _differing(self.sampling, other.sampling)
+        ours, theirs = vars(self.sampling), vars(other.sampling)
+        named = [flag_of(field) for field in fields(Sampling) if ours[field.name] != theirs[field.name]]
         if bool(self.grows_to) != bool(other.grows_to):
             return [*named, "being a horizon run"]
         named += ["--limit"] * (self.grows_to != other.grows_to)
@@ -127,7 +128,8 @@ class Manifest:
     def mismatch(self, wanted: "Manifest") -> list[str]:
         """What keeps this stored run from being continued as the wanted one."""
         who = {"--model": self.model != wanted.model, "--base-url": self.base_url != wanted.base_url}
-        if self.syllobench != wanted.syllobench and self.spec == wanted.spec and not self.from_files:
+        from_files = any(isinstance(value, Path) for value in vars(self.spec).values())
+        if self.syllobench != wanted.syllobench and self.spec == wanted.spec and not from_files:
             # An earlier release may have made other items from these settings. Its run goes on with its own.
             wanted = replace(wanted, digest=self.digest)
         if self.grows_to and wanted.grows_to and self.grows_to < wanted.grows_to:
@@ -137,8 +139,8 @@ class Manifest:
     def can_become(self, wanted: "Manifest") -> bool:
         return self.model == wanted.model and not self.mismatch(wanted)
 
-    def adopted_as(self, wanted: "Manifest") -> "Manifest":
-        return replace(self, **{name: getattr(wanted, name) for name in ADOPTED})
+    def labelled_as(self, wanted: object) -> "Manifest":
+        return replace(self, **{name: getattr(wanted, name) for name in LABELS})
 
 
 def digest_of(items: Sequence[Item]) -> str:
@@ -146,5 +148,5 @@ def digest_of(items: Sequence[Item]) -> str:
     return sha256("\n".join(stamped).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
-def _differing(one: Any, other: Any) -> list[str]:
-    return [flag_of(field) for field in fields(one) if getattr(one, field.name) != getattr(other, field.name)]
+def titled(*names: str | None) -> str:
+    return ", ".join(filter(None, names))

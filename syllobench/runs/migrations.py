@@ -16,14 +16,15 @@ from ..options import checked
 from ..subjects.sampling import Sampling
 
 Json = dict[str, Any]
+Step = Callable[[Json], Json]
 
 
 class Migration(NamedTuple):
     """From one format to the next."""
 
-    manifest: Callable[[Json], Json] = dict
-    item: Callable[[Json], Json] = dict
-    reply: Callable[[Json], Json] = dict
+    manifest: Step
+    item: Step | None = None
+    reply: Step | None = None
 
 
 def _manifest_1(stored: Json) -> Json:
@@ -94,7 +95,7 @@ def pointer(stored: Json, name: str, endpoint_of: Callable[[str], str | None]) -
     return {"run": stored["run"], "parts": ["."], "asks": asks, **whom}
 
 
-def former_asks(model: str, spec: ItemSpec) -> str:
+def former_asks(model: str, spec: ItemSpec, suite: str | None) -> str | None:
     """What such a pointer's name held. It left out a dataset's repeats, which followed the file's length."""
     flags = (replace(spec, repeats=1) if spec.dataset else spec).flags()
-    return sha256(ascii([model, flags]).encode()).hexdigest()[:8]
+    return None if suite else sha256(ascii([model, flags]).encode()).hexdigest()[:8]

@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import from_json
 from typing_extensions import TypedDict
 
 from ..errors import UsageError
@@ -16,12 +15,13 @@ from ..logic import Statement
 from ..subjects.protocol import Reply
 from ..tasks import Problem, Tag, task_named
 from .manifest import Manifest, digest_of
-from .migrations import FORMAT, Migration, since, was_a_check
+from .migrations import FORMAT, Step, since, was_a_check
 
 MANIFEST, ITEMS, REPLIES = "run.json", "items.jsonl", "replies.jsonl"
 ENDED, KEPT, LOCK = "ended.txt", "baseline.txt", "lock"
 RUN_FILES = (REPLIES, ITEMS, ENDED, "batches.json", "in-flight.txt", MANIFEST)
 REPORTS = Path("reports")
+T = TypeVar("T")
 
 
 class _StoredItem(TypedDict):
@@ -84,19 +84,15 @@ class Run:
     def items(self) -> list[Item]:
         briefing, items = self.manifest.briefing, []
         head, _, tail = briefing.template.partition(PLACEHOLDER)
+        steps = [migration.item for migration in self._migrations if migration.item]
         for number, line in self._lines(ITEMS):
-            try:
-                stored = self._stored_item(line)
-                # The wording that all items share is held once, however many there are.
-                sent = stored["messages"][-1]["content"]
-                if not (sent.startswith(head) and sent.endswith(tail)):
-                    raise ValueError
-            except (ValueError, LookupError, TypeError):
-                raise self._damaged(f"line {number} of {ITEMS} cannot be read") from None
-            text, statements = (
-                sent[len(head) : len(sent) - len(tail)],
-                tuple(map(Statement._make, stored["logic"])),
-            )
+            stored = _parsed(_ITEM, line, steps)
+            sent = stored["messages"][-1]["content"] if stored and stored["messages"] else ""
+            if not (stored and sent.startswith(head) and sent.endswith(tail)):
+                raise self._damaged(f"line {number} of {ITEMS} cannot be read")
+            # The wording that all items share is held once, however many there are.
+            text = sent[len(head) : len(sent) - len(tail)]
+            statements = tuple(map(Statement._make, stored["logic"]))
             own = stored.get("known"), stored.get("family"), text if stored.get("own_text") else None
             problem = Problem(stored["form"], statements, stored["tags"], *own)
             items.append(Item(stored["id"], stored["surface"], problem, briefing, text, stored["repeat"]))
@@ -105,21 +101,13 @@ class Run:
             raise self._damaged(f"{ITEMS} does not hold the {self.manifest.items} items that were planned")
         return items
 
-    def _stored_item(self, line: bytes) -> _StoredItem:
-        if not self._migrations:
-            return _ITEM.validate_json(line)
-        stored = from_json(line)
-        for migration in self._migrations:
-            stored = migration.item(stored)
-        return _ITEM.validate_python(stored)
-
     def replies(self) -> Iterator[Reply]:
         """The log in order. A last line that a crash tore, or that is still being written, is left out."""
-        torn = None
+        torn, steps = None, [migration.reply for migration in self._migrations if migration.reply]
         for number, line in self._lines(REPLIES):
             if torn:
                 raise self._damaged(f"line {torn} of {REPLIES} cannot be read")
-            if reply := parse_reply(line, self._migrations):
+            if reply := parse_reply(line, steps):
                 yield reply
             else:
                 torn = number
@@ -142,16 +130,20 @@ def _is_installed(task: str) -> bool:
         return False
 
 
-def parse_reply(line: bytes, migrations: Sequence[Migration] = ()) -> Reply | None:
-    if not migrations:
+def parse_reply(line: bytes, steps: Sequence[Step] = ()) -> Reply | None:
+    return _parsed(_REPLY, line, steps)
+
+
+def _parsed(format: TypeAdapter[T], line: bytes, steps: Sequence[Step]) -> T | None:
+    if not steps:
         with suppress(ValidationError):
-            return _REPLY.validate_json(line)
+            return format.validate_json(line)
     try:  # Pydantic's own JSON parser refuses the lone surrogates that models can send.
         stored = json.loads(line)
-        for migration in migrations:
-            stored = migration.reply(stored)
-        return _REPLY.validate_python(stored)
-    except (ValueError, TypeError, RecursionError):
+        for step in steps:
+            stored = step(stored)
+        return format.validate_python(stored)
+    except (ValueError, TypeError, AttributeError, RecursionError):
         return None
 
 

@@ -15,7 +15,7 @@ from ..errors import Busy, UsageError
 from ..files import write_atomically
 from ..items.item import Item
 from ..subjects.protocol import Reply
-from .manifest import ADOPTED, Manifest
+from .manifest import LABELS, Manifest
 from .store import (
     ENDED,
     ITEMS,
@@ -66,9 +66,9 @@ class Writer:
 
     def adopt(self, wanted: Manifest) -> None:
         """Gives the run the labels that it now goes by. The rest of its manifest stays, in its own format."""
-        path, adopted = self.run.folder / MANIFEST, self.run.manifest.adopted_as(wanted)
+        path, adopted = self.run.folder / MANIFEST, self.run.manifest.labelled_as(wanted)
         if adopted != self.run.manifest:
-            stored = json.loads(path.read_bytes()) | {name: getattr(wanted, name) for name in ADOPTED}
+            stored = json.loads(path.read_bytes()) | {name: getattr(wanted, name) for name in LABELS}
             write_atomically(path, [json.dumps(stored, indent=2), "\n"])
             self.run.manifest = adopted
 

@@ -1,33 +1,40 @@
 """Reads a TOML file of settings: those at the top, and those of each model and condition."""
 
 import re
+import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from ..errors import UsageError
+from ..intake.text import read_text
 from ..options import flag_of, settings_of
-from .check_options import DeliveryOptions
-from .settings import CHECK_SETTINGS, Settings
+from ..subjects.endpoint_options import EndpointOptions
+from .settings import CHECK_SETTINGS, DeliveryOptions, Settings, Target, by_field
 
 MAX_NAME_CHARACTERS = 60
 _NAME = re.compile(rf"[^\x00-\x1f\x7f-\x9f]{{1,{MAX_NAME_CHARACTERS}}}")
 _WHOLE_STUDY = {"out", "budget", *(setting.name for setting in settings_of(DeliveryOptions))}
 
 
-class TomlTable(NamedTuple):
-    """One model's, or one condition's."""
+class Model(NamedTuple):
+    model: str
+    name: str | None = None
+    given: Mapping[str, Any] = {}
 
-    name: str | None
-    given: Mapping[str, Any]
-    """By field name. In a condition, `models` names those that it is for."""
+    def is_called(self, names: Sequence[str]) -> bool:
+        return self.name in names or self.model in names
 
 
 class Config(NamedTuple):
     top: Mapping[str, Any] = {}
-    models: Sequence[TomlTable] = ()
-    conditions: Sequence[TomlTable] = ()
+    models: Sequence[Model] = ()
+    """Those that have tables."""
+    conditions: Mapping[str, Mapping[str, Any]] = {}
+    """A condition's `models` are those that it is for."""
     file_name: str | None = None
 
 
@@ -41,58 +48,74 @@ def within(place: object) -> Iterator[None]:
 
 
 def read_config(path: Path) -> Config:
-    import tomllib
-
-    from ..intake.text import read_text
-
-    text = read_text(path, max_megabytes=1)
+    top = read_toml(path)
     with within(path):
-        try:
-            top = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            raise UsageError(str(error)) from None
-        except (RecursionError, ValueError):
-            raise UsageError("It has a value that is too long, or nested too deeply.") from None
-        models, conditions = _take_tables(top)
-        return Config(
-            _given(top, path.parent),
-            [_model(number, table, path.parent) for number, table in enumerate(models, 1)],
-            [_condition(name, table, path.parent) for name, table in conditions.items()],
-            path.name,
-        )
+        tables = top.pop("models") if _has_table(top.get("models")) else []  # A plain list is the setting.
+        named = top.pop("conditions", {})
+        shaped = isinstance(tables, list) and isinstance(named, dict)
+        if not (shaped and all(isinstance(table, dict) for table in [*tables, *named.values()])):
+            raise UsageError("Write each model under [[models]], and each condition under [conditions.NAME].")
+        if stray := [key for key, value in top.items() if _has_table(value)]:
+            raise UsageError(f"{stray[0]} is a table. The only tables are [[models]] and [conditions.NAME].")
+        top, conditions = settings_in(top, path.parent), {}
+        for name, table in named.items():
+            with within(f"[conditions.{name[:MAX_NAME_CHARACTERS]}]"):
+                conditions[_name(name)] = _own(table, path.parent)
+        return Config(top, _told_apart(_models(tables, models_in(top), path.parent)), conditions, path.name)
 
 
-def _take_tables(top: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str, dict[str, Any]]]:
-    from pydantic import TypeAdapter, ValidationError
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, max_megabytes=1))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path}: {error}") from None
+    except (RecursionError, ValueError):
+        raise UsageError(f"{path} has a value that is too long, or nested too deeply.") from None
 
-    def take(name: str, shape: Any, empty: object, spelling: str) -> Any:
-        # A plain list of models is the setting, and no table.
-        key = next((key for key in top if key.lower() == name and _has_table(top[key])), None)
-        try:
-            return TypeAdapter(shape).validate_python(top.pop(key) if key else empty)
-        except ValidationError:
-            raise UsageError(f"Write each of the {name} as a table that begins {spelling}.") from None
 
-    models = take("models", list[dict[str, Any]], [], "[[models]]")
-    conditions = take("conditions", dict[str, dict[str, Any]], {}, "[conditions.NAME]")
-    for key in (key for key, value in top.items() if _has_table(value)):
-        raise UsageError(f"{key} is a table, and the only tables are [[models]] and [conditions.NAME].")
-    return models, conditions
+def settings_in(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Files that it names are found from its own folder, since cron starts elsewhere."""
+    given = by_field(table, CHECK_SETTINGS)
+    for setting in (setting for group in CHECK_SETTINGS for setting in settings_of(group)):
+        if setting.type == Path | None and isinstance(value := given.get(setting.name), str):
+            if "\0" in value:
+                raise UsageError(f"{flag_of(setting)} is not a path.")
+            given[setting.name] = folder / Path(value).expanduser()
+    return given
+
+
+def models_in(given: Mapping[str, Any]) -> list[str]:
+    return list(dict.fromkeys(Settings(given).get(Target).models))
 
 
 def _has_table(value: object) -> bool:
     return any(isinstance(one, dict) for one in (value if isinstance(value, list) else [value]))
 
 
-def _model(number: int, table: dict[str, Any], folder: Path) -> TomlTable:
-    with within(f"model {number}"):
-        name = next((_name(table.pop(key)) for key in list(table) if key.lower() == "name"), None)
-        return TomlTable(name, _own(table, folder))
+def _models(tables: Sequence[dict[str, Any]], default: Sequence[str], folder: Path) -> list[Model]:
+    models = []
+    for number, table in enumerate(tables, 1):
+        with within(f"model {number}"):
+            name = _name(table.pop("name")) if "name" in table else None
+            if len(own := models_in(given := _own(table, folder)) or default) != 1:
+                raise UsageError('Each [[models]] table names one model, as in model = "NAME".')
+        models.append(Model(own[0], name, given))
+    if models and (unused := set(default) - {one.model for one in models}):
+        raise UsageError(f"{min(unused)} is named at the top of the file. Give it a [[models]] table.")
+    return models
 
 
-def _condition(name: str, table: dict[str, Any], folder: Path) -> TomlTable:
-    with within(f"[conditions.{name[:MAX_NAME_CHARACTERS]}]"):
-        return TomlTable(_name(name), _own(table, folder))
+def _told_apart(models: list[Model]) -> list[Model]:
+    """One model on two providers needs no names."""
+    counts = Counter(one.name or one.model for one in models)
+    for index, one in enumerate(models):
+        if counts[one.model] > 1 and not one.name and "base_url" in one.given:
+            host = urlsplit(Settings(one.given).get(EndpointOptions).public_url()).netloc
+            models[index] = one._replace(name=f"{one.model} at {host}")
+    for label, count in Counter(one.name or one.model for one in models).items():
+        if count > 1:
+            raise UsageError(f'{count} models are called {label}. Give each its own name = "...".')
+    return models
 
 
 def _name(name: object) -> str:
@@ -102,18 +125,7 @@ def _name(name: object) -> str:
 
 
 def _own(table: dict[str, Any], folder: Path) -> dict[str, Any]:
-    given = _given(table, folder)
-    for name in sorted(_WHOLE_STUDY & given.keys()):
-        raise UsageError(f"{name.replace('_', '-')} is for the whole study. Move it above the first table.")
-    return given
-
-
-def _given(table: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Files that it names are found from its own folder, since cron starts elsewhere."""
-    given = Settings(table, CHECK_SETTINGS).given
-    for setting in (setting for group in CHECK_SETTINGS for setting in settings_of(group)):
-        if setting.type == Path | None and isinstance(value := given.get(setting.name), str):
-            if "\0" in value:
-                raise UsageError(f"{flag_of(setting)} is not a path.")
-            given[setting.name] = folder / Path(value).expanduser()
+    given = settings_in(table, folder)
+    if shared := _WHOLE_STUDY & given.keys():
+        raise UsageError(f"{min(shared).replace('_', '-')} is for the whole study. Move it to the top.")
     return given

@@ -7,7 +7,6 @@ from pathlib import Path
 from ..errors import UsageError
 from ..intake.replies import read_replies
 from ..items.item import Item
-from ..runs.store import REPORTS
 from ..scoring.scorecard import Scorecard
 from ..subjects.protocol import Reply
 from .design import Study
@@ -17,12 +16,13 @@ from .plan import draft_plans
 
 def import_replies(file: Path, study: Study, model: str, out: Path | None) -> list[Scorecard]:
     """One run, or one for each part of a suite. No reply is written until the whole file has been checked."""
-    arms = [arm._replace(model=model, name=None, condition=None, position=None) for arm in study.item_sets()]
-    imported = Study(study.shared, arms, tabled=bool(arms[0].suite), offline=True)
-    plans = draft_plans(imported)
+    arms = [arm._replace(model=model, name=None, study=None) for arm in study.item_sets()]
+    if len({arm.condition for arm in study.arms}) > 1:  # Nothing says which of them the replies are for.
+        arms = [arm._replace(condition=None, position=None) for arm in arms]
+    plans = draft_plans(Study(study.shared, arms, tabled=bool(arms[0].suite)), offline=True)
     replies = _read(file, [item for plan in plans for item in plan.items])
     with ExitStack() as stack:
-        runs = open_runs(stack, plans, out, REPORTS)
+        runs = open_runs(stack, plans, out)
         for run in runs:
             for stored in run.writer.run.replies():
                 if not stored.error and replies.pop(stored.id, stored).text != stored.text:

@@ -1,7 +1,7 @@
 """Which of the places that give a setting wins, and which endpoint a key is for."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -23,37 +23,38 @@ class Layers(NamedTuple):
     condition: Mapping[str, Any]
     typed: Mapping[str, Any]
 
-    def merged(self) -> dict[str, Any]:
-        return {name: layer[name] for name, layer in self.sources().items()}
+    def merged(self, names: Container[str] | None = None) -> dict[str, Any]:
+        return {name: layer[name] for name, layer in self.sources().items() if not names or name in names}
+
+    def written(self) -> dict[str, Any]:
+        return self._replace(typed={}).merged()
 
     def sources(self) -> dict[str, Mapping[str, Any]]:
         """Where each setting comes from. A private one that is written beside a base URL stays with that server."""
         sources: dict[str, Mapping[str, Any]] = {}
         for layer in self:
-            if (
-                "base_url" in layer
-                and "base_url" in sources
-                and _server(sources["base_url"]) != _server(layer)
-            ):
+            ours, theirs = _server(layer), _server(sources.get("base_url", {}))
+            if ours and theirs and ours != theirs:
                 sources = {name: one for name, one in sources.items() if name not in _PRIVATE}
             sources |= dict.fromkeys(layer, layer)
         sources.pop("models", None)
+        if self.condition.get("explain") == "none" and "min_explained" not in self.condition:
+            sources.pop("min_explained", None)  # The floor is for the other conditions.
         return sources
 
 
 def require_private_keys(runs: Sequence[Layers]) -> None:
     """No credential may reach a second provider because of where it was written."""
-    if any("base_url" in run.typed for run in runs):
-        written = {_server(run._replace(typed={}).merged()) for run in runs}
-        if len(written) > 1:
-            raise UsageError(
-                f"--base-url would send the models and keys of {len(written)} endpoints to one. "
-                "Change the file, or choose with --model NAME."
-            )
+    written = {_server(run.written()) for run in runs if "base_url" in run.typed}
+    if len(written) > 1:
+        raise UsageError(
+            f"--base-url would send the models and keys of {len(written)} endpoints to one. "
+            "Change the file, or choose with --model NAME."
+        )
     reached: dict[tuple[str, int], set[str | None]] = defaultdict(set)
     for run in runs:
         for name, layer in run.sources().items():
-            if name in _PRIVATE and _holds_secret(name, layer):
+            if name in _PRIVATE and _holds_secret(name, layer[name]):
                 reached[name, id(layer)].add(_server(run.merged()))
     for (name, _), servers in reached.items():
         if len(servers) > 1:
@@ -63,16 +64,15 @@ def require_private_keys(runs: Sequence[Layers]) -> None:
             )
 
 
-def _holds_secret(name: str, layer: Mapping[str, Any]) -> bool:
+def _holds_secret(name: str, value: object) -> bool:
     if name != "body":
-        return bool(layer[name])
-    stored = Settings({name: layer[name]}, (Sampling,)).get(Sampling).public()
-    return any(HIDDEN in field for field in stored.body)
+        return bool(value)
+    return any(HIDDEN in field for field in Settings({name: value}).get(Sampling).public().body)
 
 
 def _server(given: Mapping[str, Any]) -> str | None:
     """The scheme, host and port; None for the default endpoint."""
     if "base_url" not in given:
         return None
-    access = Settings({"base_url": given["base_url"]}, (EndpointOptions,)).get(EndpointOptions)
-    return urlsplit(access.public_url().lower())._replace(path="").geturl()
+    url = Settings({"base_url": given["base_url"]}).get(EndpointOptions).public_url()
+    return urlsplit(url.lower())._replace(path="").geturl()

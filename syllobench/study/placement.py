@@ -7,7 +7,7 @@ It starts afresh only when all its runs are finished, and it has neither a study
 import logging
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from itertools import count
 from pathlib import Path
@@ -22,7 +22,7 @@ from ..runs.writer import Writer, move_run
 from ..scoring.scorecard import Scorecard
 from ..subjects.choose import is_remote
 from ..subjects.endpoint.ledger import has_open_batch
-from .plan import Plan, title_of
+from .plan import Plan
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -36,25 +36,23 @@ class Opened(NamedTuple):
     """Even empty it must stay, or an older run would make its command look finished, to be paid for again."""
 
 
-def open_runs(
-    stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path = REPORTS
-) -> list[Opened]:
+def open_runs(stack: ExitStack, plans: Sequence[Plan], out: Path | None) -> list[Opened]:
     """One for each plan. They stay locked until the stack is closed."""
     try:
         # Two commands that start together must pick the same folder, so that one of them is refused.
-        with nullcontext() if out else FileLock(home / ".lock"):
-            return list(_opened(stack, plans, out, home))
+        with nullcontext() if out else FileLock(REPORTS / ".lock"):
+            return list(_opened(stack, plans, out))
     except OSError as error:
-        raise UsageError(f"Cannot write a run under {out or home}: {error.strerror}.") from None
+        raise UsageError(f"Cannot write a run under {out or REPORTS}: {error.strerror}.") from None
 
 
-def other_runs(plans: Sequence[Plan], out: Path | None, home: Path, opened: Sequence[Opened]) -> list[Run]:
+def other_runs(plans: Sequence[Plan], out: Path | None, opened: Sequence[Opened]) -> list[Run]:
     """The rest of the study: all that is under `out` or, without it, all that was made from its file."""
     if out:
         runs = readable_runs([*out.glob("*/"), *out.glob(f"*/{_VOID}*/")])
     else:
         study = plans[0].manifest.study
-        runs = [run for run in runs_in(home) if study and run.manifest.study == study]
+        runs = [run for run in runs_in(REPORTS) if study and run.manifest.study == study]
     ours = {one.writer.run.folder for one in opened}
     return [run for run in runs if run.folder not in ours and not run.is_check]
 
@@ -69,26 +67,20 @@ def runs_in(folder: Path) -> list[Run]:
     return sorted(readable_runs(folder.glob("[!.]*/")), key=order, reverse=True)
 
 
-def claim(
-    stored: Sequence[T], titles: Sequence[str], title: Callable[[T], str], fits: Callable[[T, int], bool]
-) -> list[T | None]:
+def claim(stored: Mapping[T, str], titles: Sequence[str], fits: Callable[[T, int], bool]) -> list[T | None]:
     """For each title, the first that fits and is free. Titles only tell apart those that ask the very same."""
     found: list[T | None] = [None] * len(titles)
     for by_title in (True, False):
         for index, wanted in enumerate(titles):
-            offered = (one for one in stored if title(one) == wanted or not by_title)
+            offered = (one for one, title in stored.items() if title == wanted or not by_title)
             free = (one for one in offered if fits(one, index) and one not in found)
             found[index] = found[index] or next(free, None)
     return found
 
 
 def claim_runs(stored: Sequence[Run], plans: Sequence[Plan]) -> list[Run | None]:
-    return claim(
-        stored,
-        [title_of(plan.manifest) for plan in plans],
-        lambda run: title_of(run.manifest),
-        lambda run, index: run.manifest.can_become(plans[index].manifest),
-    )
+    titles, wanted = {run: run.manifest.title for run in stored}, [plan.manifest.title for plan in plans]
+    return claim(titles, wanted, lambda run, index: run.manifest.can_become(plans[index].manifest))
 
 
 def slug(*names: str | None) -> str:
@@ -110,9 +102,9 @@ def dated_folder(home: Path, manifest: Manifest, part: str | None) -> Path:
     return folder
 
 
-def _opened(stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Path) -> Iterator[Opened]:
+def _opened(stack: ExitStack, plans: Sequence[Plan], out: Path | None) -> Iterator[Opened]:
     own = out if out and _is_own_folder(out, plans) else None
-    claimed = claim_runs(readable_runs([own]), plans) if own else _claim_among(plans, out, home)
+    claimed = claim_runs(readable_runs([own]), plans) if own else _claim_among(plans, out)
     found = [
         _open(stack, run.folder, plan) if run else None for run, plan in zip(claimed, plans, strict=True)
     ]
@@ -122,12 +114,12 @@ def _opened(stack: ExitStack, plans: Sequence[Plan], out: Path | None, home: Pat
         ours, holds_place = plan.manifest, bool(one) and repeatable and len(plans) > 1
         if one and not (afresh or one.card.void):
             one.writer.adopt(ours)
-            one.card.manifest = one.card.manifest.adopted_as(ours)
+            one.card.manifest = one.card.manifest.labelled_as(ours)
             yield one._replace(holds_place=holds_place)
             continue
         if one:
             one.writer.close()
-        folder = own or (_named_folder(out, ours) if out else dated_folder(home, ours, ours.part))
+        folder = own or (_named_folder(out, ours) if out else dated_folder(REPORTS, ours, ours.part))
         _set_aside_if_void(folder)
         yield _open(stack, folder, plan)._replace(holds_place=holds_place)
 
@@ -150,14 +142,14 @@ def _is_own_folder(out: Path, plans: Sequence[Plan]) -> bool:
     return True
 
 
-def _claim_among(plans: Sequence[Plan], out: Path | None, home: Path) -> list[Run | None]:
+def _claim_among(plans: Sequence[Plan], out: Path | None) -> list[Run | None]:
     first = plans[0].manifest
     if not out and is_remote(first.model) and not first.base_url:
         return [None] * len(plans)  # Two functions, or two files of replies, can share a name.
-    stored = [run for run in runs_in(out or home) if run.is_check == (first.command == "check")]
+    stored = [run for run in runs_in(out or REPORTS) if not run.is_check]
     claimed = claim_runs(stored, plans)
-    titles = {title_of(plan.manifest) for plan in plans}
-    for run in (run for run in stored if run not in claimed and title_of(run.manifest) in titles):
+    titles = {plan.manifest.title for plan in plans}
+    for run in (run for run in stored if run not in claimed and run.manifest.title in titles):
         settings = run.manifest.settings or "the defaults"
         if has_open_batch(run.folder):
             _log.warning(

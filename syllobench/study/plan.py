@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from math import ceil
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from ..items.item import Item
 from ..items.spec import ItemSpec
 from ..options import as_flags
 from ..runs.manifest import Manifest
-from ..runs.store import Run
 from ..scoring.scorecard import Scorecard
 from ..subjects.choose import choose_subject, is_remote
 from ..subjects.endpoint_options import EndpointOptions
@@ -20,7 +20,7 @@ from ..subjects.function import Function, FunctionSubject
 from ..subjects.protocol import Subject
 from ..subjects.sampling import Sampling
 from ..tasks import task_named
-from .design import Arm, Study, titled
+from .design import Arm, Study
 from .schedule import Schedule, everything
 
 
@@ -36,10 +36,6 @@ class Plan(NamedTuple):
     """It is from a file with tables of models or conditions."""
 
 
-def title_of(manifest: Manifest) -> str:
-    return titled(manifest.label, manifest.condition, manifest.part)
-
-
 def make_plans(study: Study) -> list[Plan]:
     """Subjects come first, since a missing key is found in no time, and items can take seconds."""
     subjects = []
@@ -53,23 +49,43 @@ def subject_for(arm: Arm) -> Subject:
     return choose_subject(arm.model, arm.settings.get(Sampling), arm.settings.get(EndpointOptions))
 
 
-def draft_plans(study: Study, enough: int = 0) -> list[Plan]:
+def plans_for_function(function: Function, study: Study) -> list[Plan]:
+    sampling, access = study.shared.get(Sampling), study.shared.get(EndpointOptions)
+    unused = as_flags(replace(sampling, feedback=0)) + as_flags(replace(access, concurrency=None))
+    if unused:
+        raise UsageError(f"{unused[0]} is for an endpoint. A function makes its own requests.")
+    return [
+        plan._replace(subject=FunctionSubject(function, access.concurrency or 1))
+        for plan in draft_plans(study, offline=True)
+    ]
+
+
+def draft_plans(study: Study, enough: int = 0, *, offline: bool = False) -> list[Plan]:
     """One for each arm, with no subject yet. Those with the same item settings share their items.
 
     Unless an arm gives repeats, a limit or a suite, its forms are repeated until there are `enough` items.
+    The replies of an `offline` study come from a function or a file, whatever its model is called.
     """
     made: dict[tuple[str, int], tuple[ItemSpec, Sequence[Item]]] = {}
+
+    def items_of(arm: Arm, spec: ItemSpec) -> tuple[ItemSpec, Sequence[Item]]:
+        least = 0 if {"repeats", "limit", "suite"} & arm.settings.given.keys() else enough
+        if (key := (repr(spec), least)) not in made:
+            made[key] = (study.like.manifest.spec, study.like.items()) if study.like else _made(spec, least)
+        return made[key]
+
     plans = []
     for arm in _arms(study):
         with study.about(arm):
-            spec = arm.settings.get(ItemSpec)
-            if arm.grows_to:
-                plans.append(_search(study, arm, spec))
-                continue
-            least = 0 if {"repeats", "limit", "suite"} & arm.settings.given.keys() else enough
-            if (key := (repr(spec), least)) not in made:
-                made[key] = _stored(Run(study.like)) if study.like else _generated(spec, least)
-            plans.append(_draft(study, arm, *made[key]))
+            spec, access = arm.settings.get(ItemSpec), arm.settings.get(EndpointOptions)
+            waves = Waves(spec) if arm.grows_to else None
+            spec, items = (spec, waves.first()) if waves else items_of(arm, spec)
+            url = access.public_url() if is_remote(arm.model) and not offline else None
+            manifest = Manifest.describe(arm.model, url, spec, arm.settings.get(Sampling), items)
+        plan = Plan(manifest.labelled_as(arm), items, tabled=study.tabled)
+        if waves:  # A family's items go together, since half a family counts for nothing if the budget ends.
+            plan = plan._replace(schedule=lambda _, due: due, grow=partial(_next_wave, waves))
+        plans.append(plan)
     return plans
 
 
@@ -79,58 +95,14 @@ def _arms(study: Study) -> Sequence[Arm]:
     return study.arms
 
 
-def _stored(run: Run) -> tuple[ItemSpec, Sequence[Item]]:
-    return run.manifest.spec, run.items()
-
-
-def _generated(spec: ItemSpec, least: int) -> tuple[ItemSpec, Sequence[Item]]:
+def _made(spec: ItemSpec, least: int) -> tuple[ItemSpec, Sequence[Item]]:
     maker = Maker(spec)
-    repeats = (
-        max(spec.repeats, ceil(least / maker.count()))
-        if task_named(spec.task).offers.topped_up
-        else spec.repeats
-    )
-    return replace(spec, repeats=repeats), maker.items(repeats)
+    if task_named(spec.task).offers.topped_up:
+        spec = replace(spec, repeats=max(spec.repeats, ceil(least / maker.count())))
+    return spec, maker.items(spec.repeats)
 
 
-def _draft(study: Study, arm: Arm, spec: ItemSpec, items: Sequence[Item]) -> Plan:
-    url = (
-        arm.settings.get(EndpointOptions).public_url() if is_remote(arm.model) and not study.offline else None
-    )
-    manifest = Manifest.describe(arm.model, url, spec, arm.settings.get(Sampling), items)
-    manifest = replace(
-        manifest,
-        name=arm.name,
-        condition=arm.condition,
-        position=arm.position,
-        suite=arm.suite,
-        part=arm.part,
-        grows_to=arm.grows_to,
-        study=study.file_name,
-    )
-    return Plan(manifest, items, tabled=study.tabled)
-
-
-def _search(study: Study, arm: Arm, spec: ItemSpec) -> Plan:
-    waves = Waves(spec)
-
-    def grow(card: Scorecard) -> list[Item]:
-        climb = card.climb
-        assert climb
-        return waves.after(climb, card.manifest.opening)
-
-    # A family's items go together, since half a family counts for nothing if the budget ends.
-    return _draft(study, arm, spec, waves.first())._replace(schedule=lambda _, due: due, grow=grow)
-
-
-def plans_for_function(function: Function, study: Study) -> list[Plan]:
-    sampling, access = study.shared.get(Sampling), study.shared.get(EndpointOptions)
-    unused = as_flags(sampling, Sampling(feedback=sampling.feedback)) + as_flags(
-        access, EndpointOptions(concurrency=access.concurrency)
-    )
-    if unused:
-        raise UsageError(f"{unused[0]} is for an endpoint. A function makes its own requests.")
-    return [
-        plan._replace(subject=FunctionSubject(function, access.concurrency or 1))
-        for plan in draft_plans(study._replace(offline=True))
-    ]
+def _next_wave(waves: Waves, card: Scorecard) -> list[Item]:
+    climb = card.climb
+    assert climb
+    return waves.after(climb, card.manifest.opening)

@@ -10,7 +10,6 @@ from typing import NamedTuple, TypeVar
 from ..errors import UsageError
 from ..files import allow_many_open_files
 from ..runs.budget import Budget
-from ..runs.store import REPORTS
 from ..scoring.scorecard import Scorecard
 from ..subjects.blame import FILTERED, THROTTLED, UNREACHABLE
 from ..subjects.endpoint.ledger import has_open_batch
@@ -38,7 +37,7 @@ class Ending(NamedTuple):
 
 async def run_whole(study: Study, watch: Watch = nullcontext) -> list[Ending]:
     out, budget = study.shared.get(Target).out, study.shared.get(EndpointOptions).budget
-    return await run_plans(make_plans(study), out=out, budget=budget, watch=watch)
+    return await run_plans(make_plans(study), out, Budget(budget), watch)
 
 
 async def by_endpoint(
@@ -64,20 +63,18 @@ async def by_endpoint(
 
 async def run_plans(
     plans: Sequence[Plan],
-    *,
-    out: Path | None = None,
-    home: Path = REPORTS,
-    budget: Budget | float | None = None,
+    out: Path | None,
+    budget: Budget | None = None,
     watch: Watch = nullcontext,
     give_up: GiveUp | None = None,
 ) -> list[Ending]:
-    """Runs or resumes `out`, or else folders under `home`. The budget is for all the runs together."""
+    """Runs or resumes `out`, or else folders under reports/. The budget is for all the runs together."""
     allow_many_open_files()  # Each run holds two from the start, and then one for each request in flight.
     with ExitStack() as stack:
-        runs = open_runs(stack, plans, out, home)
-        shared = budget if isinstance(budget, Budget) else Budget(budget)
+        runs = open_runs(stack, plans, out)
+        shared = budget or Budget(None)
         if shared.is_limited:
-            for other in other_runs(plans, out, home, runs):
+            for other in other_runs(plans, out, runs):
                 shared.count(other)
         sessions = [Session(run.writer, run.card, shared, give_up) for run in runs]
         outages: dict[str | None, Halt] = {}

@@ -3,8 +3,9 @@ import json
 import pytest
 from aiohttp import web
 
-from syllobench.regression.alerts import SERVICES, formats_for
+from syllobench.regression.alerts import body_of, formats_for
 from syllobench.regression.result import CheckResult
+from syllobench.study.settings import WEBHOOK_FORMATS
 from tests.regression.checking import SMALL, first
 from tests.server import Server, error, unexplained
 
@@ -79,25 +80,25 @@ def test_a_format_can_be_named(cli, server):
 
 
 @pytest.mark.parametrize(
-    ("host", "path", "name"),
+    ("path", "name"),
     [
-        ("hooks.slack.com", "/services/T1/B2/key", "slack"),
-        ("hooks.slack.com", "/triggers/T1/2/key", "json"),
-        ("discord.com", "/api/v10/webhooks/1/key", "discord"),
-        ("discord.com", "/api/webhooks/1/key/slack", "slack"),
-        ("x.webhook.office.com", "/webhookb2/a/IncomingWebhook/b/c", "teams"),
-        ("x.api.powerplatform.com", "/direct/workflows/a/triggers/manual/paths/invoke/", "teams"),
-        ("example.com", "/api/webhooks/syllobench", "json"),
+        ("/services/T1/B2/key", "slack"),
+        ("/triggers/T1/2/key", "json"),
+        ("/api/v10/webhooks/1/key", "discord"),
+        ("/api/webhooks/1/key/slack", "slack"),
+        ("/webhookb2/a/IncomingWebhook/b/c", "teams"),
+        ("/direct/workflows/a/triggers/manual/paths/invoke/", "teams"),
+        ("/api/webhooks/syllobench", "json"),
     ],
 )  # fmt: skip
-def test_the_shapes_of_addresses(host, path, name):
-    assert formats_for(host, path)[0] == name
+def test_the_shapes_of_addresses(path, name):
+    assert formats_for(path)[0] == name
 
 
-@pytest.mark.parametrize("name", SERVICES)
+@pytest.mark.parametrize("name", WEBHOOK_FORMATS)
 def test_a_servers_text_pings_nobody_and_the_worst_comes_first(name):
     noisy = CheckResult("error", "<!channel> <users/all> @everyone " + "\U0001f600" * 5000)
-    body = SERVICES[name].body([CheckResult("pass", "Fine."), noisy])
+    body = body_of([CheckResult("pass", "Fine."), noisy], name)
     text = teams(body) or discord(body) or slack(body)
     assert (
         text.startswith("syllobench, check:")

@@ -110,11 +110,11 @@ def test_a_missing_reply_is_no_failure_and_is_asked_again():
 
     first = syllobench.horizon(flaky, name="m", out="run")
     assert first.stopped and first.horizon_low <= 14 <= first.horizon <= 15
-    assert "its horizon leaves out" in " ".join(syllobench.render(first, format="table").split())
+    assert "Its horizon leaves out" in " ".join(syllobench.render(first, format="table").split())
     assert not syllobench.horizon(up_to(14), name="m", out="run").stopped
 
 
-def test_prompts_that_the_server_cannot_take_give_no_horizon(cli, server):
+def test_prompts_that_the_server_cannot_take_give_a_bound(cli, server):
     too_long = {
         "message": "This model's maximum context length is 4096 tokens",
         "code": "context_length_exceeded",
@@ -124,7 +124,7 @@ def test_prompts_that_the_server_cannot_take_give_no_horizon(cli, server):
     )
     result = cli("horizon", "--model", "m", "--format", "json")
     (row,) = result.json
-    assert result.code == 3 and row["missing"] and row["items"] < 40
+    assert (result.code, row["complete"], row["horizon_bound"]) == (0, True, "lower")
     assert row["horizon"] is row["horizon_high"] is None and row["horizon_low"] < 15
 
 
@@ -161,7 +161,7 @@ def mixed(cli):
 def test_accuracy_over_sizes_that_the_search_chose_is_set_beside_no_other(cli, mixed):
     for by in ((), ("--by", "model")):
         out = cli("report", *by).out
-        assert out.count("Horizons:") == 1 and "twins explained:" not in out
+        assert out.count("sorites, horizon") == 1 and "twins explained:" not in out
         assert [len(re.findall(rf"^{name} ", out, re.M)) for name in ("m9", "m14")] == [1, 1]
     labels = [one.get_text() for one in syllobench.figure(kind="gap").axes[0].get_yticklabels()]
     assert labels and all(label.startswith("builtin/") for label in labels)
@@ -169,7 +169,7 @@ def test_accuracy_over_sizes_that_the_search_chose_is_set_beside_no_other(cli, m
 
 def test_size_by_size_horizon_runs_share_a_table(cli, mixed):
     out = cli("report", *Path("reports").glob("m*"), "--by", "model,terms").out
-    sizes = [int(size) for size in re.findall(r"^(?:m\d+)? +(\d+) ", out.split("Scores by")[1], re.M)]
+    sizes = [int(size) for size in re.findall(r"^(?:m\d+)? +(\d+) ", out, re.M)]
     assert sizes.count(6) == 2 and sum(later < one for one, later in pairwise(sizes)) == 1
 
 
@@ -196,18 +196,18 @@ def test_a_higher_limit_goes_on_from_the_replies_that_are_paid_for(cli, model):
 
 
 def test_the_interval_allows_for_replies_that_go_missing_because_they_are_long(cli, server):
-    """The model's horizon is 22, but the server cuts its proofs from 9 terms, and never its failures."""
+    """The model's horizon is 22, but the server fails on its proofs from 9 terms, and never its failures."""
     luck = Random(0)
 
     def behave(body):
         prompt = prompt_of(body)
         if luck.random() > (1 + (size_of(prompt) / 22) ** 3) ** -0.5:
             return "No idea."
-        cut = size_of(prompt) > 8 and '"unsatisfiable"' in solution(prompt)
-        return chat("{", finish="length") if cut else solution(prompt)
+        lost = size_of(prompt) > 8 and '"unsatisfiable"' in solution(prompt)
+        return error(500) if lost else solution(prompt)
 
     server.behave = behave
-    result = cli("horizon", "--model", "m", "--limit", 64, "--concurrency", 1)
+    result = cli("horizon", "--model", "m", "--limit", 64, "--concurrency", 1, "--retries", 0)
     (row,) = cli("report", "--format", "json").json
     assert result.code == 3 and "Horizon so far" in result.out
     assert row["horizon"] < 18 and row["horizon_low"] <= 22 <= row["horizon_high"]

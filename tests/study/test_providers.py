@@ -138,17 +138,14 @@ def test_a_provider_that_hangs_holds_up_no_other(cli, providers):
 
 @pytest.mark.parametrize("options", [(), ("--out", "out")])
 @pytest.mark.parametrize(("status", "code"), [(503, 3), (401, 2)])
-@pytest.mark.parametrize("earlier", [0, 1])
-def test_a_failing_provider_costs_the_others_nothing(cli, providers, options, status, code, earlier):
+def test_a_failing_provider_costs_the_others_nothing(cli, providers, options, status, code):
     write(providers, tail=CONDITIONS)
-    for _ in range(earlier):
-        assert cli(*RUN).code == 0
     providers["a"].behave = lambda _: error(status)
     result = cli(*RUN, *options)
     assert result.code == code and "a, plain: " in result.err and "b, plain: " not in result.err
     providers["a"].behave, before = lambda _: None, asked(providers)[0]
-    assert cli(*RUN, *options).code == 0
-    assert asked(providers) == [before + 8, 8 + 8 * earlier, 8 + 8 * earlier]
+    for _ in range(2):  # A study that is finished asks nothing more.
+        assert cli(*RUN, *options).code == 0 and asked(providers) == [before + 8, 8, 8]
 
 
 def test_a_new_condition_is_all_that_is_asked(cli, providers):

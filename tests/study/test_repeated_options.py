@@ -1,23 +1,24 @@
 """No command keeps only the last of two values."""
 
-import pytest
 from typer.main import get_command
 
 from syllobench.cli import app
 
 
 def single_options(command, path=()):
-    for name, child in getattr(command, "commands", {}).items():
-        yield from single_options(child, (*path, name))
+    for name in command.list_commands(None) if hasattr(command, "commands") else ():
+        yield from single_options(command.get_command(None, name), (*path, name))
     for option in command.params:
         if option.param_type_name == "option" and not (option.multiple or option.is_flag):
             yield path, option.opts[0]
 
 
-@pytest.mark.parametrize(("path", "flag"), dict(single_options(get_command(app))).items())
-def test_every_command_refuses_an_option_given_twice(cli, path, flag):
-    result = cli(*path, flag, "1", f"{flag}=2")
-    assert result.code == 2 and f"{flag} takes one value" in result.err
+def test_every_command_refuses_an_option_given_twice(cli):
+    options = dict(single_options(get_command(app)))
+    assert {("run",), ("check",), ("report",)} <= options.keys()
+    for path, flag in options.items():
+        result = cli(*path, flag, "1", f"{flag}=2")
+        assert result.code == 2 and f"{flag} takes one value" in result.err, path
 
 
 def test_nothing_is_asked_with_two_efforts(cli, server):
