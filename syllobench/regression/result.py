@@ -168,22 +168,20 @@ class CheckResult:
 def suite_falls(
     pairs: Iterable[tuple[str, Verdict, Verdict]], accuracies: Sequence[str]
 ) -> list[tuple[str, Change]]:
-    """The largest first. Half the chance of a false alarm goes to the whole, and its pieces share the rest."""
+    """The surest first. Half the chance of a false alarm goes to the whole, and its pieces share the rest."""
     groups: defaultdict[str, list[tuple[Verdict, Verdict]]] = defaultdict(list)
     for part, then, now in pairs:
         groups[_WHOLE].append((then, now))
         groups[f"the part {part}"].append((then, now))
         if now.item.variation != PLAIN:
             groups[f"the variation {now.item.variation}"].append((then, now))
-    tests = [(where, change) for where, own in groups.items() for change in changes_in(own, accuracies)]
-    pieces = sorted((test for test in tests if test[0] != _WHOLE), key=lambda test: test[1].p_drop)
-    falls = [
-        (where, one) for where, one in tests if where == _WHOLE and (one.p_drop <= ALPHA / 2 or one.collapsed)
-    ]
-    named = [(where, one) for where, one in pieces if one.p_drop <= ALPHA / 2 / (len(groups) - 1)]
+    whole = changes_in(groups.pop(_WHOLE), accuracies)
+    falls = [(_WHOLE, change) for change in whole if change.p_drop <= ALPHA / 2 or change.collapsed]
+    pieces = [(where, change) for where, own in groups.items() for change in changes_in(own, accuracies)]
+    pieces.sort(key=lambda piece: (piece[1].p_drop, piece[1].new - piece[1].old))
+    named = [(where, change) for where, change in pieces if change.p_drop <= ALPHA / 2 / len(groups)]
     # If only the whole fell, the piece that is most to blame is named.
-    falls += named or (pieces[:1] if falls else [])
-    return sorted(falls, key=lambda fall: fall[1].new - fall[1].old)
+    return (named or (pieces[:1] if falls else [])) + falls
 
 
 def worst(results: Sequence[CheckResult]) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from matplotlib.text import Text
 
 import syllobench
 from syllobench.items.typed import typed_item
@@ -163,8 +164,8 @@ def test_accuracy_over_sizes_that_the_search_chose_is_set_beside_no_other(cli, m
         out = cli("report", *by).out
         assert out.count("sorites, horizon") == 1 and "twins explained:" not in out
         assert [len(re.findall(rf"^{name} ", out, re.M)) for name in ("m9", "m14")] == [1, 1]
-    labels = [one.get_text() for one in syllobench.figure(kind="gap").axes[0].get_yticklabels()]
-    assert labels and all(label.startswith("builtin/") for label in labels)
+    labels = " ".join(one.get_text() for one in syllobench.figure(kind="gap").findobj(Text))
+    assert "solver" in labels and not re.search(r"\bm(9|14)\b", labels)
 
 
 def test_size_by_size_horizon_runs_share_a_table(cli, mixed):

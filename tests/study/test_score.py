@@ -29,3 +29,14 @@ def test_replies_to_other_items_are_refused_before_anything_is_written(cli):
         write("replies.jsonl", replies)
         result = cli("score", "replies.jsonl", "--out", "run", *options)
         assert result.code == 2 and said in result.err and not Path("run").exists()
+
+
+def test_replies_that_are_imported_under_a_condition_keep_its_name(cli):
+    Path("study.toml").write_text("limit = 2\n[conditions.low]\n[conditions.high]\ntemperature = 1\n")
+    write("replies.jsonl", [(item["id"], "No idea.") for item in cli("items", "--limit", 2).lines])
+    for name in ("high", "low"):
+        cli("score", "replies.jsonl", "--config", "study.toml", "--condition", name, "--out", f"all/{name}")
+    assert [row["condition"] for row in cli("report", "all", "--by", "run", "--format", "json").json] == [
+        "low",
+        "high",
+    ]
