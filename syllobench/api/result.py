@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from ..errors import UsageError
 from ..reporting.formats import FORMATS
 from ..reporting.records.groups import Group
 from ..reporting.records.report import Report
-from ..reporting.records.rows import horizon_fields
 from ..scoring.profile import profiles
 from ..scoring.scorecard import Scorecard
 
@@ -70,15 +68,15 @@ class Result:
     @property
     def horizon(self) -> float | None:
         """Of a horizon run. With only one of its two ends, that end is a bound."""
-        return self._horizon().get("horizon")
+        return self._horizon()[0]
 
     @property
-    def horizon_low(self) -> int | None:
-        return self._horizon().get("horizon_low")
+    def horizon_low(self) -> float | None:
+        return self._horizon()[1]
 
     @property
-    def horizon_high(self) -> int | None:
-        return self._horizon().get("horizon_high")
+    def horizon_high(self) -> float | None:
+        return self._horizon()[2]
 
     def _accuracy(self, name: str) -> float | None:
         """Of a suite, the mean over its parts but the horizon."""
@@ -86,8 +84,8 @@ class Result:
         known = [card.accuracies[name] for card in parts if name in card.accuracies and not card.void]
         return fmean(known) if len(known) == len(parts) else None
 
-    def _horizon(self) -> dict[str, Any]:
-        return horizon_fields(Group(self._cards[-1]))
+    def _horizon(self) -> Sequence[float | None]:
+        return Group(self._cards[-1]).horizon or (None, None, None)
 
     def __fspath__(self) -> str:
         return str(self.folder)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from ..options import require_choice
 from ..regression.history import load_history, night_row
-from ..reporting.formats import FORMATS, records
+from ..reporting.formats import FORMATS
 from ..reporting.records.changes import comparison_record, contrast_records
 from ..reporting.records.conditions import contrasted
-from ..reporting.records.keys import split_keys
 from ..reporting.records.report import Report
+from ..reporting.records.rows import records
 from ..runs.store import REPORTS
 from ..scoring.loading import compare_folders, load_whole
 from ..scoring.people import read_people
@@ -48,7 +48,7 @@ def render(
     """A report in any of the command line's text formats."""
     require_choice("format", format, FORMATS)
     shape = {"items": items, "full": full, "detail": detail, "paper": paper}
-    return FORMATS[format](_report(runs, by, humans, columns=split_keys(columns), width=width, **shape))
+    return FORMATS[format](_report(runs, by, humans, columns=columns or (), width=width, **shape))
 
 
 def figure(
@@ -84,4 +84,4 @@ def history(folder: Where = REPORTS) -> "DataFrame":
 
 def _report(runs: Sequence[Where], by: Keys, humans: Where | None, **options: Any) -> Report:
     people = read_people(Path(humans)) if humans else None
-    return Report(load_whole(folders_of(runs)), split_keys(by), people=people, **options)
+    return Report(load_whole(folders_of(runs)), by or (), people=people, **options)

@@ -1,5 +1,6 @@
 """The command line: a thin layer over the jobs, with a file for each command."""
 
+import atexit
 import gc
 import logging
 import sys
@@ -14,6 +15,7 @@ from typer.main import get_command
 from ..errors import UsageError
 from ..logic import TooHard
 from ..version import __version__
+from .command import Strict
 from .output import BAD_USAGE, INCOMPLETE, Notices, complain
 
 COMMANDS = {
@@ -43,8 +45,6 @@ class _Commands(TyperGroup):
         if cmd_name not in COMMANDS:
             self.commands = dict.fromkeys(COMMANDS)  # type: ignore[arg-type]  # For "Did you mean".
             return None
-        from .parameters import Strict
-
         module, one = import_module(f".{cmd_name}", __name__), typer.Typer(add_completion=False, **_PLAIN)
         if isinstance(job := getattr(module, cmd_name), typer.Typer):
             one.add_typer(job, name=cmd_name)
@@ -81,8 +81,9 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Items and verdicts live to the end, so the collector need not walk them again and again.
+    # Items and verdicts live to the end, so the collector need not walk them again and again, nor at exit.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     logger, notices = logging.getLogger("syllobench"), Notices()
     logger.addHandler(notices)
     try:

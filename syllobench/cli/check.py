@@ -8,16 +8,15 @@ from typing import Any
 import typer
 
 from ..errors import UsageError
-from ..options import require_choice
 from ..regression.alerts import check_blocks
 from ..regression.check import ENOUGH_ITEMS, check_models, deliver_failure
 from ..regression.result import EXIT_CODES, worst
 from ..study.design import Study
 from ..study.settings import CHECK_SETTINGS
+from .command import Strict
 from .output import INCOMPLETE, complain, emit, emit_blocks, notice
-from .parameters import Strict, with_study
+from .parameters import DryRun, TableOrJson, with_study
 from .preview import preview
-from .run import DryRun, TableOrJson
 from .signals import Watcher
 
 
@@ -29,7 +28,6 @@ def check(study: Study, dry_run: DryRun = False, format: TableOrJson = "table") 
     2: bad settings, or no baseline to compare with. 3: no verdict, as after an outage.
     Without --suite, --repeats or --limit, it repeats the forms until there are 1,024 items.
     """
-    require_choice("--format", format, ("table", "json"))
     study = study.without_horizons()
     if dry_run:
         preview(study, ENOUGH_ITEMS)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
-from .parameters import Strict
+from .command import Strict
 
 euler = typer.Typer(help="Train and test the paper's Euler Net. Needs the euler extra.", no_args_is_help=True)
 

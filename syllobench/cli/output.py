@@ -12,7 +12,7 @@ from ..reporting.text.escaping import printable
 if TYPE_CHECKING:
     from ..reporting.text.blocks import Block
 
-BAD_USAGE, INCOMPLETE = 2, 3
+REGRESSION, BAD_USAGE, INCOMPLETE = 1, 2, 3
 
 
 class Notices(logging.Handler):

@@ -20,13 +20,13 @@ def display(working: Sequence[Session], ended: Sequence[Session], runs: int) -> 
         rows: list[RenderableType] = []
         for session in list(working):
             bars[session] = bars.get(session) or _Bar(session)
-            rows += [Text(one_line(session.card.manifest.title), style="bold")] * (runs > 1)
+            if runs > 1:
+                rows.append(Text(one_line(session.card.manifest.title), style="bold"))
             rows += bars[session].rows()
         if runs > 1:
             spent = sum(session.spending.spent for session in (*working, *ended))
-            rows.append(
-                Text(f"{len(ended)} of {runs} runs ended" + f", {dollars(spent)} so far" * bool(spent))
-            )
+            so_far = f", {dollars(spent)} so far" if spent else ""
+            rows.append(Text(f"{len(ended)} of {runs} runs ended{so_far}"))
         return Group(*rows)
 
     return Live(console=Console(stderr=True), get_renderable=draw, transient=True, redirect_stdout=False)

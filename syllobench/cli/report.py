@@ -7,7 +7,6 @@ from ..errors import UsageError
 from ..intake.bulk import no_collection
 from ..options import require_choice
 from ..reporting.formats import FORMATS, PICTURE_FORMATS
-from ..reporting.records.keys import split_keys
 from ..reporting.records.report import Report
 from ..reporting.text.layout import layout
 from ..runs.store import ITEMS, MANIFEST, REPLIES, REPORTS
@@ -15,12 +14,10 @@ from ..scoring.loading import load_runs
 from ..scoring.people import read_people
 from .output import BAD_USAGE, complain, emit, emit_blocks
 
-_ENDINGS = {"md": "markdown", "tex": "latex", "htm": "html"}
-# A text table under one of these names would not open.
-_UNWRITTEN_PICTURES = ("jpg", "jpeg", "gif", "webp", "tif", "tiff", "eps", "ps")
-_UNWRITTEN = (*_UNWRITTEN_PICTURES, "xls", "xlsx", "ods", "doc", "docx", "parquet")
+_ENDINGS = {"": "table", "txt": "table", "md": "markdown", "tex": "latex", "htm": "html"}
 
 
+@no_collection()
 def report(
     runs: Annotated[
         list[Path] | None,
@@ -72,11 +69,7 @@ def report(
 ) -> None:
     """Score stored runs again, and show or export them."""
     ending = output.suffix[1:].lower() if output else ""
-    if not format and ending in _UNWRITTEN:
-        raise UsageError(
-            f"Cannot write .{ending}. Figures are .pdf, .svg or .png, and tables .csv, .md or .tex."
-        )
-    format = format or _ENDINGS.get(ending, ending if ending in (*FORMATS, *PICTURE_FORMATS) else "table")
+    format = format or _ENDINGS.get(ending, ending)
     require_choice("--format", format, [*FORMATS, *PICTURE_FORMATS])
     if figure and format not in PICTURE_FORMATS:
         raise UsageError("--figure needs an --output that ends in .pdf, .svg or .png.")
@@ -86,10 +79,7 @@ def report(
     alone = people and not runs and not REPORTS.exists() and format != "html"
     cards, problems = ([], []) if alone else load_runs(runs or [])
     if cards or alone:
-        by_keys, chosen = split_keys(by), split_keys(columns)
-        wanted = Report(
-            cards, by_keys, items, paper, people, detail=detail, full=full, columns=chosen, width=width
-        )
+        wanted = Report(cards, by or (), items, paper, people, detail, full, columns or (), width)
         _write(wanted, format, figure, output)
     for problem in problems:
         complain(f"{problem} It is left out." if cards else problem)
@@ -97,7 +87,6 @@ def report(
         raise typer.Exit(BAD_USAGE)
 
 
-@no_collection()
 def _write(report: Report, format: str, figure: str | None, output: Path | None) -> None:
     if format not in FORMATS:
         from ..reporting.figures.charts import saved

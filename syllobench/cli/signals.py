@@ -38,7 +38,7 @@ class Watcher:
             if not self._working:
                 self._shared.close()
         if session.retries and session.spending.replies:
-            whose = f"{session.card.manifest.title}: " * (self._runs > 1)
+            whose = f"{session.card.manifest.title}: " if self._runs > 1 else ""
             notice(f"{whose}Retried {session.retries} requests after passing faults.")
 
     def _begin(self) -> None:

@@ -2,22 +2,13 @@
 
 from collections.abc import Callable
 
-from .records import published
-from .records.people import with_people
 from .records.report import Report
-from .records.rows import Row, rows
+from .records.rows import records
 from .text.blocks import to_markdown
 from .text.exports import to_csv, to_json
 from .text.latex import to_latex
 from .text.layout import layout
 from .text.terminal import to_terminal
-
-
-def records(report: Report) -> list[Row]:
-    found = list(rows(report))
-    if report.people and not report.items:
-        found = with_people(found, report.people, report.cards)
-    return found + published.ROWS if report.paper else found
 
 
 def _html(report: Report) -> str:

@@ -59,7 +59,6 @@ def load_whole(paths: Sequence[Path]) -> list[Scorecard]:
     return cards
 
 
-@no_collection()
 def compare_folders(old: Path, new: Path) -> Comparison:
     """Of two runs, or of two folders that each hold one model's runs of a suite."""
     folders = [path for path in (old, new) if find_runs([path]) != [path]]

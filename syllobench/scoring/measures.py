@@ -29,13 +29,6 @@ class Scores(NamedTuple):
     hard: Estimate | None
     balanced: Estimate | None
 
-    def bounds(self, measure: str) -> tuple[float, float]:
-        """`simple` or `explained` accuracy if every missing reply were wrong, and if every one were right."""
-        right = self.counts["right_explained"] + (
-            self.counts["right_unexplained"] if measure == "simple" else 0
-        )
-        return right / self.items, (right + self.counts["missing"]) / self.items
-
 
 def score(verdicts: Sequence[Verdict]) -> Scores:
     counts = Counter([verdict.outcome for verdict in verdicts])
@@ -170,7 +163,8 @@ def _unpaired_content_effect(verdicts: Sequence[Verdict]) -> Estimate | None:
 
 def after_feedback(card: Scorecard, verdicts: Sequence[Verdict]) -> list[Estimate | None]:
     """Explained accuracy after each round. None for a round that rests on a reply that is not yet in."""
-    mended, waiting = card.explained_in_round, card.agenda.awaiting_feedback
+    mended = {key: len(tries) for key, tries in card.later.items() if tries[-1].explained}
+    waiting = card.agenda.awaiting_feedback
 
     def after(tries: int) -> Estimate | None:
         if any(not one.answered or waiting.get(one.item.id, inf) <= tries for one in verdicts):

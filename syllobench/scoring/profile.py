@@ -47,7 +47,7 @@ class Part(NamedTuple):
     accuracy: Estimate | None = None
     """Explained accuracy, once every item has a reply."""
     bounds: tuple[float, float] = (0.0, 1.0)
-    """The least and the most that it can come to."""
+    """If all that is missing or that the server cut were wrong, and were right."""
     shortcut: Baseline | None = None
     """The one that explains the most."""
 
@@ -90,13 +90,6 @@ class Profile(NamedTuple):
     @property
     def bounds(self) -> tuple[float, float]:
         return fmean(part.bounds[0] for part in self.parts), fmean(part.bounds[1] for part in self.parts)
-
-    @property
-    def symbolic(self) -> bool | None:
-        """Whether it never fails, as a symbolic method never does. None while replies to come could tell."""
-        if self.failure:
-            return False
-        return True if self.forms else None
 
     @property
     def output_tokens(self) -> int:
@@ -152,7 +145,8 @@ def _part(name: str, card: Scorecard | None) -> Part:
         share((one.problem.cluster, one.solved) for one in verdicts) if card.answered == items else None
     )
     solved = sum(verdict.solved for verdict in verdicts)
-    bounds = solved / items, (solved + items - card.answered) / items
+    unknown = items - card.answered + sum(effort.cut_by_server for effort in card.effort.values())
+    bounds = solved / items, (solved + unknown) / items
     return Part(name, card, accuracy, bounds, max(baselines(verdicts), key=lambda one: one.explained or 0))
 
 

@@ -113,11 +113,6 @@ class Scorecard:
         ]
 
     @property
-    def explained_in_round(self) -> dict[str, int]:
-        """The feedback round that mended each item that was wrong at first."""
-        return {key: len(tries) for key, tries in self.later.items() if tries[-1].explained}
-
-    @property
     def size(self) -> int:
         return len(self._items) - len(self.agenda.beyond_reach)
 
@@ -128,9 +123,9 @@ class Scorecard:
     @property
     def accuracies(self) -> dict[str, float]:
         """Simple and, if it is asked for, explained accuracy so far; empty until an item is answered."""
-        counts = {"simple": self.right} | (
-            {"explained": self.explained} if self.manifest.rules.explained else {}
-        )
+        counts = {"simple": self.right}
+        if self.manifest.rules.explained:
+            counts["explained"] = self.explained
         return {name: count / self.answered for name, count in counts.items() if self.answered}
 
     @property

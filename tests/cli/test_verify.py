@@ -56,3 +56,11 @@ def test_quick_commands_import_nothing_heavy(arguments):
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in imported and not imported & {"openai", "pandas", "numpy", "torch", "jinja2", "httpx"}
+
+
+def test_a_report_imports_nothing_that_only_asking_needs(cli):
+    cli("run", "--model", "builtin/copy", "--limit", 4)
+    command = [sys.executable, "-X", "importtime", "-m", "syllobench", "report"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "rich" in imported and not imported & {"syllobench.study", "openai", "pandas", "numpy", "jinja2"}

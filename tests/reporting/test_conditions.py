@@ -61,6 +61,36 @@ def test_many_comparisons_are_two_sided_and_corrected(cli, study):
     assert list(by_model[by_model.difference != 0].within) == ["--shots 2"]
 
 
+def test_conditions_keep_the_files_order_everywhere(cli, server):
+    efforts = ("low", "medium", "high")
+    tables = "".join(f'[conditions.{effort}]\nreasoning-effort = "{effort}"\n' for effort in efforts)
+    Path("study.toml").write_text(f'model = "m"\nlimit = 4\n{tables}')
+    for said in (cli("run", "--config", "study.toml").said, cli("report").said, cli("compare", "reports").said):
+        assert re.search("medium \u2212 low .* high \u2212 low", said)
+    assert tuple(syllobench.report(by="condition").condition) == efforts
+
+
+def test_a_model_with_an_effort_of_its_own_is_compared_and_the_difference_named(cli, server):
+    cli("run", "--model", "a", "--limit", 4)
+    cli("run", "--model", "b", "--limit", 4, "--reasoning-effort", "high")
+    rows = cli("compare", "reports", "--by", "model", "--format", "json").json
+    assert {(row["old"], row["new"], row["paired"]) for row in rows} == {("a", "b (--reasoning-effort high)", 4)}
+
+
+def test_files_with_the_same_ids_and_swapped_premises_pair(cli):
+    for name, premises in {"old": "No a are b,All c are b", "new": "All c are b,No a are b"}.items():
+        Path(f"{name}.csv").write_text(f"id,premise1,premise2,conclusion\nq1,{premises},No a are c\n")
+        cli("run", "--model", "builtin/solver", "--dataset", f"{name}.csv", "--out", name)
+    assert cli("compare", "old", "new", "--format", "json").json["paired"] == 1
+
+
+def test_chains_with_and_without_distractors_pair(cli):
+    run = ("run", "--model", "builtin/solver", "--task", "chain", "--length", 5, *WORDS)
+    cli(*run, "--out", "old")
+    cli(*run, "--distractors", 2, "--out", "new")
+    assert cli("compare", "old", "new", "--format", "json").json["paired"] == 256
+
+
 def test_two_prompts_pair_by_problem(cli, study):
     record = cli("compare", "reports/a-plain", "reports/a-shots", "--format", "json").json
     assert (record["paired_by"], record["paired"], record["accuracies"]["explained"]["improved"]) == (

@@ -136,6 +136,7 @@ def test_nothing_to_report_and_nowhere_to_write(cli):
     for options in (
         ["--format", "pdf"],
         ["--by", "colour"],
+        ["--output", "figure.jpg"],
         ["--output", "no/where.csv"],
         ["--output", "run/replies.jsonl"],
     ):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from syllobench import make_items
 from tests.reporting.habits import FORMS, careful, converts_all, make_run
 from tests.server import chat, error, prompt_of, unexplained
 
@@ -61,6 +62,29 @@ def test_a_cut_at_the_servers_limit_shows_the_most_that_the_score_could_have_bee
     (row,) = rows(cli, "run")
     assert (row["cut_off"], row["explained_accuracy"], row["explained_accuracy_max"]) == (2, 0.9, 1)
     assert "most" in said and f"cut off at {row['server_limit']}" in said and "4,096" in said
+
+
+def test_a_suite_shows_the_most_that_its_score_could_have_been(cli, server):
+    correct = {item.prompt: item.correct_reply() for item in make_items(suite="quick")}
+    cut = cutting(50)
+    server.behave = lambda body: cut(body) or correct[body["messages"][-1]["content"]]
+    said = cli("run", "--model", "m", *QUICK).said
+    assert "on quick-1: 99.5 (" in said and "the score could have been 100.0" in said
+
+
+def test_a_reply_that_followed_a_lost_try_is_counted(cli, server):
+    asked = count(1)
+    server.behave = lambda _: error(502, headers={"retry-after-ms": "1"}) if next(asked) == 2 else None
+    said = cli(*RUN, "--limit", 4).said
+    assert "1 of the scored replies came after a try that the model may have been working on" in said
+    assert [row["asked_again"] for row in rows(cli, "run")] == [1]
+    assert sorted(row["tries"] for row in rows(cli, "run", "--items")) == [1, 1, 1, 2]
+
+
+def test_empty_replies_are_called_empty(cli, server):
+    server.behave = lambda _: chat(None)
+    said = cli(*RUN, "--limit", 4, "--structured").said
+    assert "For 4 of them: The reply is empty." in said and "--shots" not in said
 
 
 def test_a_cut_at_the_users_limit_is_simply_wrong(cli, server):

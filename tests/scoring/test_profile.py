@@ -36,7 +36,8 @@ def test_the_solver_scores_100_and_is_sensitive_to_nothing(quick):
     quick("solver", lambda item: False)
     (profile,) = profile_of("solver")
     assert (profile.suite, profile.score.value, profile.bounds, profile.rank) == ("quick-1", 1, (1, 1), 1)
-    assert (profile.symbolic, profile.failure, profile.sensitivities) == (True, None, [])
+    assert (profile.failure, profile.sensitivities) == (None, [])
+    assert "yes: it fails none" in syllobench.render("solver", format="markdown")
     assert all(0 < part.shortcut.explained <= 0.25 for part in profile.parts)
 
 
@@ -48,7 +49,7 @@ def test_a_weakness_is_named_with_its_size_and_the_simplest_item_failed(quick):
     (weakness,) = profile.sensitivities
     assert weakness.phrase == "loses 100 points when the premises are swapped"
     assert weakness.change.high < 0 and weakness.p_adjusted == pytest.approx(8 * 0.5**10)
-    assert (profile.symbolic, profile.failure.item.variation) == (False, "order")
+    assert profile.failure.item.variation == "order"
 
 
 def test_a_weakness_to_a_surface_or_to_belief_is_named(quick):
@@ -71,7 +72,8 @@ def test_a_weakness_to_a_surface_or_to_belief_is_named(quick):
 def test_missing_replies_leave_a_range_and_no_score(quick):
     quick("m", lambda item: item["variation"] == "order", reply=None)
     (profile,) = profile_of("m")
-    assert (profile.score, profile.rank, profile.symbolic, profile.sensitivities) == (None, None, None, [])
+    assert (profile.score, profile.rank, profile.sensitivities) == (None, None, [])
+    assert "Not known yet" in syllobench.render("m", format="markdown")
     assert profile.bounds == pytest.approx((0.95, 1))
 
 

@@ -134,10 +134,7 @@ def test_a_round_of_feedback_has_no_score_until_all_its_replies_are_in():
     first, second = measures.after_feedback(card, card.verdicts[:4])
     assert (first.value, second) == (2 / 4, None)
     assert [one.value for one in measures.after_feedback(card, card.verdicts[:3])] == [2 / 3, 3 / 3]
-    assert (card.agenda.awaiting_feedback, card.explained_in_round) == (
-        {d.id: 2, e.id: 1},
-        {b.id: 1, c.id: 2},
-    )
+    assert card.agenda.awaiting_feedback == {d.id: 2, e.id: 1}
     assert {(ask.item, ask.round) for ask in card.agenda.questions()} == {(f, 0), (d, 2), (e, 1)}
     assert card.agenda.questions()[-1].history[0][0] == "(no reply)"
     assert card_of([a], [junk(a, text="Hmm.")], feedback=1).agenda.questions()[0].history[0][0] == "Hmm."

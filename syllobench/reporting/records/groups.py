@@ -13,7 +13,7 @@ from ...scoring.scorecard import Scorecard
 from ...scoring.statistics import Estimate
 from ...tasks import Baseline
 from .keys import OF_A_FAULT, OF_A_RUN, Key, grouped
-from .tokens import Growth, Usage, growth_of, mean, usage_of
+from .tokens import Growth, Usage, growth_of, mean
 
 if TYPE_CHECKING:
     from ...horizon.estimate import Bracket
@@ -91,8 +91,9 @@ class Group:
         """`simple` or `explained`, if all that is missing or that the server cut were wrong, and were right."""
         if self.card.void or (accuracy == "explained" and not self.manifest.rules.explained):
             return None
-        least, most = self.scores.bounds(accuracy)
-        return least, most + self.usage.cut_by_server / len(self.verdicts)
+        counts, items = self.scores.counts, len(self.verdicts)
+        right = counts["right_explained"] + (counts["right_unexplained"] if accuracy == "simple" else 0)
+        return right / items, (right + counts["missing"] + self.usage.cut_by_server) / items
 
     @cached_property
     def baselines(self) -> list[Baseline]:
@@ -101,7 +102,7 @@ class Group:
     @cached_property
     def feedback_missing(self) -> int:
         waiting = self.card.agenda.awaiting_feedback
-        return sum(verdict.item.id in waiting for verdict in self.verdicts)
+        return sum(verdict.item.id in waiting for verdict in self.verdicts) if waiting else 0
 
     @cached_property
     def complete(self) -> bool:
@@ -176,7 +177,17 @@ class Group:
     @cached_property
     def usage(self) -> Usage:
         efforts = [self.card.effort[verdict.item.id] for verdict in self.verdicts if verdict.answered]
-        return usage_of(efforts, sum(verdict.explained for verdict in self._scored))
+        costs = [effort.cost for effort in efforts if effort.cost is not None]
+        cost = sum(costs) if costs and len(costs) == len(efforts) else None
+        explained = 0 if self.card.void else self.scores.counts["right_explained"]
+        return Usage(
+            mean_output_tokens=mean([effort.output_tokens for effort in efforts]),
+            mean_reasoning_tokens=mean([effort.reasoning_tokens for effort in efforts]),
+            cost=cost,
+            cost_per_explained=cost / explained if explained and cost is not None else None,
+            asked_again=sum([effort.asked_again for effort in efforts]),
+            cut_by_server=sum([effort.cut_by_server for effort in efforts]),
+        )
 
     @cached_property
     def sizes(self) -> dict[int, Group]:

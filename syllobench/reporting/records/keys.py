@@ -37,12 +37,6 @@ def usual_tags() -> list[str]:
     return list(dict.fromkeys([*groupings, *scales, "belief", "shown"]))
 
 
-def split_keys(by: str | Sequence[str] | None) -> tuple[str, ...]:
-    """Keys may be given apart, or joined by a comma."""
-    given = [by] if isinstance(by, str) else by or ()
-    return tuple(key.strip() for one in given for key in one.split(","))
-
-
 def known_keys(by: Sequence[str], cards: Sequence[Scorecard]) -> tuple[str, ...]:
     """The keys as they are spelled here. As in a dataset's header, case and spacing do not matter."""
     tags = [name for card in cards for verdict in card.verdicts for name in verdict.item.tags]

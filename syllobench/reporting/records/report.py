@@ -17,8 +17,6 @@ from .conditions import between, in_order, studies
 from .groups import Group
 from .keys import OF_A_FAULT, TALLIES, known_keys
 
-WIDTHS = ("one", "two")
-
 
 @dataclass(frozen=True)
 class Report:
@@ -27,8 +25,6 @@ class Report:
     items: bool = False
     paper: bool = False
     people: People | None = None
-    brief: bool = False
-    """It follows a run, and ends by saying how to see more."""
     detail: bool = False
     full: bool = False
     """Rows of items have their texts."""
@@ -36,14 +32,16 @@ class Report:
     """Of the tables of scores, in place of the usual ones."""
     width: str = "one"
     """How many columns of a paper a figure or a LaTeX table takes."""
+    brief: bool = False
+    """It follows a run, and ends by saying how to see more."""
 
     def __post_init__(self) -> None:
-        require_choice("--width", self.width, WIDTHS)
+        require_choice("--width", self.width, ("one", "two"))
         if self.full and not self.items:
             raise UsageError("--full adds the texts to the rows of --items, and needs it.")
         object.__setattr__(self, "cards", in_order(self.cards))
-        if self.by:
-            object.__setattr__(self, "by", known_keys(self.by, self.cards))
+        object.__setattr__(self, "by", known_keys(_split(self.by), self.cards) if self.by else ())
+        object.__setattr__(self, "columns", _split(self.columns))
 
     @property
     def tally(self) -> str | None:
@@ -112,6 +110,12 @@ class Report:
     @cached_property
     def between_variations(self) -> list[Contrast]:
         return between([card for card in self.cards if card.manifest.spec.variations], "variation")
+
+
+def _split(names: Sequence[str]) -> list[str]:
+    """Names may be given apart, or joined by commas."""
+    joined = names if isinstance(names, str) else ",".join(names)
+    return [name.strip() for name in joined.split(",") if name]
 
 
 def is_leaderboard(runs: Sequence[Group]) -> bool:

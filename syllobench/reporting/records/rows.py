@@ -1,56 +1,59 @@
 """A report as flat records, for JSON, CSV and DataFrames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 from ...scoring.judge import Verdict
 from ...scoring.measures import decision_counts
 from ...scoring.scorecard import Effort, Scorecard
 from ...scoring.statistics import spread
+from ...subjects.protocol import Halt
+from . import published
 from .detail import scored_replies
 from .groups import Group
 from .keys import key_of, usual_tags
+from .people import with_people
 from .report import Report
 from .tokens import mean
 
 Row = dict[str, Any]
 
 
-def rows(report: Report) -> Iterator[Row]:
+def records(report: Report) -> list[Row]:
+    found = []
     for run in report.runs.values():
         about = _about(run.card)
-        if report.items:
-            found = _item_rows(run.card, full=report.full)
-            yield from (about | row | about for row in found)
-        elif report.tally == "heuristic":
-            yield from (about | one._asdict() for one in run.resemblances)
-        elif report.tally == "decision":
-            yield from (about | {"form": form} | row for form, row in decision_counts(run.verdicts).items())
-        elif report.of_faults:
-            yield from (about | _where(group) | _faults(group) for group in run.by(*report.by))
-        else:
-            whole = _of_the_run(run) | _among_others(run, report)
-            for group in run.by(*report.by or ["surface"]):
-                yield about | _where(group) | _scores(group) | whole
+        found += [about | row | about for row in _rows(run, report)]
+    if report.people and not report.items:
+        found = with_people(found, report.people, report.cards)
+    return found + published.ROWS if report.paper else found
 
 
-def horizon_row(card: Scorecard) -> Row:
+def _rows(run: Group, report: Report) -> Iterable[Row]:
+    if report.items:
+        return _item_rows(run.card, full=report.full)
+    if report.tally == "heuristic":
+        return [one._asdict() for one in run.resemblances]
+    if report.tally == "decision":
+        return [{"form": form} | row for form, row in decision_counts(run.verdicts).items()]
+    if report.of_faults:
+        return [_where(group) | _faults(group) for group in run.by(*report.by)]
+    whole = _of_the_run(run) | _among_others(run, report)
+    return [_where(group) | _scores(group) | whole for group in run.by(*report.by or ["surface"])]
+
+
+def horizon_row(card: Scorecard, halt: Halt | None) -> Row:
     """Without accuracies, which say nothing where the sizes follow the answers."""
     run = Group(card)
-    counts = {"items": card.size, "missing": card.missing, "complete": run.complete}
-    return _about(card) | {"run": str(card.run.folder)} | counts | _of_the_run(run)
-
-
-def horizon_fields(run: Group) -> Row:
-    """Empty unless it is a horizon run."""
-    if not run.manifest.grows_to:
-        return {}
-    value, low, high = run.horizon or (None, None, None)
-    bound = None
-    if not value and (low or high):
-        bound = "lower" if low else "upper"
-    return {"horizon": value, "horizon_low": low, "horizon_high": high, "horizon_bound": bound}
+    state = {"items": card.size, "missing": card.missing, "complete": run.complete}
+    return (
+        _about(card)
+        | state
+        | _of_the_run(run)
+        | {"run": str(card.run.folder), "stopped": halt and halt.reason}
+    )
 
 
 def _about(card: Scorecard) -> Row:
@@ -88,9 +91,7 @@ def _faults(group: Group) -> Row:
 
 def _scores(group: Group) -> Row:
     scores, held = group.scores, group.held
-    row: Row = {"items": scores.items}
-    row.update(scores.counts.items())
-    row |= {"cut_off": group.cut_off, "complete": group.complete}
+    row: Row = {"items": scores.items, **scores.counts, "cut_off": group.cut_off, "complete": group.complete}
     row |= spread("simple_accuracy", scores.simple) | spread("explained_accuracy", scores.explained)
     row |= spread("hard_accuracy", scores.hard) | spread("unexplained_rate", scores.gap)
     for result in group.results:
@@ -109,8 +110,14 @@ def _scores(group: Group) -> Row:
 
 def _of_the_run(run: Group) -> Row:
     card, growth = run.card, run.growth
-    return {
-        **horizon_fields(run),
+    horizon: Row = {}
+    if run.manifest.grows_to:
+        value, low, high = run.horizon or (None, None, None)
+        bound = "lower" if low else "upper"
+        horizon = spread("horizon", run.horizon) | {
+            "horizon_bound": bound if (low or high) and not value else None
+        }
+    return horizon | {
         **spread("run_consistency", run.consistency),
         "run_input_tokens": card.spending.input_tokens,
         "run_output_tokens": card.spending.output_tokens,
@@ -129,9 +136,7 @@ def _of_the_run(run: Group) -> Row:
 
 def _among_others(run: Group, report: Report) -> Row:
     board = next(number for number, runs in enumerate(report.leaderboards, 1) if run in runs)
-    profile = next(
-        (one for one in report.suites.get(run.manifest.suite or "", ()) if run.card in one.cards), None
-    )
+    profile = next((one for one in chain(*report.suites.values()) if run.card in one.cards), None)
     return {
         "leaderboard": board,
         "run_rank": report.ranks.get(run),
@@ -143,26 +148,20 @@ def _among_others(run: Group, report: Report) -> Row:
 def _item_rows(card: Scorecard, *, full: bool) -> Iterator[Row]:
     """A dataset's tag gives way to a column of the same name."""
     manifest, keys = card.manifest, ["variation", "repeat", "sample", *usual_tags()]
-    settings = asdict(manifest.sampling) | {
-        "body": list(manifest.sampling.body),
-        "shots": manifest.spec.shots,
-    }
+    settings = asdict(manifest.sampling) | {"shots": manifest.spec.shots}
     replies = scored_replies(card, card.verdicts) if full else {}
     for verdict in card.verdicts:
         item = verdict.item
-        row = item_row(verdict) | {key: key_of(verdict, key) for key in keys}
+        row = _judged(verdict) | {key: key_of(verdict, key) for key in keys}
         row |= settings | card.effort.get(item.id, Effort())._asdict()
         if full:
             reply = replies[item.id][0] if verdict.answered else None
-            row |= {
-                "statements": item.text,
-                "reply": reply and reply.text,
-                "reasoning": reply and reply.reasoning,
-            }
+            row["statements"] = item.text
+            row |= {"reply": reply and reply.text, "reasoning": reply and reply.reasoning}
         yield row | {name: tag for name, tag in item.tags.items() if name not in row}
 
 
-def item_row(verdict: Verdict) -> Row:
+def _judged(verdict: Verdict) -> Row:
     item, asked = verdict.item, verdict.answered and verdict.item.rules.explained
     return {
         "id": item.id,

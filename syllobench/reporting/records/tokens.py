@@ -1,11 +1,9 @@
 """What some replies took, and how that grows with the size of the problem."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from math import exp, log
 from statistics import fmean, linear_regression
 from typing import NamedTuple
-
-from ...scoring.scorecard import Effort
 
 _FEWEST_SIZES = 3
 
@@ -20,19 +18,6 @@ class Usage(NamedTuple):
     cost_per_explained: float | None
     asked_again: int
     cut_by_server: int
-
-
-def usage_of(efforts: Sequence[Effort], explained: int) -> Usage:
-    costs = [effort.cost for effort in efforts if effort.cost is not None]
-    cost = sum(costs) if costs and len(costs) == len(efforts) else None
-    return Usage(
-        mean_output_tokens=mean(effort.output_tokens for effort in efforts),
-        mean_reasoning_tokens=mean(effort.reasoning_tokens for effort in efforts),
-        cost=cost,
-        cost_per_explained=cost / explained if explained and cost is not None else None,
-        asked_again=sum(effort.asked_again for effort in efforts),
-        cut_by_server=sum(effort.cut_by_server for effort in efforts),
-    )
 
 
 def mean(values: Iterable[float | None]) -> float | None:

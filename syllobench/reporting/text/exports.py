@@ -23,6 +23,6 @@ def to_csv(rows: Sequence[Mapping[str, object]]) -> str:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         value = "; ".join(value)
     return spreadsheet(value) if isinstance(value, str) else value

@@ -1,6 +1,7 @@
 """A suite's profile in one screen, or a leaderboard of several."""
 
 from collections.abc import Callable, Iterator, Sequence
+from textwrap import shorten
 
 from ...horizon.views import stated
 from ...scoring.profile import Part, Profile
@@ -23,11 +24,8 @@ def _score(profile: Profile) -> Cell:
 
 def _at_most(profile: Profile) -> float | None:
     """The score, had every reply been right that the server cut."""
-    cards = [part.card for part in profile.parts if part.card]
-    cut = sum(one.cut_by_server / card.size for card in cards for one in card.effort.values())
-    if not cut or any(card.void for card in cards):
-        return None
-    return profile.bounds[1] + cut / len(profile.parts)
+    least, most = profile.bounds
+    return most if profile.forms and most > least else None
 
 
 def _tokens(profile: Profile) -> str | None:
@@ -54,7 +52,7 @@ def suite_blocks(suite: str, profiles: Sequence[Profile], report: Report) -> Ite
 def _profile(profile: Profile) -> Iterator[Block]:
     out_of = "" if _score(profile) == "no score" else " out of 100"
     yield Heading(f"{name_of(profile)} on {profile.suite}: {show(_score(profile))}{out_of}")
-    yield f"Asked with {how_asked(profile)}."
+    yield f"Asked with {_how_asked(profile)}."
     if most := _at_most(profile):
         yield f"With the replies that the server cut off, the score could have been {show(most)}."
     rows = [
@@ -63,11 +61,13 @@ def _profile(profile: Profile) -> Iterator[Block]:
     ]
     yield Table(("part", "items", "explained", "best\nshortcut"), rows)
     yield Note("Percent, with 95% intervals. The score is the mean of the parts.")
-    yield from (sensitive_to(profile), symbolic(profile))
+    yield _sensitive_to(profile)
     if failure := profile.failure:
-        text = failure.item.text
-        yield text if len(text) <= _LONGEST_ITEM else f"{text[:_LONGEST_ITEM]}..."
+        yield f"{_QUESTION} No. The simplest item that it fails is {failure.item.id}:"
+        yield shorten(failure.item.text, _LONGEST_ITEM)
         yield f"The verifier's reason: {failure.reason}"
+    else:
+        yield f"{_QUESTION} {'On these items, yes: it fails none.' if profile.forms else 'Not known yet.'}"
     yield from _horizon(profile)
     if spent := usage(*(card.spending for card in profile.cards)):
         yield spent
@@ -92,7 +92,7 @@ def _leaderboard(suite: str, profiles: Sequence[Profile], columns: Sequence[str]
     yield Heading(f"Percent explained in each part of {suite}")
     yield Table(("model", *(part.name for part in parts)), rows)
     for profile in profiles:
-        notes = [sensitive_to(profile)] if profile.sensitivities else []
+        notes = [_sensitive_to(profile)] if profile.sensitivities else []
         if notes := notes + _horizon(profile):
             yield f"{name_of(profile)}: {' '.join(notes)}"
 
@@ -102,22 +102,16 @@ def name_of(profile: Profile) -> str:
     return f"{manifest.label} ({manifest.condition})" if manifest.condition else manifest.label
 
 
-def how_asked(profile: Profile) -> str:
+def _how_asked(profile: Profile) -> str:
     sampling, shots = profile.manifest.sampling, profile.manifest.spec.shots
     cap = f"a cap of {cap:,} tokens" if (cap := sampling.cap()) else "no cap"
     examples = "1 worked example" if shots == 1 else f"{shots or 'no'} worked examples"
     return f"{sampling.reasoning_effort or 'default'} effort, {cap} and {examples}"
 
 
-def sensitive_to(profile: Profile) -> str:
+def _sensitive_to(profile: Profile) -> str:
     phrases = [one.phrase for one in profile.sensitivities]
     return f"It {', and '.join(phrases)}." if phrases else "No sensitivity to how a problem is put was shown."
-
-
-def symbolic(profile: Profile) -> str:
-    if profile.failure:
-        return f"{_QUESTION} No. The simplest item that it fails is {profile.failure.item.id}:"
-    return f"{_QUESTION} {'On these items, yes: it fails none.' if profile.symbolic else 'Not known yet.'}"
 
 
 def _accuracy(part: Part) -> Cell:

@@ -50,7 +50,7 @@ def _doubts(run: Group) -> Iterator[str | None]:
     if cut := run.usage.cut_by_server:
         yield f"{cut} replies were cut off at {card.server_limit}, and count as wrong. {_could_be(run)}"
     if again := run.usage.asked_again:
-        yield f"{again} items were asked again after a try that the model may have been working on."
+        yield f"{again} of the scored replies came after a try that the model may have been working on."
     if len(card.versions) > 1:
         versions = ", ".join(f"{name} ({count} replies)" for name, count in card.versions.items())
         yield f"The run mixes model versions and is not ranked: {versions}."
