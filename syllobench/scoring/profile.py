@@ -58,7 +58,7 @@ class Sensitivity(NamedTuple):
     name: str
     change: Estimate
     p_adjusted: float
-    """One-sided, and multiplied by the number of tests in the profile."""
+    """One-sided, and adjusted for the other tests in the profile."""
 
     @property
     def phrase(self) -> str:
@@ -157,13 +157,17 @@ def _complexity(verdict: Verdict) -> tuple[bool, int, bool, int]:
 
 
 def sensitivities(parts: Sequence[Sequence[Verdict]]) -> list[Sensitivity]:
-    """The losses that chance cannot explain, the largest first. Each is measured on the same problems."""
+    """The losses that chance cannot explain, the largest first. Each is measured on the same problems.
+
+    The tests share one chance of a false alarm, in proportion to the problems that each rests on.
+    """
     tests: dict[tuple[str, str], dict[str, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
     for part in parts:
         for kind, name, form, outcomes in _matched(part):
             tests[kind, name][form].append(outcomes)
-    found = []
+    found, sizes = [], {test: sum(map(len, forms.values())) for test, forms in tests.items()}
     for (kind, name), forms in tests.items():
+        weight = sizes[kind, name] / sum(sizes.values())
         totals = [[sum(asking) for asking in zip(*problems, strict=True)] for problems in forms.values()]
         changes = [
             Cluster(own * len(others) - sum(others), len(others) * len(problems))
@@ -171,10 +175,10 @@ def sensitivities(parts: Sequence[Sequence[Verdict]]) -> list[Sensitivity]:
         ]
         # The first is exact for a model that answers one prompt alike every time, the second for one that does not.
         p_value = max(chance_by_form(changes), chance_of_first(totals))
-        if p_value * len(tests) <= LEVEL:
+        if p_value <= LEVEL * weight:
             # The test looks for a loss alone, so the interval leaves out its level at each end.
-            change = agreeing_difference(changes, 2 * p_value, 2 * LEVEL / len(tests))
-            found.append(Sensitivity(kind, name, change, p_value * len(tests)))
+            change = agreeing_difference(changes, 2 * p_value, 2 * LEVEL * weight)
+            found.append(Sensitivity(kind, name, change, p_value / weight))
     return sorted(found, key=lambda one: one.change.value)
 
 

@@ -65,7 +65,11 @@ def test_conditions_keep_the_files_order_everywhere(cli, server):
     efforts = ("low", "medium", "high")
     tables = "".join(f'[conditions.{effort}]\nreasoning-effort = "{effort}"\n' for effort in efforts)
     Path("study.toml").write_text(f'model = "m"\nlimit = 4\n{tables}')
-    for said in (cli("run", "--config", "study.toml").said, cli("report").said, cli("compare", "reports").said):
+    for said in (
+        cli("run", "--config", "study.toml").said,
+        cli("report").said,
+        cli("compare", "reports").said,
+    ):
         assert re.search("medium \u2212 low .* high \u2212 low", said)
     assert tuple(syllobench.report(by="condition").condition) == efforts
 
@@ -74,7 +78,9 @@ def test_a_model_with_an_effort_of_its_own_is_compared_and_the_difference_named(
     cli("run", "--model", "a", "--limit", 4)
     cli("run", "--model", "b", "--limit", 4, "--reasoning-effort", "high")
     rows = cli("compare", "reports", "--by", "model", "--format", "json").json
-    assert {(row["old"], row["new"], row["paired"]) for row in rows} == {("a", "b (--reasoning-effort high)", 4)}
+    assert {(row["old"], row["new"], row["paired"]) for row in rows} == {
+        ("a", "b (--reasoning-effort high)", 4)
+    }
 
 
 def test_files_with_the_same_ids_and_swapped_premises_pair(cli):

@@ -48,7 +48,7 @@ def test_a_weakness_is_named_with_its_size_and_the_simplest_item_failed(quick):
     assert profile.score.low < profile.score.value == pytest.approx(0.75)
     (weakness,) = profile.sensitivities
     assert weakness.phrase == "loses 100 points when the premises are swapped"
-    assert weakness.change.high < 0 and weakness.p_adjusted == pytest.approx(8 * 0.5**10)
+    assert weakness.change.high < 0 and weakness.p_adjusted == pytest.approx(9 * 0.5**10)
     assert profile.failure.item.variation == "order"
 
 

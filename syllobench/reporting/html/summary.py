@@ -1,6 +1,6 @@
 """The top of the page: each run's scores, charts and notes, under the leaderboard it belongs to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...horizon.views import meaning, stated
@@ -46,6 +46,7 @@ class Panel(NamedTuple):
     findings: list[str]
     tables: dict[str, Table]
     horizon: HorizonView | None
+    bounds: Callable[[str], tuple[float, float] | None]
 
 
 class Board(NamedTuple):
@@ -84,6 +85,7 @@ def _panel(run: Group, rank: int | None) -> Panel:
         ],
         tables=_tables(run),
         horizon=_horizon(run),
+        bounds=run.bounds,
     )
 
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
+from itertools import zip_longest
 from pathlib import Path
 
 from ...errors import UsageError
@@ -61,6 +62,9 @@ def _near_matches(wanted: str, ids: Sequence[str]) -> str:
     # Each id is cut to as many parts as were typed, so that a mistyped form is compared with forms.
     starts = (".".join(one.split(".")[: wanted.count(".") + 1])[:100] for one in ids)
     spelling = {start.lower(): start for start in starts}
-    if near := get_close_matches(wanted[:100].lower(), spelling, n=8, cutoff=0.5):
+    typed = wanted[:100].lower()
+    near = get_close_matches(typed, spelling, n=20, cutoff=0.5)
+    # Many forms are equally near, so those that start like the typed one come first.
+    if near := sorted(near, key=lambda one: [a != b for a, b in zip_longest(one, typed)])[:5]:
         return " Near matches:" + "".join(f"\n  {one_line(spelling[one])}" for one in near)
     return f" An id looks like {one_line(ids[0][:200])}" if ids else ""
