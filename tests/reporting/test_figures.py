@@ -87,7 +87,7 @@ def test_by_fault_draws_each_kind_of_fault_and_where_it_comes(cli):
 def test_faults_can_be_cut_by_size(cli):
     make_run(cli, "run", slips_late, *CHAINS, "--limit", 64)
     kinds, _ = syllobench.figure("run", by="length,fault").axes
-    assert rows_of(kinds) == [f"slips_late, {length}" for length in (4, 8, 16, 32)]
+    assert rows_of(kinds) == [f"slips_late, length {length}" for length in (4, 8, 16, 32)]
     assert [bar.get_width() > 0 for bar in kinds.patches] == [False, False, True, True]
 
 

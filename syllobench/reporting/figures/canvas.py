@@ -1,6 +1,6 @@
 """What the figures share: a sheet as wide as a paper's column, its marks, and the names of runs."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import ceil
 from textwrap import wrap
 from typing import Any
@@ -96,11 +96,16 @@ def names_of(groups: Sequence[Group], by: Sequence[str] = ()) -> dict[Group, str
     """The model, whatever else tells each from the others, and a warning if it is less than whole."""
     names = {}
     for group, label in zip(groups, labels(groups, by), strict=True):
-        said = {"model": group.manifest.label} | label
-        names[group] = ", ".join(one for one in said.values() if one != show(None))
+        names[group] = joined({"model": group.manifest.label} | label)
         if not group.complete:
             names[group] += " (no score)" if group.card.void else " (incomplete)"
     return names
+
+
+def joined(keys: Mapping[str, Any]) -> str:
+    """The values that there are. A number says nothing without its key."""
+    shown = {key: show(value) for key, value in keys.items() if show(value) != show(None)}
+    return ", ".join(f"{key} {one}" if one.isdigit() else one for key, one in shown.items()) or show(None)
 
 
 def series(place: int) -> Style:

@@ -15,7 +15,6 @@ from ...scoring.statistics import Estimate
 from ..records.conditions import run_names
 from ..records.keys import OF_A_FAULT, OF_A_RUN
 from ..records.report import Report
-from ..text.blocks import show
 from ..text.tables import rank_mark
 from . import canvas
 from .canvas import ACCURACIES, AMBER, COLOURS, GREY, INK, Sheet, Style, best_shortcut, names_of
@@ -68,7 +67,7 @@ def gap(sheet: Sheet, report: Report) -> None:
     if not report.by and len(names) <= 4 and any(len(run.by("surface")) > 1 for run in names):
         by = ["surface"]
     groups = {
-        (name, ", ".join(map(show, one.keys.values()))) if by else ("", name): one
+        (name, canvas.joined(one.keys)) if by else ("", name): one
         for run, name in names.items()
         for one in run.by(*by)
     }
