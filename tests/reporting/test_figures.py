@@ -249,3 +249,14 @@ def test_a_page_is_given_the_figures_that_say_something_with_no_style_and_no_id_
     ids = [one.get("id") for one in elements if one.get("id")]
     assert len(ids) == len(set(ids)) and "http" not in json.dumps(found)
     assert any('<b> style="x"' in (one.text or "") for one in elements)
+
+
+def test_faults_that_have_no_step_leave_no_empty_panel(cli):
+    make_run(cli, "run", lambda item: {"reply": "No idea."}, *FEW)
+    (axes,) = syllobench.figure("run", kind="faults").axes
+    assert [bar.get_width() for bar in axes.patches] == [100]
+
+
+def test_the_gap_is_not_cut_by_fault(cli):
+    make_run(cli, "run", careful, *FEW)
+    assert rows_of(syllobench.figure("run", kind="gap", by="fault").axes[0]) == ["careful"]

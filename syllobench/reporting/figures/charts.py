@@ -75,7 +75,8 @@ def _drawn(report: Report, kind: str | None, style: Any = None) -> Iterator[Shee
     with mpl.rc_context(_STYLE | (style or {})), catch_warnings():
         filterwarnings("ignore", "Glyph .* missing")
         sheet = Sheet(report.width)
-        sheet.notes += [f"Suite {suite}." for suite in report.suites]
+        if len(suites := {card.manifest.suite for card in report.cards}) == 1 and (suite := suites.pop()):
+            sheet.notes.append(f"Suite {suite}.")
         FIGURES[figure_for(report, kind)](sheet, report)
         sheet.add_legend()
         yield sheet

@@ -12,8 +12,8 @@ from ...intake.beliefs import belief_tag
 from ...items.surfaces import OWN
 from ...scoring.profile import Part
 from ...scoring.statistics import Estimate
-from ..records.conditions import run_names
-from ..records.keys import OF_A_FAULT, OF_A_RUN
+from ..records.conditions import condition_names, model_names
+from ..records.keys import OF_A_FAULT, OF_A_RUN, TALLIES
 from ..records.report import Report
 from ..text.tables import rank_mark
 from . import canvas
@@ -21,6 +21,7 @@ from .canvas import ACCURACIES, AMBER, COLOURS, GREY, INK, Sheet, Style, best_sh
 
 Cell = tuple[str, str]
 """The title of a panel, and the name of a row."""
+_NOT_ROWS = (*OF_A_RUN, *OF_A_FAULT, *TALLIES)
 _BAND: Style = {"linewidth": 6, "solid_capstyle": "butt", "zorder": 1.6}
 
 
@@ -63,7 +64,7 @@ def gap(sheet: Sheet, report: Report) -> None:
         raise UsageError("The accuracy of a horizon run says nothing. Try --figure horizon.")
     if len(names) < len(report.runs):
         sheet.notes.append("Horizon runs are left out.")
-    by = [key for key in report.by if key not in OF_A_RUN]
+    by = [key for key in report.by if key not in _NOT_ROWS]
     if not report.by and len(names) <= 4 and any(len(run.by("surface")) > 1 for run in names):
         by = ["surface"]
     groups = {
@@ -101,15 +102,22 @@ def profile(sheet: Sheet, report: Report) -> None:
     """One profile has a row for each part. Several have a panel for each part, with the best model first."""
     if len(report.suites) != 1:
         raise UsageError("The figure of a profile needs the runs of one suite.")
-    (profiles,) = report.suites.values()
+    ((suite, profiles),) = report.suites.items()
+    cards = [one.cards[0] for one in profiles]
+    models, conditions = model_names(cards), condition_names(cards)
+    names = list(models.values())
+    if len(set(conditions.values())) > 1:
+        names = [f"{models[card]}, {conditions[card]}" for card in cards]
+    if len(set(names)) < len(names):
+        names = [card.name for card in cards]
     ranks, cells, shortcuts = [one.rank for one in profiles], {}, {}
-    for one, name in zip(profiles, run_names([one.cards[0] for one in profiles]).values(), strict=True):
+    for one, name in zip(profiles, names, strict=True):
         named = name if one.score else f"{name} (no score)"
         ranked = f"{rank_mark(one.rank, ranks)} {named}"
         for part in [Part("score", accuracy=one.score), *one.parts]:
             cell = (part.name, ranked) if len(profiles) > 1 else (named, part.name)
             cells[cell], shortcuts[cell] = {"explained": part.accuracy}, part.shortcut
-    for cell, (axes, y) in _dots(sheet, cells, "out of 100").items():
+    for cell, (axes, y) in _dots(sheet, cells, f"% on {suite}").items():
         if best := shortcuts[cell]:
             axes.plot([100 * (best.explained or 0)] * 2, [y - 0.5, y + 0.5], **sheet.shortcut("explained"))
 
@@ -139,7 +147,7 @@ def horizon(sheet: Sheet, report: Report) -> None:
         if value:
             canvas.points(axes, "x", [y], [bracket], ACCURACIES["explained"], scale=1)
         elif bound := low or high:
-            style = ACCURACIES["explained"] | {"marker": "|"}
+            style: Style = ACCURACIES["explained"] | {"marker": "|"}
             axes.errorbar(bound, y, xerr=bound / 6, xlolims=bool(low), xuplims=bool(high), **style)
     canvas.logarithmic(axes, "x", [end for bracket in brackets.values() for end in bracket if end])
     right = axes.secondary_yaxis("right")
@@ -149,10 +157,11 @@ def horizon(sheet: Sheet, report: Report) -> None:
 
 def faults(sheet: Sheet, report: Report) -> None:
     """The commonest kinds have a colour each. Only a fault in a trace has a step."""
-    by = [key for key in report.by if key not in (*OF_A_RUN, *OF_A_FAULT)]
+    by = [key for key in report.by if key not in _NOT_ROWS]
     names = names_of([group for run in report.runs.values() for group in run.by(*by)], by)
-    titles = ["faults (% of items)", "first wrong step (% of the way in)"]
-    kinds, depths = _rows(sheet, titles, names.values(), "")
+    stepped = ["first wrong step (% of the way in)"] if any(group.depths for group in names) else []
+    titles = ["faults (% of items)", *stepped]
+    kinds, *depths = _rows(sheet, titles, names.values(), "")
     shares = defaultdict[str, list[float]](lambda: [0.0] * len(names))
     for y, group in enumerate(names):
         if group.card.void:
@@ -161,7 +170,7 @@ def faults(sheet: Sheet, report: Report) -> None:
             shares[str(one.keys["fault_kind"])][y] = 100 * len(one.verdicts) / one.among
         if group.depths:
             style = sheet.key("median and middle half", {"color": INK, "marker": "D"})
-            canvas.points(depths, "x", [y], [tuple(np.percentile(group.depths, [50, 25, 75]))], style)
+            canvas.points(depths[0], "x", [y], [tuple(np.percentile(group.depths, [50, 25, 75]))], style)
     ends = np.zeros(len(names))
     for place, kind in enumerate(sorted(shares, key=lambda kind: -sum(shares[kind]))):
         label, colour = (kind, COLOURS[place]) if place < len(COLOURS) else ("other kinds", GREY)
