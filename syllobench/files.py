@@ -8,12 +8,15 @@ from pathlib import Path
 _OPEN_FILES = 10_240  # The most that macOS grants.
 
 
-def write_atomically(path: Path, pieces: Iterable[str]) -> None:
+def write_atomically(path: Path, pieces: Iterable[str] | bytes) -> None:
     """Afterwards the file is either as it was, or whole."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.writelines(pieces)
+        with draft.open("wb") as file:
+            if isinstance(pieces, bytes):
+                file.write(pieces)
+            else:
+                file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

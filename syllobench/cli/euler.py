@@ -36,13 +36,13 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train Euler Net on clear diagrams, then test it on those and on unrestricted ones."""
-    from ..paper.euler import printing, training
-    from ..paper.euler.hyperparameters import Training
+    from ..paper.euler import tables, training
+    from ..paper.euler.checkpoint import Training
 
     settings = Training(examples=examples, held_out=held_out, epochs=epochs, width=width, seed=seed)
     with _progress_bar() as progress:
         record = training.train(settings, out, device, progress).record
-    printing.show(printing.of_training(record), as_json)
+    tables.show(tables.of_record(record), as_json)
     typer.echo(f"The checkpoint is in {out}.", err=True)
 
 
@@ -63,15 +63,15 @@ def improve(
     """Make Super Euler Net: find a trained network's mistakes, retrain on them, and repeat."""
     if not math.isfinite(threshold):
         raise UsageError(f"--threshold must be a finite number, not {threshold}.")
-    from ..paper.euler import improving, plots, printing
-    from ..paper.euler.hyperparameters import Improving
+    from ..paper.euler import plots, tables, training
+    from ..paper.euler.checkpoint import Improving
 
     settings = Improving(
         loops=loops, mistakes=mistakes, candidates=candidates, threshold=threshold, seed=seed
     )
     with _progress_bar() as progress:
-        record = improving.improve(checkpoint, settings, out, device, progress).record
-    printing.show(printing.of_loops(record), as_json)
+        record = training.improve(checkpoint, settings, out, device, progress).record
+    tables.show(tables.of_record(record), as_json)
     typer.echo(f"The checkpoint is in {out}; the plot is {plots.plot_loops(record.tests, out)}.", err=True)
 
 
@@ -88,7 +88,7 @@ def probe(
     as_json: AsJson = False,
 ) -> None:
     """Stress a network with single circles, arcs, shifted colours and the 24 valid forms."""
-    from ..paper.euler import plots, printing, probes
+    from ..paper.euler import plots, probes, tables
     from ..paper.euler.checkpoint import load
     from ..paper.euler.network import find_device
 
@@ -96,7 +96,7 @@ def probe(
     out = out or (checkpoint if checkpoint.is_dir() else checkpoint.parent) / "probes"
     with _progress_bar() as progress:
         findings = probes.probe(network, drawings, seed, progress)
-    printing.show(printing.of_probes(findings), as_json)
+    tables.show(tables.of_probes(findings), as_json)
     typer.echo(f"The figures are {', '.join(map(str, plots.plot_probes(findings, out)))}.", err=True)
 
 

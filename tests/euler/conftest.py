@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 from typer.testing import CliRunner
 
-from syllobench.cli.euler import app
+from syllobench.cli.euler import euler as app
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ torch = pytest.importorskip("torch")
 
 from syllobench.logic import relation_between  # noqa: E402
 from syllobench.paper.euler import scenes  # noqa: E402
-from syllobench.paper.euler.encoding import OUTPUTS  # noqa: E402
 from syllobench.paper.euler.labels import composition_table, label  # noqa: E402
 from syllobench.paper.euler.painting import SIDE, draw  # noqa: E402
+from syllobench.paper.euler.scenes import OUTPUTS  # noqa: E402
 
 
 def test_the_composition_table_is_what_small_sets_can_do() -> None:

@@ -18,5 +18,5 @@ def test_the_commands_are_defined_without_heavy_imports() -> None:
 
 @pytest.mark.parametrize("command", ["train", "improve", "probe"])
 def test_a_missing_extra_is_explained(command: str) -> None:
-    hidden = "import sys; sys.modules['torch'] = None; from syllobench.cli.euler import app; app()"
+    hidden = "import sys; sys.modules['torch'] = None; from syllobench.cli.euler import euler; euler()"
     assert 'pip install ".[euler]"' in python(hidden, command).stderr

@@ -13,14 +13,16 @@ from torch.nn.functional import binary_cross_entropy  # noqa: E402
 
 from syllobench.errors import UsageError  # noqa: E402
 from syllobench.paper.euler import scenes  # noqa: E402
-from syllobench.paper.euler.checkpoint import FILE, load  # noqa: E402
-from syllobench.paper.euler.hyperparameters import Improving, Training  # noqa: E402
-from syllobench.paper.euler.improving import find_mistakes, improve  # noqa: E402
+from syllobench.paper.euler.checkpoint import FILE, Improving, Training, load  # noqa: E402
 from syllobench.paper.euler.labels import label  # noqa: E402
-from syllobench.paper.euler.training import train  # noqa: E402
+from syllobench.paper.euler.training import find_mistakes, improve, train  # noqa: E402
 
 TINY = Training(examples=130, held_out=100, epochs=2, width=2, seed=0)
 LOOPS = Improving(loops=2, mistakes=10, candidates=100, threshold=0.05, seed=0)
+
+
+def quietly(activity: str, done: float) -> None:
+    pass
 
 
 def interrupt_after_half(activity: str, done: float) -> None:
@@ -61,7 +63,9 @@ def test_the_search_keeps_only_mistakes_and_obeys_both_limits(trained: Path) -> 
 
 
 def test_a_loop_that_finds_no_mistake_changes_nothing(trained: Path, tmp_path: Path) -> None:
-    improved = improve(trained, LOOPS.model_copy(update={"threshold": 1000, "loops": 1}), tmp_path, "cpu")
+    improved = improve(
+        trained, LOOPS.model_copy(update={"threshold": 1000, "loops": 1}), tmp_path, "cpu", quietly
+    )
     assert improved.record.mistakes == [0] and improved.digest == load(trained).digest
 
 
@@ -71,13 +75,13 @@ def test_interrupted_work_resumes_to_the_same_weights(tmp_path: Path) -> None:
         train(TINY, broken, "cpu", interrupt_after_half)
     assert len(load(broken).record.validation) == 1
     with pytest.raises(UsageError, match="unfinished"):
-        improve(broken, LOOPS, tmp_path / "early", "cpu")
-    assert train(TINY, broken, "cpu").digest == train(TINY, whole, "cpu").digest
+        improve(broken, LOOPS, tmp_path / "early", "cpu", quietly)
+    assert train(TINY, broken, "cpu", quietly).digest == train(TINY, whole, "cpu", quietly).digest
 
     with pytest.raises(KeyboardInterrupt):
         improve(whole, LOOPS, tmp_path / "a", "cpu", interrupt_after_half)
     assert len(load(tmp_path / "a").record.mistakes) == 1
-    resumed, unbroken = (improve(whole, LOOPS, tmp_path / name, "cpu") for name in "ab")
+    resumed, unbroken = (improve(whole, LOOPS, tmp_path / name, "cpu", quietly) for name in "ab")
     assert resumed.digest == unbroken.digest != load(whole).digest
     assert resumed.record == unbroken.record
 
@@ -127,4 +131,4 @@ def test_missing_and_damaged_checkpoints_are_explained(trained: Path, tmp_path: 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_a_network_trained_on_a_gpu_loads_on_the_cpu(tmp_path: Path) -> None:
-    assert train(TINY, tmp_path, "cuda").digest == load(tmp_path).digest
+    assert train(TINY, tmp_path, "cuda", quietly).digest == load(tmp_path).digest

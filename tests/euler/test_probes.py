@@ -7,8 +7,8 @@ import pytest
 
 pytest.importorskip("torch")
 
-from syllobench.paper.euler.encoding import OUTPUTS
-from syllobench.paper.euler.valid_forms import valid_groups
+from syllobench.paper.euler.probes import valid_groups
+from syllobench.paper.euler.scenes import OUTPUTS
 
 PAPER_TABLE_1 = {
     100.0: "Barbara Calemes Celarent Cesare Darapti Fesapo Felapton Camestres",

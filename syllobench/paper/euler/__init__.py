@@ -1,6 +1,6 @@
 """The paper's experiments with Euler Net. They need the `euler` extra.
 
-Data flows one way: scenes → labels and drawing → network → training → improving → probes → tables, figures.
+Data flows one way: scenes → labels → network → training → probes → tables and plots.
 """
 
 from importlib.util import find_spec

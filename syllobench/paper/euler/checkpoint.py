@@ -1,7 +1,6 @@
 """A network on disk. One safetensors file holds weights, optimiser, settings and scores, so none can lag."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,18 +9,39 @@ from typing import Literal
 
 import torch
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveInt, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save as serialise
 from torch import Tensor
 
 from ...errors import UsageError
-from .accuracy import Accuracy
-from .hyperparameters import Improving, Training
+from ...files import write_atomically
+from .labels import Accuracy
 from .network import EulerNet
 
 FILE = "model.safetensors"
-_PARTIAL, _LOCK = ".model.partial", ".lock"
+
+
+class Training(BaseModel, frozen=True):
+    """Everything that decides what a network learns. A checkpoint resumes only under the same settings."""
+
+    examples: int
+    held_out: int
+    """The size of the validation set and of each test set."""
+    epochs: int
+    width: PositiveInt
+    seed: int
+
+
+class Improving(BaseModel, frozen=True):
+    """A search ends on finding `mistakes`, the paper's maxSize, or on trying `candidates`, for its maxTime."""
+
+    loops: int
+    mistakes: int
+    candidates: int
+    threshold: float
+    """A greater loss is a mistake."""
+    seed: int
 
 
 class Record(BaseModel):
@@ -68,11 +88,7 @@ class Checkpoint:
         tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
         metadata = {"syllobench": self.record.model_dump_json(), "digest": self.digest}
         with writing(folder):
-            with (folder / _PARTIAL).open("wb") as file:
-                file.write(serialise(tensors, metadata))
-                file.flush()
-                os.fsync(file.fileno())
-            (folder / _PARTIAL).replace(folder / FILE)
+            write_atomically(folder / FILE, serialise(tensors, metadata))
 
 
 def load(path: Path, device: torch.device | str = "cpu") -> Checkpoint:
@@ -109,9 +125,9 @@ def load(path: Path, device: torch.device | str = "cpu") -> Checkpoint:
 @contextmanager
 def resume(folder: Path, fresh: Checkpoint) -> Iterator[Checkpoint]:
     """Holds the folder for one writer, and gives the work already in it, or else `fresh`."""
-    lock = FileLock(folder / _LOCK, blocking=False)
+    lock = FileLock(folder / ".lock", blocking=False)
     with writing(folder):
-        if not (folder / FILE).exists() and {path.name for path in folder.iterdir()} - {_PARTIAL, _LOCK}:
+        if not (folder / FILE).exists() and any(folder.glob("[!.]*")):
             raise UsageError(f"{folder} holds other files and no checkpoint. Choose another --out.")
         try:
             lock.acquire()

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from ...errors import UsageError
-from .encoding import OUTPUTS
 from .painting import GREEN, Colour, draw
+from .scenes import OUTPUTS
 
 BATCH = 64
 """Half the original's: twice the updates for the same work, and on a CPU quicker to draw."""

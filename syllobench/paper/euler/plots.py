@@ -7,11 +7,11 @@ import torch
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from .accuracy import Accuracy
 from .checkpoint import writing
-from .encoding import OUTPUTS
+from .labels import Accuracy
 from .painting import SIDE
-from .probes import ArcScore, Example, Findings, Probe
+from .probes import Case
+from .scenes import OUTPUTS
 
 _BAR, _MARK = "#4477aa", "#cc3311"
 _COLUMNS = 3
@@ -36,18 +36,19 @@ def plot_loops(tests: list[dict[str, Accuracy]], folder: Path) -> Path:
     return _save(figure, folder / "loops.png")
 
 
-def plot_probes(findings: Findings, folder: Path) -> list[Path]:
+def plot_probes(findings: dict[str, list[Case]], folder: Path) -> list[Path]:
     """A sheet of inputs and outputs for each probe."""
     sheets = {
-        "single-circles": _sheet("Single circles: nothing follows", findings.single_circles.examples),
-        "arcs": _arc_sheet(findings.arcs),
-        "colours": _sheet("The middle term in other colours", findings.colours.examples),
-        "forms": _sheet("One drawing of each group of valid forms", findings.forms.examples),
+        "single-circles": _sheet("Single circles: nothing follows", findings["single_circles"]),
+        "arcs": _arc_sheet(findings["arcs"]),
+        "colours": _sheet("The middle term in other colours", findings["colours"]),
+        "forms": _sheet("One drawing of each group of valid forms", findings["forms"]),
     }
     return [_save(figure, folder / f"{name}.png") for name, figure in sheets.items()]
 
 
-def _sheet(title: str, examples: list[Example]) -> Figure:
+def _sheet(title: str, cases: list[Case]) -> Figure:
+    examples = [example for _, example in cases if example]
     rows = math.ceil(len(examples) / _COLUMNS)
     figure = Figure(figsize=(4.2 * _COLUMNS, 1.6 * rows + 0.6), layout="constrained")
     figure.suptitle(f"{title}\nBars: the network's outputs for red to blue. Red marks: the label.")
@@ -65,14 +66,14 @@ def _sheet(title: str, examples: list[Example]) -> Figure:
     return figure
 
 
-def _arc_sheet(arcs: Probe[ArcScore]) -> Figure:
+def _arc_sheet(arcs: list[Case]) -> Figure:
     # Every other example leaves two cells of the last row free for the curve.
-    figure = _sheet("Red and blue cut to arcs", arcs.examples[::2])
+    figure = _sheet("Red and blue cut to arcs", arcs[::2])
     grid = figure.axes[0].get_gridspec()
     assert grid is not None
     axes = figure.add_subplot(grid[-1, 2:])
-    degrees = [row.degrees for row in arcs.rows]
-    axes.plot(degrees, [row.confidence for row in arcs.rows], marker=".", color=_BAR)
+    degrees = [row["degrees"] for row, _ in arcs]
+    axes.plot(degrees, [row["confidence"] for row, _ in arcs], marker=".", color=_BAR)
     axes.set_title('Mean output for "inside" over all drawings, by degrees of arc', fontsize=10)
     axes.set(xticks=degrees, ylim=(-0.08, 1.08))
     axes.tick_params(labelsize=8)

@@ -1,20 +1,22 @@
-"""The paper's stress tests. Each gives scores over many drawings, and a few inputs with their outputs."""
+"""The paper's stress tests. Each gives a row of scores for each case, and one input with its output."""
 
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
 
 import torch
 from torch import Generator, Tensor
 
+from ...logic import FORMS, solve
 from . import scenes
-from .accuracy import Accuracy, accuracy
-from .encoding import OUTPUTS
-from .fitting import Progress, quietly
-from .labels import label
+from .labels import accuracy, label
 from .network import EulerNet
 from .painting import GREEN, Colour, draw
-from .valid_forms import GroupScore, overall, score_group, valid_groups
+from .scenes import OUTPUTS, diagrams_of
+from .training import Progress
 
-Row = TypeVar("Row")
+Row = dict[str, str | int | float]
+"""Every float is a share, from 0 to 1."""
 
 _INSIDE = OUTPUTS.index("inside")
 # Which of red, green and green, blue are drawn.
@@ -46,93 +48,95 @@ class Example(NamedTuple):
     wanted: Tensor
 
 
-class Probe(NamedTuple, Generic[Row]):
-    rows: list[Row]
-    examples: list[Example]
+Case = tuple[Row, Example | None]
 
 
-class Score(NamedTuple):
-    name: str
-    accuracy: Accuracy
-
-
-class ArcScore(NamedTuple):
-    degrees: int
-    confidence: float
-    """The mean output for "red inside blue"."""
-    concludes: float
-    """The share of drawings in which that output alone is on, as it is for whole circles."""
-
-
-class Findings(NamedTuple):
-    single_circles: Probe[Score]
-    arcs: Probe[ArcScore]
-    colours: Probe[Score]
-    forms: Probe[GroupScore]
-
-
-def probe(network: EulerNet, drawings: int, seed: int, progress: Progress = quietly) -> Findings:
+def probe(network: EulerNet, drawings: int, seed: int, progress: Progress) -> dict[str, list[Case]]:
     """Runs every probe, with `drawings` inputs for each case."""
-
-    def begin(name: str) -> Generator:
-        progress(f"Probing {name.replace('_', ' ')}", Findings._fields.index(name) / len(Findings._fields))
-        return scenes.stream(seed, "probe", name)
-
-    return Findings(
-        single_circles(network, drawings, begin("single_circles")),
-        arcs(network, drawings, begin("arcs")),
-        colours(network, drawings, begin("colours")),
-        forms(network, drawings, begin("forms")),
-    )
+    probes = {"single_circles": _single_circles, "arcs": _arcs, "colours": _colours, "forms": _forms}
+    findings = {}
+    for done, (name, cases) in enumerate(probes.items()):
+        progress(f"Probing {name.replace('_', ' ')}", done / len(probes))
+        findings[name] = list(cases(network, drawings, scenes.stream(seed, "probe", name)))
+    return findings
 
 
-def single_circles(network: EulerNet, drawings: int, source: Generator) -> Probe[Score]:
+def _single_circles(network: EulerNet, drawings: int, source: Generator) -> Iterator[Case]:
     """A premise with one circle says nothing, so every output should be off."""
-    found: Probe[Score] = Probe([], [])
     for name, drawn in _SINGLE_CIRCLES.items():
         inputs = scenes.standard(drawings, source)
         inputs[..., scenes.SWEEP] = torch.tensor(drawn)
-        found.rows.append(Score(name, accuracy(network.predict(inputs), label(inputs))))
-        found.examples.append(_example(network, name, inputs[:1]))
-    return found
+        score = accuracy(network.predict(inputs), label(inputs))
+        yield {"drawn": name, **score._asdict()}, _example(network, name, inputs)
 
 
-def arcs(network: EulerNet, drawings: int, source: Generator) -> Probe[ArcScore]:
-    """Red inside green inside blue, with red and blue cut to arcs: when does an arc count as a circle?"""
+def _arcs(network: EulerNet, drawings: int, source: Generator) -> Iterator[Case]:
+    """Red inside green inside blue, with red and blue cut to arcs: when does an arc count as a circle?
+
+    `confidence` is the mean output for "red inside blue". `concludes` is how often that output alone is on.
+    """
     whole = scenes.showing(torch.full((drawings, 2), _INSIDE), source)
-    found: Probe[ArcScore] = Probe([], [])
     for degrees in range(0, 361, 30):
         inputs = scenes.with_arcs(whole, degrees)
         outputs = network.predict(inputs)
-        concludes = accuracy(outputs, label(whole)).answers
-        found.rows.append(ArcScore(degrees, outputs[:, _INSIDE].mean().item(), concludes))
-        found.examples.append(_example(network, f"{degrees}°", inputs[:1]))
-    return found
+        confidence, concludes = outputs[:, _INSIDE].mean().item(), accuracy(outputs, label(whole)).answers
+        row: Row = {"degrees": degrees, "confidence": confidence, "concludes": concludes}
+        yield row, _example(network, f"{degrees}°", inputs)
 
 
-def colours(network: EulerNet, drawings: int, source: Generator) -> Probe[Score]:
+def _colours(network: EulerNet, drawings: int, source: Generator) -> Iterator[Case]:
     """The same diagrams with the middle term in another colour, which changes no relation."""
     inputs = scenes.standard(drawings, source)
-    return Probe(
-        [
-            Score(name, accuracy(network.predict(inputs, middle=colour), label(inputs)))
-            for name, colour in _MIDDLE_COLOURS.items()
-        ],
-        [_example(network, name, inputs[:1], colour) for name, colour in _MIDDLE_COLOURS.items()],
-    )
+    for name, colour in _MIDDLE_COLOURS.items():
+        score = accuracy(network.predict(inputs, middle=colour), label(inputs))
+        yield {"colour": name, **score._asdict()}, _example(network, name, inputs, colour)
 
 
-def forms(network: EulerNet, drawings: int, source: Generator) -> Probe[GroupScore]:
-    """The valid forms by group, and a last row for all of them."""
-    groups = valid_groups()
-    scores = [score_group(network, group, drawings, source) for group in groups]
-    examples = []
-    for group, score in zip(groups, scores, strict=True):
-        example = _example(network, score.name, scenes.showing(torch.tensor(group.premises[:1]), source))
-        examples.append(example._replace(wanted=group.label))
-    return Probe([*scores, overall(groups, scores)], examples)
+class Group(NamedTuple):
+    """The diagrams of some valid forms, which differ only by conversion."""
+
+    premises: tuple[tuple[int, int], ...]
+    """Each way to draw the premises: red to green, and green to blue."""
+    label: tuple[bool, ...]
+    """The paper's, in which every relation that makes the conclusion true is on."""
 
 
-def _example(network: EulerNet, caption: str, scene: Tensor, middle: Colour = GREEN) -> Example:
-    output = network.predict(scene, middle=middle)
-    return Example(caption, draw(scene, middle=middle)[0], output[0], label(scene)[0])
+def valid_groups() -> dict[Group, str]:
+    """Each with the names of its forms."""
+    names: dict[Group, list[str]] = {}
+    for form in FORMS.values():
+        major, minor, conclusion = form.statements()
+        if not solve([major, minor, conclusion.negated()]).satisfiable:
+            premises = tuple(product(diagrams_of(minor, "S"), diagrams_of(major, "M")))
+            true = tuple(index in diagrams_of(conclusion, "S") for index in range(len(OUTPUTS)))
+            names.setdefault(Group(premises, true), []).append(form.traditional_name or str(form))
+    return {group: ", ".join(forms) for group, forms in names.items()}
+
+
+def _forms(network: EulerNet, drawings: int, source: Generator) -> Iterator[Case]:
+    """The paper's Table 1: the valid forms by group, and a last row that pools their drawings."""
+    groups, scored = valid_groups(), []
+    for group in groups:
+        inputs = scenes.showing(torch.tensor(group.premises).repeat(drawings, 1), source)
+        scored.append((network.predict(inputs), label(inputs), torch.tensor([group.label] * len(inputs))))
+    for (group, name), tensors in zip(groups.items(), scored, strict=True):
+        example = _example(network, name, scenes.showing(torch.tensor(group.premises[:1]), source))
+        yield _form_scores(name, *tensors), example._replace(wanted=torch.tensor(group.label))
+    yield _form_scores("Overall", *map(torch.cat, zip(*scored, strict=True))), None
+
+
+def _form_scores(name: str, outputs: Tensor, table: Tensor, wanted: Tensor) -> Row:
+    """`table_bits` scores the composition table itself, which is what a faultless network would output.
+
+    `follows` is how often the output entails the conclusion: some relation is on, and none that breaks it.
+    """
+    on = outputs > 0.5
+    follows = (on.any(1) & ~(on & ~wanted).any(1)).double().mean().item()
+    scores = accuracy(outputs, wanted)._asdict()
+    return {"group": name, **scores, "table_bits": accuracy(table, wanted).bits, "follows": follows}
+
+
+def _example(network: EulerNet, caption: str, inputs: Tensor, middle: Colour = GREEN) -> Example:
+    first = inputs[:1]
+    output = network.predict(first, middle=middle)
+    return Example(caption, draw(first, middle=middle)[0], output[0], label(first)[0])

@@ -10,7 +10,7 @@ from ...errors import UsageError
 from ...logic import Link, Statement
 from . import scenes
 from .checkpoint import load
-from .encoding import OUTPUTS, diagrams_of
+from .scenes import OUTPUTS, diagrams_of
 
 
 class Reasoner:

@@ -11,8 +11,11 @@ import hashlib
 import torch
 from torch import Generator, Tensor
 
-from .encoding import OUTPUTS
+from ...logic import Relation, Statement, makes_true
+from ...logic.relations import converse
 
+OUTPUTS: tuple[Relation, ...] = ("contains", "inside", "overlaps", "disjoint")
+"""The network's four bits. Each says that red may lie in this relation to blue. Circles are never equal."""
 SWEEP = 3
 MIN_RADIUS = 0.1
 CLEARANCE = 0.05
@@ -25,6 +28,15 @@ def stream(seed: int, *purpose: object) -> Generator:
     """A random source for one purpose, so that no two sets share data and any stage can be replayed."""
     digest = hashlib.sha256(repr((seed, *purpose)).encode()).digest()
     return Generator().manual_seed(int.from_bytes(digest[:8]))
+
+
+def diagrams_of(statement: Statement, a: str) -> list[int]:
+    """Which relations, from the term `a` to the statement's other term, make the statement true."""
+    return [
+        index
+        for index, relation in enumerate(OUTPUTS)
+        if makes_true(relation if a == statement.subject else converse(relation), statement.mood)
+    ]
 
 
 def standard(count: int, source: Generator) -> Tensor:
