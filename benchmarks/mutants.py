@@ -40,7 +40,7 @@ SCOPE = {
     "evidence/trace.py": "read check",
     "tasks/answer.py": "literals choices meaning evidence read _spellings _readers _validated _lowered _malformed",
     "tasks/task.py": "truth check",
-    "tasks/sets.py": "decision answer calls_for truth shape_of _plain_shape _truth",
+    "tasks/sets.py": "decision answer calls_for truth _truth",
     "tasks/conclusion.py": "choices meaning truth calls_for about _valid _NOTHING_SPELLED",
     "scoring/judge.py": "",
 }

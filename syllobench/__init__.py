@@ -64,8 +64,8 @@ else:
         """The API is imported when first used, so that the command line starts quickly."""
         if name == "rewards":
             return import_module(".rewards", __name__)
-        for home in _HOMES if name in __all__ else ():
-            if hasattr(module := import_module(f".{home}", __name__), name):
+        for home in _HOMES:
+            if name in __all__ and hasattr(module := import_module(f".{home}", __name__), name):
                 globals()[name] = value = getattr(module, name)
                 return value
         raise AttributeError(f"module 'syllobench' has no attribute {name!r}")

@@ -35,7 +35,7 @@ def _where(statement: Statement) -> str:
     places = []
     for side, word in ((True, "in"), (False, "outside")):
         if terms := [term for term, member in facts if member == side]:
-            how_many = "each of " if len(terms) > 2 else "both " * (len(terms) == 2)
+            how_many = {1: "", 2: "both "}.get(len(terms), "each of ")
             places.append(f"{word} {how_many}{listed(terms)}")
     return " but ".join(places)
 
@@ -62,7 +62,7 @@ def narrate_trace(claims: Sequence[Statement], trace: Sequence[Step]) -> Iterato
             yield f"{margin[2:]}So that supposition fails, and {fact}."
             known = dict.fromkeys(list(known)[: opened.pop()])
         elif by and (grounds := grounds_for((term, member), claims[by - 1], known)):
-            because = f"x is {listed(list(map(fact_wording, grounds)))}{',' * (len(grounds) > 1)}"
+            because = f"x is {listed(list(map(fact_wording, grounds)))}{',' if len(grounds) > 1 else ''}"
             yield f'{margin}{fact}, because {because} and statement {by} says "{claims[by - 1]}"'
         elif by == origin:
             yield f"{margin}{fact}."

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from ..errors import UsageError
@@ -71,7 +72,7 @@ def check_term(term: str) -> None:
     for word in words:
         if why := _LOGICAL_WORDS.get(word.strip(".,")):
             raise UsageError(f"{quoted(word)} {why}.")
-    for character in "" if term.isalnum() else term:
+    for character in filterfalse(str.isalnum, term):
         if character not in " _-'.+#" and unicodedata.category(character)[0] not in "LMN":
             raise UsageError(f"a term cannot contain {quoted(character)}.")
     if not term[:1].isalnum() or term.endswith((" ", "..")):

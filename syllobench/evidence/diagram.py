@@ -50,7 +50,7 @@ def _gist(faulty: Sequence[Link]) -> list[Entry]:
         if len(meeting) == 2 and (joined := _joined(term, *meeting)):
             spans[joined] = sum(map(spans.pop, meeting))
     return [
-        Entry(_WORDING[relation] + f", by way of {count} pairs" * (count > 1), (a, b), relation)
+        Entry(_WORDING[relation] + (f", by way of {count} pairs" if count > 1 else ""), (a, b), relation)
         for (a, b, relation), count in sorted(spans.items(), key=lambda span: span[1])
     ]
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import UsageError
+from ..items.generate import Cell, Maker
 from ..items.item import Item, Message
 from ..items.spec import ItemSpec
 from ..options import option, require_range, settings_of
 from ..tasks import TASKS, task_named
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The search brings NumPy, which other runs do not need.
     from .search import Climb
 
 _WITH_SIZES = [name for name, task in TASKS.items() if task.ladder]
@@ -58,8 +59,6 @@ class Waves:
     """Makes the items of any sizes. Family k of a size is the one that a run of that size would ask."""
 
     def __init__(self, spec: ItemSpec) -> None:
-        from ..items.generate import Maker
-
         if len(spec.surfaces) > 1:
             raise UsageError(
                 f"A horizon is of one surface, not of {', '.join(spec.surfaces)}. "
@@ -81,8 +80,6 @@ class Waves:
     def of(
         self, sizes: Sequence[int], asked: Sequence[int] = (), opening: tuple[Message, ...] | None = None
     ) -> list[Item]:
-        from ..items.generate import Cell
-
         cells, used = [], Counter(asked)
         for size in sizes:
             family = self.ladder.family(self._maker.recipe, size, used[size])

@@ -25,12 +25,6 @@ _OR_AS_WRITTEN = "--as-written asks any row in its own words, and scores it by t
 _log = logging.getLogger(__name__)
 
 
-class DatasetRow(NamedTuple):
-    id: str
-    statements: tuple[Statement, ...]
-    tags: dict[str, str]
-
-
 class CheckedRow(NamedTuple):
     statements: tuple[Statement, ...]
     label: str | None
@@ -44,7 +38,7 @@ class CheckedRow(NamedTuple):
 @no_collection()
 def read_dataset(
     path: Path, columns: Sequence[str], *, empty_terms: bool, skip: bool, asked: Asked = "valid"
-) -> list[DatasetRow]:
+) -> list[ReadRow[CheckedRow]]:
     """`asked` says what a label of yes or no means. No label is kept: answers come from the solver."""
     rows = table_rows(path, layout_for(columns))
     check = partial(check_row, empty_terms=empty_terms, asked=asked)
@@ -62,7 +56,7 @@ def read_dataset(
         wording = f"Rows reworded: {len(reworded):,}, as in {reworded[0]}; --as-written keeps your words."
     announce(path, rows, labels, wording)
     _report(path, read, len(rows), empty_terms)
-    return [DatasetRow(row.id, row.content.statements, row.tags) for row in read]
+    return read
 
 
 def _all_plain(rows: list[TableRow], check: Callable[[TableRow], CheckedRow]) -> dict[int, CheckedRow] | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ..english.terms import quoted
 from ..errors import UsageError
 
 
@@ -61,16 +62,10 @@ def _decode(text: str) -> Any:
     except pyjson5.Json5EOF:
         raise _Broken("it is cut off", text.rstrip().count("\n") + 1) from None
     except (pyjson5.Json5Exception, ValueError) as error:
-        message = str(error.args[0])
-        near = re.search(r" near (\d+)", message)
-        line = text.count("\n", 0, int(near[1]) if near else 0) + 1
-        raise _Broken(_plain(message), line, isinstance(error, pyjson5.Json5ExtraData)) from None
-
-
-def _plain(message: str) -> str:
-    """The library's message, with characters for its code points."""
-    message = re.sub(r" near \d+|\bb(?=')", "", message)
-    return re.sub(r"U\+(\w{4,6})", lambda point: ascii(chr(int(point[1], 16))), message)
+        near = re.search(r" near (\d+)", str(error.args[0]))
+        place = max(0, int(near[1]) - 1) if near else 0
+        why, line = f"at {quoted(text[place : place + 20].strip())}", text.count("\n", 0, place) + 1
+        raise _Broken(why, line, isinstance(error, pyjson5.Json5ExtraData)) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,22 +6,20 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from ..logic import Mood, Statement, decide
+from ..logic import Statement, decide, shape_of
 
-_MAX_STATEMENTS_IN_A_SHAPE = 6
 Asked = Literal["valid", "satisfiable"]
 """What a model is asked of each row."""
 
 _YES = ("true", "yes", "1")
 _NO = ("false", "no", "0")
-_SPELLINGS = {
-    "valid": "valid entailment",
-    "invalid": "invalid notvalid nonentailment notentailment",
-    "satisfiable": "satisfiable sat consistent",
-    "unsatisfiable": "unsatisfiable unsat inconsistent contradiction",
+_MEANING = {
+    **dict.fromkeys(("valid", "entailment"), "valid"),
+    **dict.fromkeys(("invalid", "notvalid", "nonentailment", "notentailment"), "invalid"),
+    **dict.fromkeys(("satisfiable", "sat", "consistent"), "satisfiable"),
+    **dict.fromkeys(("unsatisfiable", "unsat", "inconsistent", "contradiction"), "unsatisfiable"),
     "neutral": "neutral",
 }
-_MEANING = {spelling: label for label, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
 
 class Finding(NamedTuple):
@@ -31,10 +29,7 @@ class Finding(NamedTuple):
     satisfiable: bool
 
     def __str__(self) -> str:
-        return (
-            f"{'valid' if self.valid else 'invalid'} and "
-            f"{'satisfiable' if self.satisfiable else 'unsatisfiable'}"
-        )
+        return f"{self.label(three_way=False)} and {'satisfiable' if self.satisfiable else 'unsatisfiable'}"
 
     def label(self, three_way: bool) -> str:
         if not three_way:
@@ -42,31 +37,17 @@ class Finding(NamedTuple):
         return "entailment" if self.valid else "neutral" if self.satisfiable else "contradiction"
 
     def agrees(self, label: str) -> bool:
-        return {
-            "valid": self.valid,
-            "invalid": not self.valid,
-            "satisfiable": self.satisfiable,
-            "unsatisfiable": not self.satisfiable,
-            "neutral": self.satisfiable and not self.valid,
-        }[label]
+        satisfiable = "satisfiable" if self.satisfiable else "unsatisfiable"
+        return label in (self.label(three_way=False), self.label(three_way=True), satisfiable)
 
 
 def finding_on(statements: Sequence[Statement], empty_terms: bool) -> Finding:
-    # The rows of a dataset have few shapes between them, so each is solved once.
-    moods, subjects, predicates = zip(*statements, strict=True)
-    sides = subjects + predicates
-    if len(statements) > _MAX_STATEMENTS_IN_A_SHAPE or tuple in map(type, sides):
-        return _solved(statements, empty_terms)
-    return _solved_shape(moods, tuple(map(sides.index, sides)), empty_terms)
+    """The rows of a dataset have few shapes between them, so each is solved once."""
+    return _solved(shape_of(statements), empty_terms)
 
 
 @lru_cache(maxsize=4096)
-def _solved_shape(moods: tuple[Mood, ...], terms: tuple[int, ...], empty_terms: bool) -> Finding:
-    names = list(map(str, terms))
-    return _solved(list(map(Statement, moods, names, names[len(moods) :])), empty_terms)
-
-
-def _solved(statements: Sequence[Statement], empty_terms: bool) -> Finding:
+def _solved(statements: tuple[Statement, ...], empty_terms: bool) -> Finding:
     counter_example = decide([*statements[:-1], statements[-1].negated()], empty_terms=empty_terms)
     return Finding(not counter_example, decide(statements, empty_terms=empty_terms))
 

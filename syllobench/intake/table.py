@@ -17,8 +17,6 @@ from .json_values import json_values
 from .text import MAX_MEGABYTES, read_text
 
 _HEADER_WITHIN_LINES = 100
-_MAX_HEADER_CHARACTERS = 20_000
-_QUOTED = re.compile('"[^"]*"|["\']')
 # A title may begin with a bracket, so only the way that JSON records begin overrules the file's name.
 _JSON = re.compile(r"""[\[\s]*\{\s*["']""")
 
@@ -83,24 +81,14 @@ def text_rows(path: Path, text: str, layout: Layout) -> Iterator[TableRow]:
     lines = io.StringIO(text)
     above = []
     for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
-        delimiter = _delimiter(line)
-        names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        cells = {one: next(csv.reader([line], delimiter=one, skipinitialspace=True)) for one in ",\t;|"}
+        delimiter, names = max(cells.items(), key=lambda split: (layout.fits(split[1]), len(split[1])))
         if layout.fits(names):
             return _grid_rows(
                 path, f"line {number}", names, _csv_lines(path, lines, number, delimiter), layout
             )
         above.append(names)
     raise _lacking(path, above, layout)
-
-
-def _delimiter(line: str) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = ["\t", ";", ",", "|"]  # A column's name may hold a comma, and hardly a tab.
-    try:
-        # Without quotes, which say nothing of the delimiter and can keep the sniffer busy for minutes.
-        return sniffer.sniff(_QUOTED.sub("", line[:_MAX_HEADER_CHARACTERS]), "\t;,|").delimiter
-    except csv.Error:  # One column.
-        return ","
 
 
 def _csv_lines(

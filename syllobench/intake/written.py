@@ -13,7 +13,7 @@ from .bulk import no_collection
 from .columns import layout_for, parts_of
 from .dataset import check_row
 from .dataset_rows import ReadRow, announce, read_rows, table_rows
-from .stated_labels import finding_on, hint_at_empty_terms, label_key, read_label
+from .stated_labels import finding_on, hint_at_empty_terms, label_key
 from .table import Layout, TableRow, cell_text
 
 # What publishers call a column, for a file that lacks the usual name. The first that it has is taken.
@@ -59,9 +59,7 @@ def read_written(
         if solved and solved != label:
             _log.warning("%s, %s: the file says %s, but the solver finds %s.", path, place, label, solved)
     solvable = [(row.content.statements, row.content.label) for row in read if row.content.solved]
-    hint_at_empty_terms(
-        [(said, read_label(label, "valid") or label) for said, label in solvable], empty_terms
-    )
+    hint_at_empty_terms(solvable, empty_terms)
     return read, labels
 
 

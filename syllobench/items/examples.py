@@ -32,16 +32,12 @@ def worked_examples(briefing: Briefing, problems: Sequence[Problem], taken: Set[
         name = dict(zip(terms_of(problem.statements), names, strict=False))
         named = problem._replace(statements=tuple(one.renamed(name) for one in problem.statements))
         item = Item("", "", named, briefing, briefing.task.example_text(named))
-        messages += [*item.messages, {"role": "assistant", "content": _verified_reply(item)}]
+        if not (reply := item.verified_reply()):
+            raise UsageError(
+                f"No worked example of {problem.form} can be given: its explanation is at fault."
+            )
+        messages += [*item.messages, {"role": "assistant", "content": reply}]
     return messages
-
-
-def _verified_reply(item: Item) -> str:
-    task, rules, problem = item.task, item.rules, item.problem
-    claim = task.reference(problem, rules)
-    if rules.explained and (fault := task.check(problem, rules, claim, claim.decision)):
-        raise UsageError(f"No worked example of {problem.form} can be given: {fault.reason}")
-    return task.write(claim, rules)
 
 
 def _invented_nouns() -> Iterator[str]:

@@ -11,10 +11,9 @@ from ..english.terms import quoted, spelled_as_complement
 from ..errors import UsageError
 from ..intake.bulk import no_collection
 from ..intake.words import read_words
-from ..logic import term_key, terms_of
+from ..logic import shape_of, term_key, terms_of
 from ..resources import DATASETS
 from ..tasks import Problem, Recipe, task_named
-from ..tasks.sets import shape_of
 from .curriculum import Curriculum, Lesson
 from .examples import evenly, example_problems, worked_examples
 from .item import PLAIN, Briefing, Item, Message

@@ -15,6 +15,7 @@ PLAIN = "plain"
 GROUND_TRUTH = ("task", "explain", "empty_terms", "problem")
 """The fields of an export that a reply is judged by."""
 
+_log = logging.getLogger(__name__)
 
 _Side = str | tuple[tuple[str, bool], ...]
 StoredStatement = tuple[Mood, _Side, _Side]
@@ -93,15 +94,11 @@ class Item(NamedTuple):
     def correct_reply(self) -> str:
         return self.task.write(self.task.reference(self.problem, self.rules), self.rules)
 
-    def _checked_reply(self) -> str | None:
-        """None where the task gives up, as on a proof too long for any reply. Training must not learn that."""
+    def verified_reply(self) -> str | None:
+        """None where the task gives up, as on a proof too long for any reply. No model must learn from that."""
         claim = self.task.reference(self.problem, self.rules)
-        if self.rules.explained and self.task.check(self.problem, self.rules, claim, claim.decision):
-            logging.getLogger(__name__).warning(
-                "Some items are too large for an explanation to be found, so their answer is null."
-            )
-            return None
-        return self.task.write(claim, self.rules)
+        faulty = self.rules.explained and self.task.check(self.problem, self.rules, claim, claim.decision)
+        return None if faulty else self.task.write(claim, self.rules)
 
     def described(self) -> dict[str, Any]:
         """What a person or another runner needs. It holds no answer."""
@@ -115,7 +112,11 @@ class Item(NamedTuple):
         """As `syllobench items` prints it. `problem` is for `verify`: text, so that any table can hold it."""
         row = self.described() | {"problem": json.dumps([self.statements, self.rules.compound])}
         if answers:
-            row |= {"answer": self._checked_reply(), "hard": self.truth().hard}
+            row |= {"answer": self.verified_reply(), "hard": self.truth().hard}
+            if row["answer"] is None:
+                _log.warning(
+                    "Some items are too large for an explanation to be found, so their answer is null."
+                )
         return row | _for_trainers(row) if answers or self.surface == TRAINING else row
 
 

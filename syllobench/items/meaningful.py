@@ -25,7 +25,7 @@ _Shape = dict[tuple[str, str], Relation]
 def meaningful_names(
     form: str, statements: tuple[Statement, ...], terms: tuple[str, ...], believable: bool, draw: Draw
 ) -> list[str]:
-    return next(_fitting(draw.choice(_shapes(form, statements)[believable]), terms, draw))
+    return next(_nouns_lying_as(draw.choice(_shapes(form, statements)[believable]), terms, draw))
 
 
 @cache
@@ -64,7 +64,7 @@ def _tree_shapes(terms: tuple[str, ...]) -> Iterator[_Shape]:
             yield shape
 
 
-def _fitting(shape: _Shape, terms: tuple[str, ...], draw: Draw) -> Iterator[list[str]]:
+def _nouns_lying_as(shape: _Shape, terms: tuple[str, ...], draw: Draw) -> Iterator[list[str]]:
     """Nouns of one tree that lie as the shape says, so that no version mixes topics more than the other."""
     related = _related()
     a, b, c = terms

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -34,19 +34,20 @@ def typed_item(
             statements = complemented if question(complemented) == question(statements) else statements
     if not statements:
         raise UsageError('Give at least one statement, as in "All cats are animals".')
+    return _typed(statements, task, explain, empty_terms)
+
+
+def _typed(statements: tuple[Statement, ...], task: str, explain: str, empty_terms: bool) -> Item:
     return _item(statements, _briefing(task, explain, empty_terms, any(one.compound for one in statements)))
 
 
 def question_of(task: str, empty_terms: bool) -> Question:
-    return partial(_answer, task, empty_terms)
-
-
-def _answer(task: str, empty_terms: bool, statements: tuple[Statement, ...]) -> object:
-    try:
-        chosen, rules, *_ = _briefing(task, "", empty_terms, any(one.compound for one in statements))
-        return chosen.truth(chosen.typed(statements), rules).decisions
-    except UsageError:
+    def answer(statements: tuple[Statement, ...]) -> object:
+        with suppress(UsageError):
+            return _typed(statements, task, "", empty_terms).truth().decisions
         return None
+
+    return answer
 
 
 def exported_item(row: Mapping[str, Any]) -> Item:

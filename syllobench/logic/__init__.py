@@ -6,7 +6,7 @@ from .proofs import Solution, Step, World
 from .relations import RELATIONS, Link, Relation, diagram_of, makes_true, relation_between
 from .sat import TooHard
 from .solver import decide, solve, without_suppositions
-from .statements import MOODS, Fact, Mood, Side, Statement, facts_of, side_of, term_key, terms_of
+from .statements import MOODS, Fact, Mood, Side, Statement, facts_of, shape_of, side_of, term_key, terms_of
 from .verifier import check_diagram, check_individuals, check_trace, realise
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "makes_true",
     "realise",
     "relation_between",
+    "shape_of",
     "side_of",
     "solve",
     "term_key",

@@ -76,7 +76,7 @@ def witness_wording(statement: Statement) -> str:
     if mood in ("A", "O"):
         parts += map(fact_wording, _opposites(options))
     else:
-        parts.append("either " * (len(options) > 1) + " or ".join(map(fact_wording, options)))
+        parts.append(("either " if len(options) > 1 else "") + " or ".join(map(fact_wording, options)))
     return listed(parts)
 
 

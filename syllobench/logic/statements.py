@@ -1,6 +1,7 @@
 """Statements: four moods, over plain terms or compound sides."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Mood = Literal["A", "E", "I", "O"]
@@ -92,3 +93,20 @@ def terms_of(statements: Iterable[Statement]) -> tuple[str, ...]:
 def term_key(term: str) -> str:
     """Terms are the same when they differ only in case, spaces and underscores."""
     return "".join(term.casefold().replace("_", " ").split())
+
+
+def shape_of(statements: Sequence[Statement]) -> tuple[Statement, ...]:
+    """With the terms numbered, so that every surface and repeat of a form shares one call to the solver."""
+    number: dict[str, int] = {}
+    key = []
+    for mood, a, b in statements:
+        if not (isinstance(a, str) and isinstance(b, str)):
+            names = {term: str(place) for place, term in enumerate(terms_of(statements))}
+            return tuple([one.renamed(names) for one in statements])
+        key.append((mood, number.setdefault(a, len(number)), number.setdefault(b, len(number))))
+    return _plain_shape(tuple(key))
+
+
+@lru_cache(maxsize=4096)
+def _plain_shape(numbered: tuple[tuple[Mood, int, int], ...]) -> tuple[Statement, ...]:
+    return tuple([Statement(mood, str(a), str(b)) for mood, a, b in numbered])

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from ..draw import Draw
 from ..errors import UsageError
 from ..items.item import Item
-from ..logic import Link, Statement, terms_of
+from ..logic import Link, Statement, shape_of, terms_of
 from ..options import require_choice
 from ..tasks import TASKS, Claim, SetTask
-from ..tasks.sets import shape_of
 from .protocol import Question, Reply, RunControl
 
 _SPHERE = "builtin/sphere"

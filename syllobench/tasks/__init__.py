@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import Field, fields
+from importlib.metadata import entry_points
 from typing import Any
 
 from ..errors import UsageError
@@ -14,9 +15,8 @@ from .parts import Baseline, Beliefs, Ladder, Map, Measure, Offers, Place, Repor
 from .problem import Dataset, Marked, Problem, Recipe, Rules, Tag, Truth
 from .sets import SetTask
 from .sorites import Sorites, sorites_pair
-from .syllogisms import Satisfiability
+from .syllogisms import Satisfiability, Validity
 from .task import Task
-from .validity import Validity
 
 __all__ = [
     "TASKS",
@@ -64,8 +64,6 @@ def register(task: type[Task]) -> type[Task]:
 
 def task_named(name: str) -> Task:
     if name not in TASKS:
-        from importlib.metadata import entry_points
-
         for entry in entry_points(group="syllobench.tasks", name=name):
             register(entry.load())
         require_choice("--task", name, TASKS)

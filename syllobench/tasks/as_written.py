@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..errors import UsageError
+from ..intake.stated_labels import finding_on
+from ..intake.written import argument_text, read_written
 from ..logic import FORMS, Statement
 from ..options import option
 from .answer import Answer, Claim
@@ -74,8 +76,6 @@ class AsWritten(Task):
     def problems(self, recipe: Recipe) -> Sequence[Problem]:
         if not recipe.dataset:
             raise UsageError("--as-written needs --dataset FILE.")
-        from ..intake.written import read_written
-
         path, columns, skip = recipe.dataset
         rows, labels = read_written(path, columns, empty_terms=recipe.empty_terms, skip=skip)
         own = {text.lower().rstrip("."): label for text, label in labels.items()}
@@ -95,8 +95,6 @@ class AsWritten(Task):
         return [Problem(name, form.statements()) for name, form in FORMS.items()]
 
     def example_text(self, problem: Problem) -> str:
-        from ..intake.written import argument_text
-
         return argument_text(list(map(str, problem.statements)))
 
     def typed(self, statements: tuple[Statement, ...]) -> Problem:
@@ -111,8 +109,6 @@ class AsWritten(Task):
     def reference(self, problem: Problem, rules: Rules) -> Claim:
         if problem.known:
             return Claim(problem.known["label"])
-        from ..intake.stated_labels import finding_on
-
         return Claim(finding_on(problem.statements, rules.empty_terms).label(rules.variant == _THREE_WAY))
 
     def calls_for(self, decision: str, rules: Rules) -> str:

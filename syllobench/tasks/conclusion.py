@@ -13,12 +13,11 @@ from ..english.sentences import read_statements
 from ..errors import UsageError
 from ..evidence import Diagrams, Trace
 from ..evidence.diagrams import candidates, outer_terms, ruled_out
-from ..logic import MOODS, RELATIONS, Link, Statement, check_diagram, solve, term_key, terms_of
+from ..logic import MOODS, RELATIONS, Link, Statement, check_diagram, shape_of, solve, term_key, terms_of
 from .answer import Answer, Claim
 from .heuristics import HEURISTICS
 from .parts import Baseline, Beliefs, Map, Measure, Offers, Place, Reported, in_group
 from .problem import WORDINGS, Marked, Problem, Recipe, Rules, Truth, worded
-from .sets import shape_of
 from .tables import Table, copied_diagram, tables_where
 from .task import Strategy, Task, table_baseline
 

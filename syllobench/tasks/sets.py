@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import permutations
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from pydantic import create_model
 
@@ -14,13 +14,13 @@ from ..logic import (
     FORMS,
     RELATIONS,
     Link,
-    Mood,
     Statement,
     check_diagram,
     check_individuals,
     decide,
     diagram_of,
     realise,
+    shape_of,
     solve,
     terms_of,
 )
@@ -48,6 +48,10 @@ class SetAnswer(Answer):
     trace: Trace = None
 
 
+class SatisfiabilityAnswer(SetAnswer):
+    decision: Literal["satisfiable", "unsatisfiable"]
+
+
 class Wording(NamedTuple):
     """What `verify` says of each answer, and after a trace."""
 
@@ -57,6 +61,7 @@ class Wording(NamedTuple):
 
 
 class SetTask(Task):
+    Answer: ClassVar[type[SetAnswer]] = SatisfiabilityAnswer
     offers = Offers(
         explains=("diagram", "individuals"),
         variations=("again", "order", "distractors", "suggestion", *WORDINGS),
@@ -75,7 +80,7 @@ class SetTask(Task):
     def decision(self, satisfiable: bool) -> str:
         return self.Answer.literals()[not satisfiable]
 
-    def answer(self, rules: Rules) -> type[Answer]:
+    def answer(self, rules: Rules) -> type[SetAnswer]:
         return _with_cases(self.Answer) if rules.compound else self.Answer
 
     def fields(self, rules: Rules) -> Sequence[str]:
@@ -122,9 +127,9 @@ class SetTask(Task):
         return [constant, copy, *table_baseline(self, marked, rules, self.decision(True))]
 
     def tables(self, problem: Problem, rules: Rules) -> frozenset[Table]:
-        if not rules.explained or self.truth(problem, rules).group != self.decision(True):
-            return frozenset()
         shape = shape_of(self.set_of(problem))
+        if not rules.explained or _truth(self, shape, rules).group != self.decision(True):
+            return frozenset()
         return diagram_tables(shape) if rules.explain == "diagram" else world_tables(shape, rules.empty_terms)
 
     def by_table(self, problem: Problem, rules: Rules, table: Table) -> Claim:
@@ -167,25 +172,8 @@ def _form_of(statements: Sequence[Statement]) -> Iterator[str]:
                 yield f"This is form {form}{known}."
 
 
-def shape_of(statements: Sequence[Statement]) -> tuple[Statement, ...]:
-    """With the terms numbered, so that every surface and repeat of a form shares one call to the solver."""
-    number: dict[str, int] = {}
-    key = []
-    for mood, a, b in statements:
-        if not (isinstance(a, str) and isinstance(b, str)):
-            names = {term: str(place) for place, term in enumerate(terms_of(statements))}
-            return tuple([one.renamed(names) for one in statements])
-        key.append((mood, number.setdefault(a, len(number)), number.setdefault(b, len(number))))
-    return _plain_shape(tuple(key))
-
-
-@lru_cache(maxsize=4096)
-def _plain_shape(numbered: tuple[tuple[Mood, int, int], ...]) -> tuple[Statement, ...]:
-    return tuple([Statement(mood, str(a), str(b)) for mood, a, b in numbered])
-
-
 @cache
-def _with_cases(model: type[Answer]) -> type[Answer]:
+def _with_cases(model: type[SetAnswer]) -> type[SetAnswer]:
     return create_model(model.__name__, __base__=model, trace=(CaseTrace, None))
 
 

@@ -14,7 +14,6 @@ from .answer import Claim
 from .parts import Baseline, Ladder, Measure, Offers, Reported, Scale, in_group
 from .problem import Marked, Problem, Recipe, Rules, Truth
 from .sets import SetTask
-from .syllogisms import SatisfiabilityAnswer
 from .task import Strategy, table_baseline
 from .twins import twins
 
@@ -73,7 +72,6 @@ def _is_hard(statements: Sequence[Statement]) -> bool:
 
 class Sorites(SetTask):
     name = "sorites"
-    Answer = SatisfiabilityAnswer
     Options = SoritesOptions
     offers = Offers(
         empty_terms=True,

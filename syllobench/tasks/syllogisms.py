@@ -1,13 +1,15 @@
-"""The 256 forms, or a dataset in their place, and the first question of them: can they all be true together?"""
+"""The 256 forms, or a dataset in their place, and the two questions of them: are they satisfiable, and valid?"""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal
 
-from ..logic import FORMS
+from ..intake.dataset import read_dataset
+from ..intake.stated_labels import Asked
+from ..logic import FORMS, Statement
 from .heuristics import HEURISTICS, seems_satisfiable
 from .parts import Beliefs, Map, Measure, Place
 from .problem import Marked, Problem, Recipe, Rules
-from .sets import SetAnswer, SetTask
+from .sets import SetAnswer, SetTask, Wording
 
 
 def _place(problem: Problem) -> Place | None:
@@ -18,7 +20,7 @@ def _place(problem: Problem) -> Place | None:
 
 
 class SyllogismTask(SetTask):
-    asked: ClassVar[Literal["valid", "satisfiable"]]
+    asked: ClassVar[Asked]
     """Of a dataset's rows, which gives a label of yes or no its meaning."""
     offers = SetTask.offers._replace(dataset=True)
     reported = SetTask.reported._replace(
@@ -37,11 +39,9 @@ class SyllogismTask(SetTask):
     def problems(self, recipe: Recipe) -> Sequence[Problem]:
         if not recipe.dataset:
             return [Problem(name, form.statements()) for name, form in FORMS.items()]
-        from ..intake.dataset import read_dataset
-
         path, columns, skip = recipe.dataset
         rows = read_dataset(path, columns, empty_terms=recipe.empty_terms, skip=skip, asked=self.asked)
-        return [Problem(row.id, row.statements, row.tags) for row in rows]
+        return [Problem(row.id, row.content.statements, row.tags) for row in rows]
 
     def heuristics(self, problem: Problem) -> Mapping[str, str]:
         """In a longer set, no statement stands for a conclusion."""
@@ -56,18 +56,40 @@ class SyllogismTask(SetTask):
         def needing_no_trace(marked: Sequence[Marked]) -> list[tuple[str, bool]]:
             return [
                 (one.problem.form, one.explained if one.truth.group == satisfiable else one.decision_correct)
-                for one in (marked if rules.explained else ())
+                for one in marked
+                if rules.explained
             ]
 
         return [Measure("diagram_accuracy", "Diagram accuracy", needing_no_trace)]
-
-
-class SatisfiabilityAnswer(SetAnswer):
-    decision: Literal["satisfiable", "unsatisfiable"]
 
 
 class Satisfiability(SyllogismTask):
     name = "satisfiability"
     asked = "satisfiable"
     beliefs = Beliefs(lambda truth: truth.group == "satisfiable")
-    Answer = SatisfiabilityAnswer
+
+
+class ValidityAnswer(SetAnswer):
+    decision: Literal["invalid", "valid"]
+
+
+class Validity(SyllogismTask):
+    """The last statement follows from the others when they and its negation cannot all hold."""
+
+    name = "validity"
+    asked = "valid"
+    offers = SyllogismTask.offers._replace(conclusion_last=True)
+    beliefs = Beliefs(lambda truth: truth.group == "valid")
+    Answer = ValidityAnswer
+    wording = Wording(
+        "the premises can be true and the conclusion false",
+        "the conclusion follows",
+        "So the conclusion cannot be false.",
+    )
+
+    def set_of(self, problem: Problem) -> Sequence[Statement]:
+        return (*problem.statements[:-1], problem.statements[-1].negated())
+
+    def aside(self, problem: Problem, decision: str) -> str:
+        denied = self.set_of(problem)
+        return f'Suppose the conclusion is false, so that statement {len(denied)} becomes "{denied[-1]}"'

@@ -22,7 +22,7 @@ def read(tmp_path):
     def read(text, *columns, name="mine.csv", **options):
         (tmp_path / name).write_bytes(text.encode())
         rows = read_dataset(tmp_path / name, columns, **{"empty_terms": False, "skip": False, **options})
-        return [(row.id, row.statements) for row in rows]
+        return [(row.id, row.content.statements) for row in rows]
 
     return read
 

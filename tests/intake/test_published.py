@@ -20,7 +20,9 @@ MISLABELLED = {"608", "609", "617", "618", "625", "660", "693", "768", "770"}
 def test_every_neubaroco_row_agrees_is_mislabelled_or_is_refused_by_name(caplog):
     path = OUTSIDE / "NeuBAROCO_NLI.tsv"
     columns = ["premises=premises_en", "conclusion=hypothesis_en", "label=gold"]
-    rows = {row.id: row.statements for row in read_dataset(path, columns, empty_terms=False, skip=True)}
+    rows = {
+        row.id: row.content.statements for row in read_dataset(path, columns, empty_terms=False, skip=True)
+    }
     published = {
         row["ID"]: row for row in csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t")
     }

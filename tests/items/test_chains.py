@@ -17,14 +17,14 @@ from syllobench.logic import (
     solve,
     terms_of,
 )
-from syllobench.tasks import strands
+from syllobench.tasks.chain import chains as draw_chains
 from tests.z3_oracle import satisfiable
 
 COPY = {"A": "inside", "E": "disjoint", "I": "overlaps", "O": "overlaps"}
 
 
 def chains(length, distractors=0, seed=0, training=False):
-    return strands.chains(length, Draw(seed, length), distractors=distractors, training=training)
+    return draw_chains(length, Draw(seed, length), distractors=distractors, training=training)
 
 
 def copied(statements):

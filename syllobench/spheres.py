@@ -1,16 +1,25 @@
-"""Moves circles until every statement is true of them, by damped Gauss-Newton steps from random starts.
+"""Decides statements by trying to draw them: one circle a term, moved until every statement is true of them.
 
+There is no training data and no symbolic reasoning here. The steps are damped Gauss-Newton, from random starts.
 Success is never mistaken: by the triangle inequality, circles for an unsatisfiable set violate their
 constraints by at least MARGIN in all. Failure is only evidence, since every start may end in a local minimum.
 """
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..logic import Mood, Statement
-from .circles import MARGIN, RESIDUAL, Circle
+from .logic import Link, Mood, Relation, Statement
+
+# Three scales, far apart. Statements that forbid or demand contact must hold by MARGIN. "All" gets no
+# margin, as a cycle of them forces equal circles, which an optimiser can only approach: it stops within
+# RESIDUAL. Reading at TOLERANCE, between the two, absorbs that error and cannot undo a margin.
+MARGIN = 1.0
+TOLERANCE = 1e-4
+RESIDUAL = 1e-8
 
 Array = NDArray[np.float64]
 
@@ -27,6 +36,34 @@ _WEIGHTS: dict[Mood, tuple[float, float, float, float]] = {
     "O": (-1, -1, 1, MARGIN),
 }
 _NON_EMPTY = (0, -1, 0, MARGIN)
+
+
+class Circle(NamedTuple):
+    """A circle in the plane for up to three terms, and a sphere beyond."""
+
+    centre: tuple[float, ...]
+    radius: float
+
+    def relation_to(self, other: "Circle") -> Relation:
+        distance = math.dist(self.centre, other.centre)
+        inside = distance + self.radius <= other.radius + TOLERANCE
+        contains = distance + other.radius <= self.radius + TOLERANCE
+        if inside:
+            return "equal" if contains else "inside"
+        if contains:
+            return "contains"
+        return "disjoint" if distance > self.radius + other.radius + TOLERANCE else "overlaps"
+
+
+def place(statements: Sequence[Statement], seed: int = 0) -> tuple[Link, ...] | None:
+    """How the circles lie, for each pair of terms that shares a statement; None if no placement was found."""
+    circles = arrange(statements, seed)
+    if circles is None:
+        return None
+    links: dict[frozenset[str], Link] = {}
+    for a, b in (statement.pair for statement in statements):
+        links.setdefault(frozenset((a, b)), Link(a, b, circles[a].relation_to(circles[b])))
+    return tuple(links.values())
 
 
 def arrange(statements: Sequence[Statement], seed: int = 0) -> dict[str, Circle] | None:
