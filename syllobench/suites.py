@@ -3,7 +3,7 @@
 import tomllib
 from typing import Any, NamedTuple
 
-from .errors import UsageError
+from .options import require_choice
 from .resources import DATASETS
 
 _FOLDER = DATASETS / "suites"
@@ -30,7 +30,6 @@ def suite_names() -> dict[str, str]:
 
 def suite_named(name: str) -> Suite:
     names = suite_names()
-    if name not in names:
-        raise UsageError(f"Unknown --suite {name!r}. Choose from: {', '.join(names)}.")
+    require_choice("--suite", name, names)
     stored = tomllib.loads((_FOLDER / f"{names[name]}.toml").read_text(encoding="utf-8"))
     return Suite(names[name], stored["parts"], stored.get(HORIZON))

@@ -8,7 +8,7 @@ from ..errors import UsageError
 from ..logic import Side, Statement, side_of, term_key
 from .assumptions import Question, refuse_assumptions
 from .grammar import QUANTIFIER, Clause, parse
-from .terms import EVERYTHING, ONE_WAY, Mention, made_plural, name_terms, quoted
+from .terms import ONE_WAY, Mention, made_plural, name_terms, quoted
 
 MAX_STATEMENTS = 1000
 MAX_SENTENCE_CHARACTERS = 500
@@ -73,8 +73,6 @@ def _as_spelled(clauses: Sequence[Clause]) -> tuple[Statement, ...]:
 def _named(clauses: Sequence[Clause], plural: bool, question: Question | None) -> tuple[Statement, ...]:
     """Refuses the statements unless it is plain which spellings are one term."""
     mentions, spelled = _mentions(clauses), _as_spelled(clauses)
-    if _plainly_apart(mentions):
-        return spelled
     name = name_terms(mentions)
     statements = tuple([one.renamed(name) for one in spelled])
     for _, (a, *_), (b, *_) in clauses:
@@ -89,21 +87,9 @@ def _named(clauses: Sequence[Clause], plural: bool, question: Question | None) -
         )
     only_narrowed = set(name.values()) - {name[one.text] for one in mentions if not one.narrowed}
     refuse_assumptions(statements, only_narrowed, question)
-    if plural:
-        name = made_plural(mentions, name)
-    return tuple([one.renamed(name) for one in spelled])
-
-
-def _plainly_apart(mentions: Sequence[Mention]) -> bool:
-    """A quick test that most arguments pass: single words that go with "are", and that begin differently."""
-    if any(one.doubtful or one.narrowed or one.number == "one" for one in mentions):
-        return False
-    spellings = {one.text for one in mentions}
-    terms = set(map(str.casefold, spellings))
-    # A plural leaves a word's first letter alone, and all but its last six: "salesperson", "salespeople".
-    kept = max(1, min(map(len, terms), default=0) - 6)
-    starts = {term[:kept] for term in terms}
-    return len(starts) == len(spellings) and "".join(terms).isalnum() and terms.isdisjoint(EVERYTHING)
+    if plural and (plurals := made_plural(mentions, name)) != name:
+        return tuple([one.renamed(plurals) for one in spelled])
+    return statements
 
 
 def _names_will_do(clauses: Sequence[Clause]) -> bool:

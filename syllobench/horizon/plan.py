@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import UsageError
-from ..items.generate import Cell, Maker
-from ..items.item import Item, Message
+from ..items.generate import Maker
+from ..items.item import Cell, Item, Message
 from ..items.spec import ItemSpec
 from ..options import option, require_range, settings_of
 from ..tasks import TASKS, task_named

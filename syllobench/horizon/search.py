@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 from math import ceil, floor
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from ..items.item import Item
 from .estimate import TAIL, Bracket, Threshold, Trial
@@ -53,14 +53,6 @@ class Verdict(Protocol):
     def solved(self) -> bool: ...
 
 
-class Rung(NamedTuple):
-    """One family, such as a pair of twins."""
-
-    size: int
-    passed: bool | None
-    """None while a reply is missing, even if another has failed: to count only those would be a bias."""
-
-
 class Climb:
     """What a horizon run has found so far, from the verdicts on its items in the order of their making.
 
@@ -81,29 +73,20 @@ class Climb:
         families: dict[str, list[Verdict]] = {}
         for verdict in verdicts:
             families.setdefault(verdict.item.problem.cluster, []).append(verdict)
-        self.asked: list[int] = []
-        """The size of every family, whether or not it fits."""
-        self.rungs: list[Rung] = []
-        self._excusing: list[Trial] = []
-        self._heard = [
-            all(one.answered for one in family) or any(one.item.id in too_long for one in family)
-            for family in families.values()
-        ]
-        unfit = []
-        for family in families.values():
-            self.asked.append(size := int(family[0].item.tags[task.scale.tag]))
-            if any(one.item.id in too_long for one in family):
-                unfit.append(size)
-            elif all(one.answered for one in family):
-                self.rungs.append(Rung(size, all(one.solved for one in family)))
-                self._excusing.append(
-                    Trial(size, all(one.solved or one.item.id in excused for one in family))
-                )
-            else:
-                self.rungs.append(Rung(size, None))
-        self.trials = [Trial(size, passed) for size, passed in self.rungs if passed is not None]
-        self.too_large = min(unfit, default=None)
+        sizes = {name: int(family[0].item.tags[task.scale.tag]) for name, family in families.items()}
+        unfit = {one.item.problem.cluster for one in verdicts if one.item.id in too_long}
+        lost = {one.item.problem.cluster for one in verdicts if not one.answered} - unfit
+        done = [(sizes[name], family) for name, family in families.items() if name not in unfit | lost]
+        self.asked = list(sizes.values())
+        self.trials = [Trial(size, all(one.solved for one in family)) for size, family in done]
+        self.lost = [size for name, size in sizes.items() if name in lost]
+        """The sizes of families that lack a reply, even if another failed: to count only those would be a bias."""
+        self.too_large = min((sizes[name] for name in unfit), default=None)
         """The smallest size that the context cannot hold."""
+        self._excusing = [
+            Trial(size, all(one.solved or one.item.id in excused for one in family)) for size, family in done
+        ]
+        self._heard = [name not in lost for name in families]
         self._room = (most_items - len(verdicts)) * len(families) // len(verdicts)
 
     @property
@@ -118,9 +101,9 @@ class Climb:
         value, low, high = threshold.estimate()
         if self._excusing != self.trials and not Threshold(self._excusing, self._sizes).estimate().high:
             value = high = None
-        if lost := [rung.size for rung in self.rungs if rung.passed is None]:
+        if self.lost:
             failing, passing = (
-                Threshold([*self.trials, *(Trial(size, passed) for size in lost)], self._sizes)
+                Threshold([*self.trials, *(Trial(size, passed) for size in self.lost)], self._sizes)
                 for passed in (False, True)
             )
             low = low and min(low, floor(failing.quantile(TAIL)))

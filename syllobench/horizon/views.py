@@ -37,11 +37,10 @@ def meaning(unit: str) -> str:
 
 def left_out(climb: Climb) -> str | None:
     """What missing replies have cost the estimate."""
-    lost = [size for size, passed in climb.rungs if passed is None]
-    if not lost:
+    if not (lost := climb.lost):
         return None
     return (
-        f"Its horizon leaves out {len(lost)} of {len(climb.rungs)} pairs, of {_span(lost)} {climb.unit}. "
+        f"Its horizon leaves out {len(lost)} of {len(lost) + len(climb.trials)} pairs, of {_span(lost)} {climb.unit}. "
         "Its interval allows for any outcome of theirs."
     )
 

@@ -9,15 +9,11 @@ from ..draw import Draw
 from ..errors import UsageError
 from ..tasks import Problem, Rules, Tag, Task
 from ..tasks.tables import Table
+from .item import Cell
+from .surfaces import TRAINING
 
 _ONE_FOR_A_TABLE_IN = 4
 """Some problems that a table explains are kept: they are where a weak model earns its first rewards."""
-
-
-class Lesson(NamedTuple):
-    repeat: int
-    """Which set of terms it gets."""
-    problem: Problem
 
 
 class Curriculum(NamedTuple):
@@ -26,19 +22,19 @@ class Curriculum(NamedTuple):
     problems: Sequence[Problem]
     draw: Draw
     same_answers: bool
-    """Whether a lesson gives way to one with the same kind of answer, where that can be."""
+    """Whether a cell gives way to one with the same kind of answer, where that can be."""
 
-    def arrange(self, lessons: Sequence[Lesson], repeats: int) -> list[Lesson]:
-        """As many lessons, smallest first. Any that would take a table past its share give way to others."""
+    def arrange(self, cells: Sequence[Cell], repeats: int) -> list[Cell]:
+        """As many cells, smallest first. Any that would take a table past its share give way to others."""
         arranged = []
-        for size in sorted({self._size(lesson.problem) for lesson in lessons}):
-            alike = self.draw.shuffled([lesson for lesson in lessons if self._size(lesson.problem) == size])
+        for size in sorted({self._size(cell.problem) for cell in cells}):
+            alike = self.draw.shuffled([cell for cell in cells if self._size(cell.problem) == size])
             arranged += self.draw.shuffled(self._within_share(alike, repeats))
         return arranged
 
-    def _within_share(self, lessons: Sequence[Lesson], repeats: int) -> list[Lesson]:
-        """The lessons that take the place of others get further sets of terms."""
-        size, most = self._size(lessons[0].problem), len(lessons) // _ONE_FOR_A_TABLE_IN
+    def _within_share(self, cells: Sequence[Cell], repeats: int) -> list[Cell]:
+        """The cells that take the place of others get further sets of terms."""
+        size, most = self._size(cells[0].problem), len(cells) // _ONE_FOR_A_TABLE_IN
         problems = [problem for problem in self.problems if self._size(problem) == size]
         tables = {problem.form: self.task.tables(problem, self.rules) for problem in problems}
         earned: Counter[Table] = Counter()
@@ -49,23 +45,23 @@ class Curriculum(NamedTuple):
                 earned.update(tables[problem.form])
             return fits
 
-        def others(candidates: Sequence[Problem], wanted: int) -> Iterator[Lesson]:
+        def others(candidates: Sequence[Problem], wanted: int) -> Iterator[Cell]:
             while wanted and candidates:
                 repeat = next(further)
                 admitted: list[Problem] = []
                 for problem in self.draw.shuffled(candidates):
                     if len(admitted) < wanted and admit(problem):
                         admitted.append(problem)
-                yield from (Lesson(repeat, problem) for problem in admitted)
+                yield from (Cell(repeat, TRAINING, None, problem) for problem in admitted)
                 candidates, wanted = admitted, wanted - len(admitted)
 
         further = count(repeats)
-        kept = [lesson for lesson in lessons if admit(lesson.problem)]
+        kept = [cell for cell in cells if admit(cell.problem)]
         if self.same_answers:
-            for answer, wanted in (self._answers(lessons) - self._answers(kept)).items():
+            for answer, wanted in (self._answers(cells) - self._answers(kept)).items():
                 kept += others([one for one in problems if self._answer(one) == answer], wanted)
-        kept += others(problems, len(lessons) - len(kept))
-        if len(kept) < len(lessons):
+        kept += others(problems, len(cells) - len(kept))
+        if len(kept) < len(cells):
             raise UsageError("A fixed table explains too many of these problems to train on them.")
         return kept
 
@@ -75,5 +71,5 @@ class Curriculum(NamedTuple):
     def _answer(self, problem: Problem) -> str:
         return self.task.truth(problem, self.rules).group
 
-    def _answers(self, lessons: Sequence[Lesson]) -> Counter[str]:
-        return Counter([self._answer(lesson.problem) for lesson in lessons])
+    def _answers(self, cells: Sequence[Cell]) -> Counter[str]:
+        return Counter([self._answer(cell.problem) for cell in cells])

@@ -4,7 +4,6 @@ import json
 from collections.abc import Hashable, Sequence
 from functools import partial
 from hashlib import sha256
-from typing import NamedTuple
 
 from ..draw import Draw
 from ..english.terms import quoted, spelled_as_complement
@@ -14,24 +13,15 @@ from ..intake.words import read_words
 from ..logic import shape_of, term_key, terms_of
 from ..resources import DATASETS
 from ..tasks import Problem, Recipe, task_named
-from .curriculum import Curriculum, Lesson
+from .curriculum import Curriculum
 from .examples import evenly, example_problems, worked_examples
-from .item import PLAIN, Briefing, Item, Message
+from .item import PLAIN, Briefing, Cell, Item, Message
 from .prompts import template_for
 from .spec import MAX_ITEMS, ItemSpec, rules_for
 from .surfaces import OWN, SURFACES, TRAINING, Naming
 from .variations import DISTRACTORS, Context, varied
 
 _MAX_STATEMENTS = 10_000_000
-
-
-class Cell(NamedTuple):
-    """One place in the grid of repeats, surfaces and problems."""
-
-    repeat: int
-    surface: str
-    belief: str | None
-    problem: Problem
 
 
 class Maker:
@@ -83,7 +73,10 @@ class Maker:
         if spec.limit and spec.limit < len(cells):
             cells = [cells[index] for index in sorted(self._sample(cells, spec.limit))]
         if TRAINING in spec.surfaces:
-            cells = [cell for cell in cells if cell.surface != TRAINING] + self._for_training(cells, repeats)
+            draw = self._recipes[True].draw("curriculum")
+            curriculum = Curriculum(self._task, self._plain.rules, self._problems[True], draw, spec.stratify)
+            training = curriculum.arrange([cell for cell in cells if cell.surface == TRAINING], repeats)
+            cells = [cell for cell in cells if cell.surface != TRAINING] + training
         return self.items_for(cells)
 
     def items_for(self, cells: Sequence[Cell], opening: tuple[Message, ...] | None = None) -> list[Item]:
@@ -107,15 +100,6 @@ class Maker:
         if spec.samples == 1:
             return items
         return [_sample_of(item, number) for number in range(1, spec.samples + 1) for item in items]
-
-    def _for_training(self, cells: Sequence[Cell], repeats: int) -> list[Cell]:
-        draw = self._recipes[True].draw("curriculum")
-        curriculum = Curriculum(
-            self._task, self._plain.rules, self._problems[True], draw, self._spec.stratify
-        )
-        lessons = [Lesson(cell.repeat, cell.problem) for cell in cells if cell.surface == TRAINING]
-        arranged = curriculum.arrange(lessons, repeats)
-        return [Cell(repeat, TRAINING, None, problem) for repeat, problem in arranged]
 
     def _sample(self, cells: Sequence[Cell], limit: int) -> list[int]:
         draw = self.recipe.draw("limit")

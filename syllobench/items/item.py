@@ -21,6 +21,15 @@ _Side = str | tuple[tuple[str, bool], ...]
 StoredStatement = tuple[Mood, _Side, _Side]
 
 
+class Cell(NamedTuple):
+    """One place in the grid of repeats, surfaces and problems."""
+
+    repeat: int
+    surface: str
+    belief: str | None
+    problem: Problem
+
+
 class Briefing(NamedTuple):
     """What all the items of a run share."""
 

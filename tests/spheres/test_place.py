@@ -69,9 +69,8 @@ def test_no_statements_need_no_circles() -> None:
 def test_only_data_types_come_from_the_rest_of_the_project() -> None:
     imported = {
         alias.name
-        for path in Path(spheres.__file__).parent.glob("*.py")
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.ImportFrom) and (node.level > 1 or "syllobench" in (node.module or ""))
+        for node in ast.walk(ast.parse(Path(spheres.__file__).read_text()))
+        if isinstance(node, ast.ImportFrom) and (node.level or "syllobench" in (node.module or ""))
         for alias in node.names
     }
     assert imported == {"Link", "Mood", "Relation", "Statement"}
