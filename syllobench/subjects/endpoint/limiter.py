@@ -1,7 +1,8 @@
 """How many requests to keep in flight: more with each reply, and half as many after an overload.
 
-A server with few slots queues requests in silence until they time out, so the limit also stays near the number
-of requests that it has been seen to work on at once. benchmarks/pacing.py tries any change on many servers.
+A server with few slots queues requests in silence until they time out, so the limit also stays under a few times the
+number of requests that it has been seen to work on at once.
+benchmarks/pacing.py tries any change on many servers.
 """
 
 from bisect import bisect_left
@@ -9,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from math import inf
 
-_FIRST, _MOST = 4, 512
+_FIRST, _MOST, _DEPTH = 4, 512, 5
 # A reply adds this many places. After an overload it adds none, and then one more for every so many replies.
 _GROWTH, _RECOVERY = 7, 2000
 # A refusal that names no wait may be a moment's crowding, so it counts only if it comes this often to one request.
@@ -57,7 +58,7 @@ class Limiter:
         together = len(self._replies) - bisect_left(self._replies, now - self._quickest / 4)
         overtaken = bisect_left(self._open, began - _CONNECTING)
         self._slots = max(self._slots, together + overtaken)
-        self._window = min(self._window + self._growth, (self._slots + 1) ** 2, _MOST)
+        self._window = min(self._window + self._growth, _DEPTH * self._slots - 1, _MOST)
         self._growth = min(self._growth + 1 / _RECOVERY, _GROWTH)
 
     def refused(self, began: float, tries: int, wait: float) -> None:
