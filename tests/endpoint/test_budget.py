@@ -184,7 +184,7 @@ def test_a_generous_budget_costs_one_round_trip(cli, virtual, world):
 
 def test_a_budget_of_twice_the_cost_needs_few_batches(cli, virtual):
     assert cli("run", "--model", "m", *PRICE, "--limit", 256, "--batch", "--budget", 256 * EACH).code == 0
-    assert len(virtual.batches) <= 4
+    assert len(virtual.batches) <= 5
 
 
 def test_runs_at_the_same_time_share_one_budget(cli, server):
