@@ -13,7 +13,7 @@ ASSETS = Path(__file__).parent / "html" / "assets"
 
 def templates_in(folder: Path) -> Environment:
     templates = Environment(
-        loader=FileSystemLoader(folder),
+        loader=FileSystemLoader([folder, ASSETS]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -1,53 +1,57 @@
 """The report as one self-contained page. Python scores and draws; the page's scripts only filter and show."""
 
-from base64 import b64encode
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from jinja2 import Template
 
 from ...intake.bulk import no_collection
-from ...scoring.statistics import Estimate
 from ...version import __version__
 from ..pages import ASSETS, asset, policy, templates_in
-from ..records import published
-from ..records.report import Report, is_leaderboard
-from ..text.blocks import Block, Heading, Table
-from ..text.changes import contrast_blocks
-from ..text.escaping import one_line
-from ..text.layout import board_blocks, key_blocks
-from ..text.tables import PAPER_TABLE, group_table, people_blocks
+from ..records.report import Report
+from ..text.blocks import Block, Caution, Heading, Note, Table, is_text, without_repeats
+from ..text.layout import layout, run_blocks
 from .data import page_data
-from .names import renamed, without_folders
-from .summary import board
+from .names import publishable, renamed
 
 _STYLES = ("page", "explorer")
-_SCRIPTS = ("dom", "page", "runs", "address", "filters", "euler", "explanation", "item", "map", "explorer")
+_SCRIPTS = ("dom", "page", "runs", "address", "search", "filters", "euler", "explanation", "item", "map")
+_CAPTIONS = {
+    "profile": "Each part of the suite, beside what the best shortcut explains.",
+    "horizon": "The size of problem that is explained half the time.",
+    "size": "Accuracy as the problems grow.",
+    "gap": "Right decisions, and those that also have a right explanation.",
+    "variation": "What changes when the same problems are put in another way.",
+    "belief": "Right decisions when the last statement is believable, and when it is not.",
+    "humans": "Each model's answers beside people's.",
+    "cost": "What each score takes.",
+    "tokens": "How the replies grow with the problems.",
+    "faults": "What goes wrong, and how far into an explanation.",
+}
+
+
+class _Section(NamedTuple):
+    title: str
+    blocks: list[Block]
+    cautions: list[Caution]
 
 
 @no_collection()
 def render(report: Report) -> str:
-    report = replace(report, cards=renamed(report.cards))
-    boards = [board(runs, report) for runs in report.leaderboards]
-    cards = [panel.card for one in boards for panel in one.panels]
-    explained = [card.manifest.task for card in cards if card.manifest.rules.explained]
-    index, blocks = page_data(cards)
+    report = replace(report, cards=renamed(report.cards), items=False, full=False, width="one")
+    detailed = replace(report, detail=True)
+    index, blocks = page_data(report)
     style = "\n".join(asset(f"{name}.css") for name in _STYLES)
-    script = "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
-    return _template().render(
-        boards=boards,
-        scored=[one for one in boards if not one.panels[0].horizon],
-        horizons=[("Horizons", group_table(report.horizons, ["model"], ["horizon", "items"]))]
-        if report.horizons
-        else [],
-        run_numbers={card: number for number, card in enumerate(cards)},
-        explained=bool(explained),
-        hard=dict.fromkeys(task.reported.hard_means for task in explained if task.reported.hard_means),
-        sections=_sections(report),
-        people_figure=_people_figure(report),
+    script = "\n".join(asset(f"{name}.js") for name in (*_SCRIPTS, "explorer"))
+    return _template(report).render(
+        introduction=_introduction(report),
+        sections=_sections(layout(report)),
+        figures=_figures(report),
+        captions=_CAPTIONS,
+        runs=[_sections(run_blocks(report.runs[card], detailed))[0] for card in report.cards],
         index=index,
         blocks=blocks,
-        paper=published if report.paper else None,
-        paper_table=PAPER_TABLE,
         version=__version__,
         style=style,
         script=script,
@@ -55,52 +59,48 @@ def render(report: Report) -> str:
     )
 
 
-def _sections(report: Report) -> list[Block]:
-    blocks: list[Block] = []
-    if report.by and not report.tally:
-        blocks += key_blocks(report)
-    else:
-        blocks += [
-            block for one in report.boards if not is_leaderboard(one) for block in board_blocks(one, report)
-        ]
-        if report.between_conditions:
-            blocks += contrast_blocks(report.between_conditions, "condition")
-    if report.people:
-        blocks += people_blocks(report.people, report.cards)
-    folders = tuple(f"Run {card.run.folder}" for card in report.cards)
-    return [
-        without_folders(one) if isinstance(one, str) else one
-        for one in blocks
-        if not str(one).startswith(folders)
-    ]
+def _introduction(report: Report) -> str:
+    if not any(card.manifest.rules.explained for card in report.cards):
+        return "A model decides problems in logic. It was asked for the decision alone, so no reason was checked."
+    asked = "A model decides problems in logic and explains each decision, and a verifier checks both."
+    if report.suites:
+        return f"{asked} An item counts only if both are right."
+    if report.horizons:
+        return f"{asked} The problems grow until it fails."
+    return f"{asked} Simple accuracy counts the right decisions, and explained accuracy needs both to be right."
 
 
-def _people_figure(report: Report) -> str | None:
-    """As base64. Shown as an image, an SVG can neither run a script nor restyle the page."""
-    if not report.people:
-        return None
-    from ..figures.charts import saved
+def _sections(blocks: Iterable[Block]) -> list[_Section]:
+    sections: list[_Section] = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            sections.append(_Section(block.text, [], []))
+        elif isinstance(block, Caution):
+            sections[-1].cautions.append(block)
+        else:
+            sections[-1].blocks.append(block)
+    return sections
 
-    beside = sum(card.manifest.task is report.people.task for card in report.cards)
-    return b64encode(saved(report, "humans", "svg")).decode() if 0 < beside <= 12 else None
+
+def _figures(report: Report) -> dict[str, str]:
+    return {}
 
 
-def _template() -> Template:
+def _template(report: Report) -> Template:
     templates = templates_in(ASSETS)
     templates.optimized = False  # Optimising a template takes longer than the one use of it.
-    templates.filters |= {"line": one_line, "place": "{:.2%}".format, "word_columns": _word_columns}
+    templates.filters |= {
+        "line": publishable(report.cards),
+        "without_repeats": without_repeats,
+        "word_columns": lambda table: [one for one in range(len(table.header)) if is_text(table, one)],
+    }
     templates.tests |= {
-        "estimate": lambda cell: isinstance(cell, Estimate),
-        "heading": lambda block: isinstance(block, Heading),
+        "note": lambda block: isinstance(block, Note),
         "table": lambda block: isinstance(block, Table),
+        "counts": _holds_counts,
     }
     return templates.get_template("page.html")
 
 
-def _word_columns(table: Table) -> list[int]:
-    """Those that hold names. A number that comes as text is aligned as a number."""
-    return [
-        column
-        for column in range(1, len(table.header))
-        if any(isinstance(cell := row[column], str) and cell.lstrip("-")[:1].isalpha() for row in table.rows)
-    ]
+def _holds_counts(block: Block) -> bool:
+    return isinstance(block, Table) and all(type(one) is int for row in block.rows for one in row[block.names :])

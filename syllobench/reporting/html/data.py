@@ -9,25 +9,28 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ...evidence import Entry
-from ...items.item import Item
+from ...items.item import PLAIN, Item
 from ...logic import RELATIONS, Statement, terms_of
 from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
 from ..records.detail import Attempt, Shown, correct_answer, details, outcome_names
+from ..records.report import Report
 from ..text.escaping import printable
 from .drawing import HEIGHT, WIDTH, draw
-from .names import label, settings_of, without_folders
+from .names import label, without_folders
 from .packing import Glossary, columns, packed
 
 Json = dict[str, Any]
 _LONGEST_TERM = 80
 
 
-def page_data(cards: Sequence[Scorecard]) -> tuple[Json, dict[str, str]]:
+def page_data(report: Report) -> tuple[Json, dict[str, str]]:
     """What is needed before any run is chosen; and each packed block, by the id of its element."""
     runs, blocks = [], {}
     sets: dict[Hashable, tuple[str, list[Glossary]]] = {}
-    for number, card in enumerate(cards):
+    profiles = [profile.cards for board in report.suites.values() for profile in board]
+    entrants = {card: cards[0].name for cards in profiles for card in cards}
+    for number, card in enumerate(report.cards):
         manifest, verdicts = card.manifest, card.verdicts
         # Runs that planned the same prompts can still differ in how many they asked, or in a file's labels.
         asked = manifest.rules, *[(one.item.id, one.truth, *one.item.tags.items()) for one in verdicts]
@@ -42,7 +45,9 @@ def page_data(cards: Sequence[Scorecard]) -> tuple[Json, dict[str, str]]:
                 "name": card.name,
                 "model": manifest.label,
                 "condition": label(manifest.condition or ""),
-                "settings": settings_of(card),
+                "entrant": entrants.get(card, card.name),
+                "part": manifest.part and label(manifest.part),
+                "settings": "" if manifest.suite else label(without_folders(manifest.settings)),
                 "items": items,
             }
         )
@@ -105,6 +110,7 @@ def _items(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
         "explained": manifest.rules.explained,
         "mapMeans": manifest.task.map.means if manifest.task.map else "",
         "scale": manifest.task.scale,
+        "concludes": manifest.task.offers.conclusion_last,
         "template": printable(manifest.template),
         "opening": [(one["role"], printable(one["content"])) for one in manifest.opening],
         "rarer": min(sorted(groups, reverse=True), key=groups.__getitem__) if len(groups) > 1 else None,
@@ -119,13 +125,15 @@ def _item(verdict: Verdict, glossary: Glossary, pool: _Pool, correct: dict[tuple
     shape = item.form if glossary.complete else item.id, statements
     if shape not in correct:
         correct[shape] = _correct(_anonymous(item) if glossary.complete else item, pool)
+    tags = {printable(name): printable(str(value)) for name, value in item.tags.items()}
     return {
         "id": printable(item.id),
         "form": printable(item.form),
         "nickname": item.task.map and item.task.map.nickname(problem),
         "place": item.task.map and item.task.map.place(problem),
         "surface": printable(item.surface),
-        "tags": {printable(name): printable(str(value)) for name, value in item.tags.items()},
+        "variation": tags.pop("variation", PLAIN),
+        "tags": tags,
         "terms": glossary.names,
         "statements": statements,
         "ownWords": bool(problem.text),
@@ -152,12 +160,14 @@ def _correct(item: Item, pool: _Pool) -> Json:
 
 def _replies(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
     """Every try in order. Each item has at least one, and its first has the round 0."""
-    pool, tries = _Pool(), []
+    pool, tries, awaited = _Pool(), [], card.agenda.awaiting_feedback
     for (verdict, attempts), glossary in zip(details(card, card.verdicts), glossaries, strict=True):
         tries += [_attempt(attempt, pool, glossary) for attempt in attempts]
         if not attempts:
             reason = printable(without_folders(verdict.reason or ""))
             tries.append({"round": 0, "outcome": verdict.outcome, "fault": verdict.fault, "reason": reason})
+        elif due := awaited.get(verdict.item.id):
+            tries.append({"round": due, "outcome": "missing", "reason": "This round has no reply yet."})
     return {"attempts": columns(tries), "explanations": columns(pool.explanations)}
 
 
@@ -167,6 +177,7 @@ def _attempt(attempt: Attempt, pool: _Pool, glossary: Glossary) -> Json:
         "round": reply.round,
         "outcome": verdict.outcome,
         "fault": verdict.fault,
+        "kind": verdict.fault_kind if verdict.fault_kind != verdict.fault else None,
         "reason": glossary.marked(verdict.reason),
         "decision": glossary.marked(verdict.decision),
         "claims": [pool.add(shown, verdict.item, glossary) for shown in explanations],

@@ -2,22 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 
 from ...scoring.scorecard import Scorecard
 from ..text.escaping import one_line
 
+_LONGEST = 120
 _ABSOLUTE = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]")
 _FOLDERS = re.compile(r"""(?<![^\s"'=(\[,])(?:~|[A-Za-z]:)?[/\\]{1,2}+(?:[\w.@+~-]++[/\\]{1,2}+)++""")
 
 
-def label(text: str, most: int = 120) -> str:
+def label(text: str) -> str:
     """A local server may name its model by the path of its weights; only the last part is kept."""
     if _ABSOLUTE.match(text):
         text = re.split(r"[/\\]", text.rstrip("/\\"))[-1]
-    return one_line(text[:most]) + "\u2026" * (len(text) > most)
+    return one_line(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}\u2026")
 
 
 def without_folders(text: str) -> str:
@@ -25,8 +26,11 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text)
 
 
-def settings_of(card: Scorecard) -> str:
-    return label(without_folders(card.manifest.settings), 200)
+def publishable(cards: Sequence[Scorecard]) -> Callable[[str], str]:
+    """Makes one line of a report's text, in which each run goes by its name and not by its folder."""
+    names = {f"Run {card.run.folder}": f"Run {card.name}" for card in cards}
+    runs = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+    return lambda text: one_line(without_folders(runs.sub(lambda run: names[run[0]], text)))
 
 
 def renamed(cards: Sequence[Scorecard]) -> list[Scorecard]:

@@ -29,7 +29,7 @@ class Glossary:
     def marked(self, text: str | None) -> str | None:
         if not text:
             return text
-        text = printable(text)
+        text = printable(text.replace("\r\n", "\n"))
         for name, mark in self._marks:
             text = text.replace(name, mark)
         return text

@@ -28,13 +28,15 @@ function go(changes, { held = false } = {}) {
   if (!held) record();
 }
 
-function followAddress() {
+async function followAddress() {
   if (!goingBack) state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   // An address that was pasted has no step before its item yet.
-  const unrecorded = goingBack || (state.item && !history.state);
+  const pasted = Boolean(state.item) && !history.state && !goingBack;
+  const unrecorded = goingBack || pasted;
   goingBack = false;
+  await showState({ pasted });
+  // Only now, since a step remembers how far the page was scrolled.
   if (unrecorded) record();
-  return showState();
 }
 
 addEventListener("popstate", followAddress);

@@ -1,7 +1,7 @@
 // Draws terms: as coloured words, and as circles.
 // A term is its number in the item, or a string when the model wrote something that is not a term.
 
-const TAG_RADIUS = 10;
+const [TAG_RADIUS, PAIR_TAG_RADIUS] = [12, 31];
 
 function tone(item, term, otherwise = "none") {
   if (typeof term !== "number") return "tone-none";
@@ -18,11 +18,16 @@ function termChip(item, term, otherwise) {
 
 /** The shortest starts of the names that tell them apart; failing that, numbers. */
 function initials(names) {
-  for (const length of [1, 2]) {
-    const starts = names.map((name) => [...name.replace(/^“/, "")].slice(0, length).join(""));
+  for (const length of [1, 2, 3]) {
+    const starts = names.map((name) => [...name].slice(0, length).join(""));
     if (new Set(starts).size === names.length) return starts;
   }
   return names.map((_, place) => String(place + 1));
+}
+
+/** Chosen among all the item's terms, so that a tag means one term in every drawing. */
+function termTag(item, term) {
+  return typeof term === "number" ? (item.termTags ??= initials(item.terms))[term] : "?";
 }
 
 /** A spot on each rim, near the top, that is clear of the other rims and of the tags already placed. */
@@ -49,9 +54,9 @@ function tagSpots(circles, radius) {
 
 function drawing(item, terms, circles, description, tagRadius, palette = terms) {
   const names = terms.map((term) => termName(item, term));
-  const tags = initials(names);
+  const tags = terms.map((term) => termTag(item, term));
   const tones = terms.map((term) => tone(item, term, palette.indexOf(term)));
-  const element = svg(
+  return svg(
     "svg",
     { class: "euler", viewBox: `0 0 ${PAGE.frame.join(" ")}`, role: "img", "aria-label": description },
     circles.map(([cx, cy, r], place) => svg("circle", { class: `fill ${tones[place]}`, cx, cy, r })),
@@ -66,29 +71,36 @@ function drawing(item, terms, circles, description, tagRadius, palette = terms) 
         "g",
         { class: `tag ${tones[place]}` },
         svg("circle", { cx: x, cy: y, r: tagRadius }),
-        svg("text", { x, y, "font-size": 1.1 * tagRadius }, tags[place]),
+        svg("text", { x, y, "font-size": (tags[place].length > 2 ? 0.95 : 1.15) * tagRadius }, tags[place]),
       ),
     ),
   );
-  return { element, tags };
 }
 
 function wholePicture(item, circles) {
   const terms = circles.map((_, term) => term);
-  const { element, tags } = drawing(item, terms, circles, "Euler diagram of the entries below", TAG_RADIUS);
   const key = terms.map((term) =>
-    html("span", {}, html("i", { class: `tag ${tone(item, term)}` }, tags[term]), termName(item, term)),
+    html("span", {}, html("i", { class: `tag ${tone(item, term)}` }, termTag(item, term)), termName(item, term)),
   );
-  const keyNeeded = tags.some((tag, term) => tag !== item.terms[term]);
-  return html("figure", { class: "whole" }, element, keyNeeded && html("figcaption", { class: "legend" }, key));
+  return html(
+    "figure",
+    { class: "whole" },
+    drawing(item, terms, circles, "Euler diagram of the entries below", TAG_RADIUS),
+    terms.some((term) => termTag(item, term) !== item.terms[term]) && html("figcaption", { class: "legend" }, key),
+  );
 }
 
-/** Among many terms, the three colours go to those of the palette. */
+/** Among many terms, the three colours go to those of the palette. A tag that is a number follows its term. */
 function pairEntry(item, [wording, terms, relation], palette = terms) {
   const words = worded(wording, terms.map((term) => termName(item, term))).join("");
+  const chips = terms.map((term) => {
+    const [chip, tag] = [termChip(item, term, palette.indexOf(term)), termTag(item, term)];
+    if (typeof term === "number" && !item.terms[term].startsWith(tag)) chip.dataset.tag = tag;
+    return chip;
+  });
   return [
-    drawing(item, terms, PAGE.pairs[relation], words, 2.3 * TAG_RADIUS, palette).element,
-    html("span", {}, worded(wording, terms.map((term) => termChip(item, term, palette.indexOf(term))))),
+    drawing(item, terms, PAGE.pairs[relation], words, PAIR_TAG_RADIUS, palette),
+    html("span", {}, worded(wording, chips)),
   ];
 }
 

@@ -34,9 +34,10 @@ function entryRow(item, entry, layout, { statements = [], mark, palette }) {
  * The rows are a flat list, however deep they stand, and only those near the fault are built.
  * In a long explanation, the branches that do not lead to the fault start folded.
  */
-function entryList(item, { entries, marked, about, gist }, layout) {
+function entryList(item, { entries, marked, about, gist, unfinished }, layout) {
   const list = html("ol", { class: `entries ${layout}`, ...(entries.length > 4 && { tabindex: 0 }) });
-  const [ends, faults, fault] = [branchEnds(entries), new Set(marked), marked[0] ?? 0];
+  const [ends, faults] = [branchEnds(entries), new Set(marked)];
+  const fault = marked[0] ?? (unfinished ? entries.length - 1 : 0);
   const isFolded = ends.map((end, place) => entries.length > FEW_ENTRIES && !(place <= fault && fault <= end));
   let [rowsBefore, rowsAfter] = [ENTRY_STEP / 2, ENTRY_STEP];
 
@@ -77,6 +78,7 @@ function entryList(item, { entries, marked, about, gist }, layout) {
       more(start, "earlier", () => (rowsBefore += 2 * ENTRY_STEP), places[0]),
       places.map((place) => row(place, margin)),
       more(unfolded.length - end, "more", () => (rowsAfter += 2 * ENTRY_STEP), places.at(-1)),
+      unfinished && html("li", { class: "faulty" }, "The trace ends here, with no clash", html("em", {}, "✗ at fault")),
     );
   }
 

@@ -1,20 +1,18 @@
 // What a run's items can be filtered by, and the boxes that choose it.
 
 const MOST_CHOICES = 200;
-const AFTER_FEEDBACK = { mended: "Put right by feedback", unmended: "Still wrong after feedback" };
+const NOT_FILTERS = ["run", "search", "item", "cell"];
 
-function afterFeedback({ attempts }) {
-  if (attempts.length > 1) return attempts.at(-1).outcome === "right_explained" ? "mended" : "unmended";
-}
-
-/** The first three are always there. The others appear when they would tell some items from the rest. */
+/** A filter appears when it has its `fewest` values: most only when they would tell some items from the rest. */
 function filtersOf({ items, set }) {
   const tags = new Set(items.flatMap((item) => Object.keys(item.tags)));
   const filters = [
+    { key: "variation", title: "Variation", of: (item) => item.variation, fewest: 2 },
     { key: "outcome", title: "Outcome", of: (item) => item.outcome, names: set.outcomes, fewest: 0 },
     { key: "surface", title: "Surface", of: (item) => item.surface, fewest: 0 },
     { key: "fault", title: "Fault", of: (item) => item.fault, fewest: 0 },
-    { key: "feedback", title: "Feedback", of: afterFeedback, names: AFTER_FEEDBACK, fewest: 1 },
+    { key: "kind", title: "Kind of fault", of: (item) => item.kind, fewest: 1 },
+    { key: "feedback", title: "Feedback", of: afterFeedback, fewest: 1 },
     { key: "answer", title: "True answer", of: (item) => item.group, fewest: 2 },
     ...[...tags].map((tag) => ({
       key: `tag-${tag}`,
@@ -29,30 +27,38 @@ function filtersOf({ items, set }) {
   return filters.filter(({ groups, fewest }) => fewest <= groups.size && groups.size <= MOST_CHOICES);
 }
 
-function choiceBox({ key, title, names, groups }) {
+const valueName = ({ names }, value) => names?.[value] ?? clipped(value, 200);
+
+function choiceBox(filter) {
+  const { key, title, names, groups } = filter;
   const values = names ? Object.keys(names).filter((value) => groups.has(value)) : inOrder(groups.keys());
   const options = values.map((value) =>
-    html("option", { value }, `${names?.[value] ?? clipped(value, 40)} (${counted(groups.get(value).length)})`),
+    html("option", { value }, `${valueName(filter, value)} (${counted(groups.get(value).length)})`),
   );
   const select = html("select", { id: key, autocomplete: "off" }, html("option", { value: "" }, "Any"), options);
   select.addEventListener("change", () => go({ [key]: select.value }));
   return html("label", {}, html("span", {}, title), select);
 }
 
-const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
-
-function searchable(item) {
-  const { id, attempts, tags } = item;
-  const said = attempts.flatMap((one) => [one.text, one.reasoning, one.reason, one.fault, one.feedback]);
-  const texts = [id, formName(item), questionOf(item), ...Object.values(tags), ...said.map((text) => spelled(item, text))];
-  return folded(texts.join(" \0 "));
+/** The choices in the address that the run does not offer, as pairs of key and value. */
+function lackedBy({ filters }) {
+  const offered = (key, value) => filters.some((filter) => filter.key === key && filter.groups.has(value));
+  return Object.entries(state).filter(([key, value]) => value && !NOT_FILTERS.includes(key) && !offered(key, value));
 }
 
-/** A choice that the run does not have is ignored, and its box reads "Any". */
+const chosenOf = ({ filters }) => filters.filter(({ key }) => state[key]);
+
 function filtered(run) {
-  const chosen = run.filters.filter(({ key, groups }) => groups.has(state[key]));
-  for (const filter of run.filters) byId(filter.key).value = chosen.includes(filter) ? state[filter.key] : "";
-  const sought = folded(state.search ?? "").trim();
-  const found = (item) => !sought || (item.searchable ??= searchable(item)).includes(sought);
-  return run.items.filter((item) => chosen.every(({ key, of }) => of(item) === state[key]) && found(item));
+  const chosen = chosenOf(run);
+  return searched(run.items.filter((item) => chosen.every(({ key, of }) => of(item) === state[key])));
+}
+
+/** Sets the boxes, and says each choice in full, since a box on a phone may be narrower than its value. */
+function showChoices(run) {
+  for (const { key } of run.filters) byId(key).value = state[key] ?? "";
+  const chips = chosenOf(run).map((filter) => {
+    const words = `${filter.title}: ${valueName(filter, state[filter.key])}`;
+    return button({ "aria-label": `Remove ${words}` }, () => go({ [filter.key]: "" }), words);
+  });
+  replace(byId("chosen"), chips);
 }

@@ -2,13 +2,15 @@
 
 const FIRST_CHARACTERS = 20000;
 const SHORT_REASON = 260;
+const SEARCHED = "#item-title, .tags span, .statements, .verdict code, .reason, pre:not(.prompt, .opening)";
 let browsing = { items: [], place: 0 };
 
-/** Laying out a megabyte of text takes seconds, so the end of a long one waits to be asked for. */
+/** Laying out a megabyte of text takes seconds, so a long one stops soon after its start, or its first hit. */
 function rawText(title, name, text, open) {
-  const block = html("pre", { class: name, tabindex: 0, dir: "auto" }, text.slice(0, FIRST_CHARACTERS));
+  const shown = FIRST_CHARACTERS + (hitsIn(text)[0]?.[1] ?? 0);
+  const block = html("pre", { class: name, tabindex: 0, dir: "auto" }, text.slice(0, shown));
   const showAll = (event) => {
-    block.textContent = text;
+    block.append(text.slice(shown));
     block.focus();
     event.target.remove();
   };
@@ -17,14 +19,15 @@ function rawText(title, name, text, open) {
     open ? { open: "" } : {},
     html("summary", {}, title, !text && " (empty)"),
     block,
-    text.length > FIRST_CHARACTERS && button({}, showAll, `Show all ${counted(text.length)} characters`),
+    text.length > shown && button({}, showAll, `Show all ${counted(text.length)} characters`),
   );
 }
 
-function verdictView(item, { outcome, fault, reason }) {
+function verdictView(item, { outcome, fault, kind, reason }) {
   const praise = item.set.explained ? "The decision and the explanation are both correct." : "The decision is correct.";
   const words = clipped(spelled(item, reason) ?? praise, FIRST_CHARACTERS);
-  const paragraph = html("p", { class: words.length > SHORT_REASON ? "reason cut" : "reason" }, words);
+  const cut = words.length > SHORT_REASON && !holdsHit(words);
+  const paragraph = html("p", { class: cut ? "reason cut" : "reason" }, words);
   const showAll = (event) => {
     paragraph.classList.remove("cut");
     event.target.remove();
@@ -32,14 +35,13 @@ function verdictView(item, { outcome, fault, reason }) {
   return html(
     "div",
     { class: "verdict" },
-    html("p", {}, outcomeTag(item.set, outcome), fault && html("code", {}, fault)),
+    html("p", {}, outcomeTag(item.set, outcome), fault && html("code", {}, fault, kind && `: ${kind}`)),
     paragraph,
-    words.length > SHORT_REASON && button({ class: "fold" }, showAll, "The whole reason"),
+    cut && button({ class: "fold" }, showAll, "The whole reason"),
   );
 }
 
-function shownViews(item, places, explanations) {
-  const shown = places.map((place) => explanations[place]);
+function shownViews(item, shown) {
   const mixed = new Set(shown.map(({ kind }) => kind)).size > 1;
   return shown.map((one, place) => [
     mixed && one.kind !== shown[place - 1]?.kind && html("h4", {}, `Its ${one.kind}`),
@@ -48,7 +50,10 @@ function shownViews(item, places, explanations) {
 }
 
 function claimedView(item, attempt) {
-  const claims = shownViews(item, attempt.claims ?? [], item.run.explanations);
+  const shown = (attempt.claims ?? []).map((place) => item.run.explanations[place]);
+  // No step of such a trace is at fault, so the verdict names none.
+  if (attempt.fault === "no_clash") shown[0] = { ...shown[0], unfinished: true };
+  const claims = shownViews(item, shown);
   const unread = item.set.explained ? "No explanation could be read." : !attempt.decision && "No decision could be read.";
   const nothing = attempt.outcome === "missing" ? "There is no reply." : unread;
   return html(
@@ -64,7 +69,7 @@ function correctView(item) {
     "section",
     { class: "correct" },
     html("h3", {}, "A correct answer", html("b", {}, spelled(item, item.answer))),
-    shownViews(item, item.correct, item.set.explanations),
+    shownViews(item, item.correct.map((place) => item.set.explanations[place])),
   );
 }
 
@@ -75,16 +80,32 @@ function attemptView(item, attempt, round) {
     { class: "attempt" },
     round > 0 && [html("h3", {}, `Feedback round ${round}`), raw("Feedback", "feedback", attempt.feedback, true)],
     verdictView(item, attempt),
-    html("div", { class: "beside" }, claimedView(item, attempt), correctView(item)),
+    !(round && attempt.outcome === "missing") &&
+      html("div", { class: "beside" }, claimedView(item, attempt), correctView(item)),
     attempt.reasoning && raw("Reasoning", "reasoning", attempt.reasoning, false),
     raw("Raw reply", "reply", attempt.text, true),
   );
 }
 
+/** The statements as they were asked. One in other words also has its plain form, which the verifier quotes. */
 function questionView(item) {
-  if (item.ownWords) return html("p", { class: "statements written", dir: "auto", tabindex: 0 }, questionOf(item));
-  const statements = item.statements.map((wording) => html("li", {}, sentence(item, wording)));
-  return html("ol", statements.length > 6 ? { class: "statements many", tabindex: 0 } : { class: "statements" }, statements);
+  const [text, plain] = [spelled(item, item.text), plainStatements(item)];
+  const lines = text.split("\n");
+  const asked = item.ownWords ? plain.map((_, place) => lines[place]?.match(/^\d+\. (.*)/)?.[1]) : plain;
+  const written = (words) => html("p", { class: "statements written", dir: "auto", tabindex: 0 }, words);
+  if (!asked.length || !asked.every(Boolean)) return written(text);
+
+  const rows = item.statements.map((wording, place) => {
+    const coloured = sentence(item, wording);
+    const words = asked[place] === plain[place] ? coloured : [asked[place], " ", html("small", {}, coloured)];
+    const last = item.set.concludes && place === plain.length - 1;
+    return [html("li", last ? { class: "conclusion" } : {}, words), " "];
+  });
+  const rest = item.ownWords && lines.slice(plain.length).join("\n").trim();
+  return [
+    html("ol", rows.length > 6 ? { class: "statements many", tabindex: 0 } : { class: "statements" }, rows),
+    rest && written(rest),
+  ];
 }
 
 function sentViews(item) {
@@ -100,6 +121,17 @@ function sentViews(item) {
   ];
 }
 
+/** To the first hit of the search or else, in a long explanation, to its fault. */
+function scrollToPoint(dialog) {
+  dialog.scrollTop = 0;
+  for (const list of dialog.querySelectorAll(".entries:not(.gist):has(.faulty)")) {
+    list.scrollTop = list.querySelector(".faulty").offsetTop - list.clientHeight / 3;
+  }
+  for (const folded of dialog.querySelectorAll("details:has(mark)")) folded.open = true;
+  const hit = dialog.querySelector("#item-body mark");
+  (hit ?? dialog.querySelector(".attempt:first-of-type .entries[tabindex] .faulty"))?.scrollIntoView({ block: "nearest" });
+}
+
 function openItem(item, items) {
   const [dialog, shownBefore] = [byId("item"), browsing.items[browsing.place]];
   browsing = { items, place: items.indexOf(item) };
@@ -108,7 +140,8 @@ function openItem(item, items) {
   if (dialog.open && item === shownBefore) return;
 
   const { model, condition, name, settings } = item.run.about;
-  const tags = Object.entries(item.tags).map(([tag, value]) => clipped(`${tag}: ${value}`, 120));
+  const varied = item.variation === "plain" ? {} : { variation: item.variation };
+  const tags = Object.entries({ ...varied, ...item.tags }).map(([tag, value]) => clipped(`${tag}: ${value}`, 120));
   replace(byId("item-title"), clipped(item.id, 200), item.nickname && html("small", {}, item.nickname));
   replace(
     byId("item-run"),
@@ -118,17 +151,14 @@ function openItem(item, items) {
   );
   replace(
     byId("item-body"),
-    html("p", { class: "legend" }, settings && html("code", {}, settings), tags.map((tag) => html("span", {}, tag))),
+    html("p", { class: "legend tags" }, settings && html("code", {}, settings), tags.map((tag) => html("span", {}, tag))),
     questionView(item),
     item.attempts.map((attempt, round) => attemptView(item, attempt, round)),
     sentViews(item),
   );
+  for (const text of dialog.querySelectorAll(SEARCHED)) markHits(text);
   if (!dialog.open) dialog.showModal();
-  dialog.scrollTop = 0;
-  for (const list of dialog.querySelectorAll(".entries:not(.gist):has(.faulty)")) {
-    list.scrollTop = list.querySelector(".faulty").offsetTop - list.clientHeight / 3;
-  }
-  dialog.querySelector(".attempt:first-of-type .entries[tabindex] .faulty")?.scrollIntoView({ block: "nearest" });
+  scrollToPoint(dialog);
   // Stepping with the keys can remove the element that had the focus.
   if (!dialog.contains(document.activeElement)) byId("close").focus();
 }

@@ -16,14 +16,21 @@ for (const link of document.querySelectorAll('a[href^="#"]')) {
   });
 }
 
-// Phones hide their scroll bars.
-const overflowing = new ResizeObserver((changes) => {
-  for (const { target } of changes) {
-    const more = [
-      target.scrollWidth > target.clientWidth + 1 && "columns →",
-      target.scrollHeight > target.clientHeight + 1 && "rows ↓",
-    ];
-    target.parentElement.dataset.more = more.filter(Boolean).join(" and ");
+// A table that is wider than its place takes the first of these shapes that fits, so that no column is out of sight.
+const SHAPES = ["plain", "tiered", "labelled"];
+
+function fit(box) {
+  const table = box.querySelector("table");
+  const names = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+  table.style.setProperty("--columns", table.querySelectorAll("tbody:first-of-type tr:first-child td").length);
+  for (const shape of SHAPES) {
+    table.dataset.shape = shape;
+    if (box.scrollWidth <= box.clientWidth) break;
   }
-});
-for (const box of document.querySelectorAll(".table > .scroll")) overflowing.observe(box);
+  if (table.dataset.shape !== "labelled") return;
+  for (const cell of table.querySelectorAll("td")) cell.dataset.label = names[cell.cellIndex];
+}
+
+// It watches an empty strip as wide as the table's place, since fitting a table changes the height of the place itself.
+const places = new ResizeObserver((changes) => changes.forEach(({ target }) => fit(target.parentElement)));
+for (const box of document.querySelectorAll(".table")) places.observe(box.appendChild(html("div")));

@@ -33,7 +33,8 @@ async function loadRun(about) {
   }
   run.items = rowsOf(set.items).map((item, place) => {
     const attempts = tries[place];
-    return { ...item, run, set, attempts, outcome: attempts[0].outcome, fault: attempts[0].fault };
+    const { outcome, fault, kind } = attempts[0];
+    return { ...item, run, set, attempts, outcome, fault, kind };
   });
   return run;
 }
@@ -42,7 +43,18 @@ function formName({ form, nickname }) {
   return clipped(form, 80) + (nickname ? ` (${nickname})` : "");
 }
 
+function plainStatements(item) {
+  return item.statements.map((wording) => worded(wording, item.terms).join(""));
+}
+
 function questionOf(item) {
-  if (item.ownWords) return spelled(item, item.text);
-  return item.statements.map((wording) => worded(wording, item.terms).join("")).join(" ");
+  return item.ownWords ? spelled(item, item.text) : plainStatements(item).join(" ");
+}
+
+/** What further tries made of an item whose first was wrong. */
+function afterFeedback({ attempts }) {
+  const { round, outcome, fault } = attempts.at(-1);
+  if (!round) return undefined;
+  if (outcome === "missing") return `Round ${round} is missing`;
+  return fault ? "Still wrong after feedback" : `Put right in round ${round}`;
 }
