@@ -31,10 +31,10 @@ def browser(server):
 def run(spawn):
     """In a process of its own, for the same reason."""
 
-    def finish(*options):
-        process = spawn("run", *options)
+    def finish(*options, command="run", code=0):
+        process = spawn(command, *options)
         _, errors = process.communicate()
-        assert process.returncode == 0, errors
+        assert process.returncode == code, errors
 
     return finish
 
@@ -60,3 +60,9 @@ def visit(browser, cli):
     yield open_report
     context.close()
     assert not trouble
+
+
+@pytest.fixture
+def screens(visit):
+    """Opens the report on a desk, and then on a phone."""
+    return lambda fragment="": (visit(width, fragment) for width in (1280, 390))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.reporting.browser.traces import ON_SCREEN
 from tests.server import prompt_of, solved
 
 SHOWN = """() => [
@@ -95,3 +96,16 @@ def test_an_item_of_a_run_that_is_gone_is_not_shown_from_another(page):
     page.goto(address_of(page).replace("run=poor", "run=gone"))
     assert "run gone & co, which is not here" in page.text_content("#absent:not(:empty)")
     assert not page.is_visible("dialog")
+
+
+def test_closing_an_item_that_a_link_opened_leaves_the_list_on_the_screen(cli, imported, screens):
+    imported("reports/a", lambda _: "?", "--limit", 40)
+    ids = [item["id"] for item in cli("items", "--limit", 40).lines]
+    for fragment, row in ((f"#run=a&item={ids[15]}", 15), (f"#item={ids[-1]}", 0)):
+        for page in screens(fragment):
+            page.wait_for_function("() => history.state?.item")
+            page.click("#close")
+            page.wait_for_function("() => !history.state.item")
+            page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+            expect(page.locator("#items button").nth(row)).to_be_focused()
+            assert page.locator("#items button").nth(row).evaluate(ON_SCREEN)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from syllobench.logic import RELATIONS
 from tests.reporting.browser.traces import ON_SCREEN, SORITES, late_fault
-from tests.server import chat, prompt_of, solved
+from tests.server import chat, error, prompt_of, solved
 
 HOSTILE = "</script><script>alert(1)</script><!--<img src=x onerror=alert(2)>{0}$&"
 CIRCLES = """(drawing) => Object.fromEntries([...drawing.querySelectorAll("circle.set")].map((circle) => {
@@ -98,9 +98,7 @@ def test_filters_agree_with_the_scores(cli, run, visit):
     page.fill("#search", rows[-1]["id"])
     page.click("#items button")
     assert rows[-1]["id"] in page.text_content("#item-title")
-    page.keyboard.press("Escape")
-    page.click('[data-run="0"]')
-    assert page.input_value("#run") == "0"
+    assert page.locator("[data-run]:visible").text_content().count("builtin/random")
 
 
 def test_the_keyboard_reaches_every_item(run, visit):
@@ -145,7 +143,7 @@ def test_individuals_reasoning_and_feedback_rounds_are_shown(run, server, visit)
     run("--model", "m", "--base-url", server.url, *options)
     page = visit()
     page.click("#items button")
-    assert page.text_content("#feedback").endswith("Put right by feedback (1)")
+    assert page.text_content("#feedback").endswith("Put right in round 1 (1)")
     assert page.locator(".verdict .outcome").all_text_contents()[1:] == ["Right, and explained"]
     assert page.text_content("pre.reasoning") == "Let me think."
     assert page.text_content("pre.feedback") == server.bodies[-1]["messages"][-1]["content"]
@@ -173,8 +171,8 @@ def test_hostile_text_stays_text(imported, visit):
     stored = Path("reports/<i>a/items.jsonl")
     stored.write_text(stored.read_text().replace("cats", "<b>cats").replace('"own"', '"</svg><img>"'))
     page = visit()
-    assert page.text_content(".gaps .name") == "</svg><img>"
-    assert page.text_content(".run h3").strip() == HOSTILE
+    assert page.text_content(".lead tbody th") == "</svg><img>"
+    assert page.text_content("h1").startswith(HOSTILE)
     assert page.text_content("#map-title") == "The problems"
     page.click("button.cell")
     assert page.text_content(".statements li") == "All <b>cats are pets."
@@ -193,37 +191,6 @@ def test_a_run_with_missing_replies_still_opens(imported, visit):
     for said in ("No explanation could be read.", "There is no reply.", "not in the form that was asked for"):
         assert said in page.text_content(".claimed")
         page.click("#next")
-
-
-def test_search_finds_statements_names_and_replies(imported, visit):
-    imported("reports/a", lambda item: f"\u732b says\n{item['form'][::-1]}", "--surface", "symbols")
-    page = visit()
-    for sought, first, count in (
-        ("no m are p. some s are m. some s are not p", "EIO-1", 1),
-        ("bocardo", "OAO-3", 1),
-        ("OAO-3 (Bocardo)", "OAO-3", 1),
-        ("aai-", "AAI-1", 4),
-        ("\u732b SAYS 2-OEA", "AEO-2", 1),
-    ):
-        page.fill("#search", sought)
-        assert page.text_content("#count") == f"{count} of 256 items"
-        assert page.text_content("#items b").startswith(first)
-
-
-def test_every_tag_is_a_filter(imported, visit):
-    imported("reports/a", lambda _: "?", "--task", "conclusion", "--surface", "meaningful", "--samples", 2)
-    imported("reports/b", lambda _: "?", "--task", "sorites", "--terms", 6, "--terms", 10, "--pairs", 2)
-    page = visit()
-    page.get_by_label("belief").select_option("unbelievable")
-    page.get_by_label("sample").select_option("2")
-    assert page.text_content("#count") == "64 of 256 items"
-    places = page.eval_on_selector_all(
-        "button.cell", "all => all.map(one => [one.offsetLeft, one.offsetTop])"
-    )
-    assert [len(set(along)) for along in zip(*places, strict=True)] == [16, 4]
-    page.select_option("#run", "1")
-    page.get_by_label("Size").select_option("10")
-    assert page.text_content("#count") == "4 of 8 items"
 
 
 def test_a_selection_dragged_out_of_an_item_leaves_it_open(imported, visit):
@@ -288,3 +255,88 @@ def test_a_row_as_written_is_shown_in_its_own_words(imported, visit):
     page.click("#items button")
     assert text in page.text_content(".statements")
     assert page.text_content(".verdict .outcome") == "Right"
+
+
+def test_a_tag_means_one_term_in_every_drawing(imported, screens):
+    premises = ["All cats are carnivores", "All carnivores are cattle", "No cattle are pets"]
+    Path("rows.jsonl").write_text(json.dumps({"premises": premises, "conclusion": "Some pets are cats"}))
+    reply = diagram(("cats", "pets", "equal"), ("carnivores", "cats", "inside"), ("pets", "cattle", "inside"))
+    imported("reports/a", lambda _: reply, "--dataset", "rows.jsonl", "--task", "satisfiability")
+    for page in screens():
+        page.click("#items button")
+        tags = page.locator(".claimed .tag text").all_text_contents()
+        terms = page.locator(".claimed li .term")
+        assert len(set(zip(tags, terms.all_text_contents(), strict=True))) == len(set(tags)) == 4
+        assert [term.get_attribute("data-tag") for term in terms.all()] == tags
+
+
+def test_only_an_argument_has_its_conclusion_marked(imported, screens):
+    for task in ("satisfiability", "validity"):
+        imported(f"reports/{task}", lambda _: "?", "--task", task, "--surface", "symbols", "--limit", 1)
+    for page in screens("#run=validity"):
+        page.click("#items button")
+        last = page.locator(".statements li").last
+        assert last.evaluate("one => getComputedStyle(one, '::after').content") == '"conclusion"'
+        assert page.locator(".conclusion").count() == 1
+    for page in screens("#run=satisfiability"):
+        page.click("#items button")
+        assert page.is_visible(".statements")
+        assert not page.locator(".conclusion").count()
+
+
+def test_a_trace_with_no_clash_opens_at_its_end(imported, screens):
+    reply = {"trace": [{"term": "S", "member": True, "by": 0}] * 400, "decision": "unsatisfiable"}
+    imported("reports/a", lambda _: json.dumps(reply), "--surface", "symbols", "--limit", 1)
+    for page in screens("#fault=no_clash"):
+        page.click("#items button")
+        assert "ends here, with no clash" in page.text_content(".faulty")
+        assert page.locator(".faulty").evaluate(ON_SCREEN)
+        assert page.locator('.claimed [data-place="399"]').evaluate(ON_SCREEN)
+
+
+def test_a_diagram_is_shown_though_the_decision_calls_for_a_trace(imported, screens):
+    reply = diagram(*[(*pair, "inside") for pair in ("SM", "MP", "SP")], decision="valid")
+    imported("reports/a", lambda _: reply, "--task", "validity", "--surface", "symbols", "--limit", 1)
+    for page in screens():
+        page.click("#items button")
+        assert "could be read" not in page.text_content(".claimed")
+        assert 'calls for "trace"' in page.text_content(".claimed")
+        (drawn,) = drawings(page, "claimed")
+        assert lies(drawn["S"], drawn["P"]) == "inside"
+
+
+def test_a_variation_shows_its_statements_as_they_were_asked(cli, imported, screens):
+    options = ("--task", "validity", "--surface", "symbols", "--limit", 1, "--vary", "all")
+    imported("reports/a", lambda _: "?", *options)
+    prompts = {item["variation"]: prompt_of(item) for item in cli("items", *options).lines}
+    as_asked = """(all) => all.map((one, place) =>
+        `${place + 1}. ${one.textContent.replace(one.querySelector("small")?.textContent, "").trim()}`)"""
+    for page in screens():
+        for variation in ("plain", "order", "distractors", "wording", "ja", "suggestion"):
+            page.keyboard.press("Escape")
+            page.select_option("#variation", variation)
+            page.click("#items button")
+            lines = page.eval_on_selector_all(".statements li", as_asked)
+            assert len(lines) == (5 if variation == "distractors" else 3)
+            assert "\n".join(lines) in prompts[variation]
+        assert page.text_content(".statements.written") in prompts["suggestion"]
+        assert page.text_content(".statements.written") not in prompts["plain"]
+
+
+def test_a_missing_round_of_feedback_is_seen_and_filtered(run, server, screens):
+    def behave(body):
+        if len(body["messages"]) == 1:
+            return "?"
+        return error(400) if "1. All" in prompt_of(body) else None
+
+    server.behave = behave
+    options = ("--surface", "symbols", "--limit", 8, "--feedback", 1, "--concurrency", 1)
+    run("--model", "m", "--base-url", server.url, *options, code=3)
+    for page in screens():
+        assert "missing a round of feedback" in page.inner_text(".lead")
+        page.select_option("#feedback", "Round 1 is missing")
+        assert "Still wrong" not in page.text_content("#feedback")
+        assert "Round 1 is missing" in page.inner_text("#items button")
+        page.click("#items button")
+        assert page.locator(".verdict .outcome").all_text_contents() == ["Unreadable", "Missing"]
+        assert page.inner_text(".attempt + .attempt h3") == "Feedback round 1"

@@ -1,8 +1,34 @@
 """The page on a phone and on a desk."""
 
+import re
+from math import log
+
 import pytest
 
-from tests.server import prompt_of, solved
+from tests.reporting.browser.traces import ON_SCREEN
+from tests.server import prompt_of, solved, unexplained
+
+# With every fold open: what scrolls or is cut off, and text that is drawn under 10 pixels high.
+ILLEGIBLE = """async () => {
+    for (const fold of document.querySelectorAll("details")) fold.open = true;
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const shown = (all) => [...document.querySelectorAll(all)].filter((one) => one.checkVisibility());
+    const cut = shown("html, h1, h2, summary, .table, th, td").filter(
+        (one) => one.scrollWidth > one.clientWidth + 1 || (one.matches(".table") && one.scrollHeight > one.clientHeight + 1),
+    );
+    const size = (one) => parseFloat(getComputedStyle(one).fontSize) * (one.getScreenCTM ? Math.hypot(one.getScreenCTM().a, one.getScreenCTM().b) : 1);
+    const small = shown("body *").filter((one) => !one.children.length && one.textContent.trim() && size(one) < 10);
+    return [...cut, ...small].map((one) => one.outerHTML.slice(0, 120));
+}"""
+
+
+def never(_):
+    return "?"
+
+
+def learns(item):
+    """Explains only after worked examples."""
+    return (solved if len(item["messages"]) > 1 else unexplained)(prompt_of(item))
 
 
 def test_a_phone_never_scrolls_sideways_and_the_theme_follows_it(run, visit):
@@ -27,32 +53,64 @@ def test_a_phone_never_scrolls_sideways_and_the_theme_follows_it(run, visit):
     assert background() == light
 
 
-@pytest.mark.parametrize("width", [390, 1280])
-def test_two_runs_are_on_the_first_screen_and_no_column_is_cut_off(imported, visit, width):
-    for model in ("first", "second"):
-        imported(f"reports/{model}", lambda item: solved(prompt_of(item)), "--limit", 40, model=model)
-    page = visit(width)
-    score = page.locator(":is(.overview tr, .run):visible", has_text="second").locator(".explained").first
-    assert score.bounding_box()["y"] + score.bounding_box()["height"] < 800
-    page.click("summary")
-    assert page.eval_on_selector_all(".scroll", "all => all.every(one => one.scrollWidth <= one.clientWidth)")
+def test_a_study_leads_with_its_table_and_its_differences(imported, screens):
+    for model, reply in (("a-model-that-never-explains-anything-at-all", never), ("better", learns)):
+        for shots in (0, 2):
+            options = ("--surface", "words", "--shots", shots, "--limit", 64)
+            imported(f"reports/{model}-{shots}", reply, *options, model=model)
+    for page in screens():
+        assert all(row.evaluate(ON_SCREEN) for row in page.locator(".lead tbody >> nth=0").locator("tr").all())
+        assert not re.search(r"#1|1[.=] ", page.inner_text(".lead table"))
+        assert page.inner_text("main h2") == "Differences between conditions"
+        assert re.search(r"\de-\d+\*", page.inner_text("section:has(h2) table"))
+        assert page.evaluate(ILLEGIBLE) == []
 
 
-def test_the_widest_scores_fit_on_a_desk_and_a_sorites_has_its_halves_by_size(run, visit):
-    run("--model", "builtin/solver", "--task", "sorites", "--terms", 6, "--terms", 8, "--pairs", 2)
-    page = visit(1280)
-    page.click("summary")
-    assert page.eval_on_selector_all(".scroll", "all => all.every(one => one.scrollWidth <= one.clientWidth)")
-    assert page.locator('.tables table:has-text("both twins explained") tbody th').all_inner_texts() == [
-        "6",
-        "8",
-    ]
-    assert page.text_content(".board h2 code") == "--task sorites --terms 6 --terms 8 --pairs 2"
+def test_a_suite_leads_with_its_leaderboard_and_shows_ties(run, screens):
+    run("--suite", "quick", *[f"--model=builtin/{name}" for name in ("random", "majority", "solver")])
+    for page in screens():
+        assert page.inner_text("h1") == "Leaderboard on quick-1"
+        names = page.locator(".lead tbody >> nth=0").locator("th")
+        assert [name.split()[0] for name in names.all_inner_texts()] == ["1.", "2=", "2="]
+        assert names.last.evaluate(ON_SCREEN)
+        assert page.is_visible(".lead .profile svg")
+        assert page.evaluate(ILLEGIBLE) == []
 
 
-def test_a_table_too_wide_for_a_phone_says_that_it_scrolls(imported, visit):
+def test_horizons_come_best_first_with_their_chart(run, screens):
+    run("--model", "builtin/copy", "--model", "builtin/solver", "--limit", 12, command="horizon")
+    for page in screens():
+        names = page.locator(".lead tbody th")
+        assert names.all_inner_texts() == ["builtin/solver", "builtin/copy"]
+        assert page.locator(".lead .horizon svg").bounding_box()["y"] < 700
+        assert not re.search("accuracy|gap|two scores", page.inner_text(".masthead"))
+        assert page.evaluate(ILLEGIBLE) == []
+
+
+def test_feedback_rounds_and_the_content_effect_are_results(run, screens):
+    options = ("--task", "validity", "--surface", "meaningful", "--limit", 64, "--stratify", "--feedback", 2)
+    run("--model", "builtin/atmosphere", *options)
+    for page in screens():
+        for name in ("Content effect", "feedback round 1", "feedback round 2"):
+            result = page.locator(".lead tr", has_text=name).locator("td").first
+            assert result.evaluate("one => getComputedStyle(one).color === getComputedStyle(document.body).color")
+            assert result.evaluate(ON_SCREEN)
+        assert page.is_visible(".belief svg")
+        assert page.evaluate(ILLEGIBLE) == []
+
+
+def test_sizes_are_plotted_as_in_the_exported_figure(cli, imported, screens):
+    lengths = [word for size in (3, 4, 6, 40) for word in ("--length", size)]
+    imported("reports/a", lambda _: "?", "--task", "chain", "--surface", "symbols", "--limit", 16, *lengths)
+    for page in screens():
+        labels = {one.text_content(): one.bounding_box() for one in page.locator(".size text").all()}
+        three, six, forty = (labels[size]["x"] for size in ("3", "6", "40"))
+        assert (six - three) / (forty - three) == pytest.approx(log(6 / 3) / log(40 / 3), abs=0.03)
+        assert page.evaluate(ILLEGIBLE) == []
+
+
+def test_the_widest_tables_keep_every_column_in_sight(imported, screens):
     imported("reports/a", lambda _: "?", "--task", "conclusion", "--surface", "symbols")
-    page = visit(390)
-    page.click("summary")
-    table = page.wait_for_selector('.table[data-more^="columns"]:has-text("Decisions by form")')
-    assert "Scroll for more" in table.evaluate("one => getComputedStyle(one, '::after').content")
+    for page in screens():
+        assert page.evaluate(ILLEGIBLE) == []
+        assert page.is_visible('[data-run] tr:has-text("AA1")')
