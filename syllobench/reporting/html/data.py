@@ -13,7 +13,7 @@ from ...items.item import PLAIN, Item
 from ...logic import RELATIONS, Statement, terms_of
 from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
-from ..records.detail import Attempt, Shown, correct_answer, details, outcome_names
+from ..records.detail import Attempt, Shown, correct_answer, details
 from ..records.report import Report
 from ..text.escaping import printable
 from .drawing import HEIGHT, WIDTH, draw
@@ -106,7 +106,6 @@ def _items(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
     items = [_item(*one, pool, correct) for one in zip(card.verdicts, glossaries, strict=True)]
     groups = Counter(item["group"] for item in items)
     return {
-        "outcomes": outcome_names(manifest.rules),
         "explained": manifest.rules.explained,
         "mapMeans": manifest.task.map.means if manifest.task.map else "",
         "scale": manifest.task.scale,

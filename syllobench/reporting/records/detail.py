@@ -7,25 +7,11 @@ from ...evidence import Flaw, View
 from ...items.item import Item
 from ...items.prompts import feedback_prompt
 from ...logic import Statement
-from ...scoring.judge import Outcome, Verdict
+from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
 from ...subjects.protocol import Reply
-from ...tasks import Claim, Rules
+from ...tasks import Claim
 
-_OUTCOME_NAMES: dict[Outcome, str] = {
-    "right_explained": "Right, and explained",
-    "right_unexplained": "Right, for a wrong reason",
-    "wrong_explained": "Wrong, though explained",
-    "wrong_unexplained": "Wrong",
-    "unreadable": "Unreadable",
-    "missing": "Missing",
-}
-_DECISION_NAMES: dict[Outcome, str] = {
-    "right_unexplained": "Right",
-    "wrong_unexplained": "Wrong",
-    "unreadable": "Unreadable",
-    "missing": "Missing",
-}
 _NOT_STORED = "(This run did not store its feedback. Today it would read as follows.)\n"
 
 
@@ -48,11 +34,6 @@ class Attempt(NamedTuple):
 class Detail(NamedTuple):
     verdict: Verdict
     attempts: list[Attempt]
-
-
-def outcome_names(rules: Rules) -> dict[Outcome, str]:
-    """Those that can happen. Where no reason is asked for, none is wrong."""
-    return _OUTCOME_NAMES if rules.explained else _DECISION_NAMES
 
 
 def scored_replies(card: Scorecard, verdicts: Sequence[Verdict]) -> dict[str, list[Reply]]:
@@ -98,7 +79,15 @@ def _claimed(verdict: Verdict) -> list[Shown]:
     true = verdict.truth.decisions[0]
     if verdict.outcome == "wrong_explained" and item.task.calls_for(true, item.rules) != verdict.explanation:
         shown += _shown(item, claim, true, ())
-    return shown
+    return shown or list(_given_instead(verdict, claim))
+
+
+def _given_instead(verdict: Verdict, claim: Claim) -> Iterator[Shown]:
+    """The fields that the reply filled, when it left empty the one that its decision calls for."""
+    item, aside = verdict.item, f'Its decision calls for "{verdict.explanation}". It gave this instead.'
+    for field, kind in item.task.answer(item.rules).evidence().items():
+        if (content := claim.explanations.get(field)) and not isinstance(content, Flaw):
+            yield from (Shown(view, aside) for view in kind.views(item.statements, content, ()))
 
 
 def _shown(item: Item, claim: Claim, decision: str, marked: tuple[int, ...]) -> list[Shown]:

@@ -1,5 +1,16 @@
 // Unpacks one run, as packing.py packed it.
 
+const UNSCORED_NAMES = { unreadable: "Unreadable", missing: "Missing" };
+const OUTCOME_NAMES = {
+  right_explained: "Right, and explained",
+  right_unexplained: "Right, for a wrong reason",
+  wrong_explained: "Wrong, though explained",
+  wrong_unexplained: "Wrong",
+  ...UNSCORED_NAMES,
+};
+/** Where no reason is asked for, none is wrong. */
+const DECISION_NAMES = { right_unexplained: "Right", wrong_unexplained: "Wrong", ...UNSCORED_NAMES };
+
 async function readBlock(id) {
   const { readable, writable } = new DecompressionStream("deflate");
   const [reader, writer] = [readable.getReader(), writable.getWriter()];
@@ -24,6 +35,7 @@ function spelled(item, text) {
 
 async function loadRun(about) {
   const [set, replies] = await Promise.all([about.items, `data-run-${PAGE.runs.indexOf(about)}`].map(readBlock));
+  set.outcomes = set.explained ? OUTCOME_NAMES : DECISION_NAMES;
   set.explanations = rowsOf(set.explanations);
   const run = { about, set, explanations: rowsOf(replies.explanations) };
   const tries = [];
