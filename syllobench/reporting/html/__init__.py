@@ -8,6 +8,7 @@ from jinja2 import Template
 
 from ...intake.bulk import no_collection
 from ...version import __version__
+from ..figures.charts import svg_figures
 from ..pages import ASSETS, asset, policy, templates_in
 from ..records.report import Report
 from ..text.blocks import Block, Caution, Heading, Note, Table, is_text, without_repeats
@@ -16,19 +17,10 @@ from .data import page_data
 from .names import publishable, renamed
 
 _STYLES = ("page", "explorer")
-_SCRIPTS = ("dom", "page", "runs", "address", "search", "filters", "euler", "explanation", "item", "map")
-_CAPTIONS = {
-    "profile": "Each part of the suite, beside what the best shortcut explains.",
-    "horizon": "The size of problem that is explained half the time.",
-    "size": "Accuracy as the problems grow.",
-    "gap": "Right decisions, and those that also have a right explanation.",
-    "variation": "What changes when the same problems are put in another way.",
-    "belief": "Right decisions when the last statement is believable, and when it is not.",
-    "humans": "Each model's answers beside people's.",
-    "cost": "What each score takes.",
-    "tokens": "How the replies grow with the problems.",
-    "faults": "What goes wrong, and how far into an explanation.",
-}
+_SCRIPTS = "dom page runs address search filters euler explanation item map explorer"
+# The first that the runs support stands beside the first table.
+_FIGURES = ("horizon", "size", "gap", "variation", "belief", "humans", "cost", "tokens", "faults")
+_SUITE_FIGURES = ("profile", "variation", "horizon", "cost", "faults")
 
 
 class _Section(NamedTuple):
@@ -43,12 +35,11 @@ def render(report: Report) -> str:
     detailed = replace(report, detail=True)
     index, blocks = page_data(report)
     style = "\n".join(asset(f"{name}.css") for name in _STYLES)
-    script = "\n".join(asset(f"{name}.js") for name in (*_SCRIPTS, "explorer"))
+    script = "\n".join(asset(f"{name}.js") for name in _SCRIPTS.split())
     return _template(report).render(
-        introduction=_introduction(report),
+        report=report,
         sections=_sections(layout(report)),
-        figures=_figures(report),
-        captions=_CAPTIONS,
+        figures=svg_figures(report, _SUITE_FIGURES if report.suites else _FIGURES),
         runs=[_sections(run_blocks(report.runs[card], detailed))[0] for card in report.cards],
         index=index,
         blocks=blocks,
@@ -57,17 +48,6 @@ def render(report: Report) -> str:
         script=script,
         policy=policy(style, script),
     )
-
-
-def _introduction(report: Report) -> str:
-    if not any(card.manifest.rules.explained for card in report.cards):
-        return "A model decides problems in logic. It was asked for the decision alone, so no reason was checked."
-    asked = "A model decides problems in logic and explains each decision, and a verifier checks both."
-    if report.suites:
-        return f"{asked} An item counts only if both are right."
-    if report.horizons:
-        return f"{asked} The problems grow until it fails."
-    return f"{asked} Simple accuracy counts the right decisions, and explained accuracy needs both to be right."
 
 
 def _sections(blocks: Iterable[Block]) -> list[_Section]:
@@ -80,10 +60,6 @@ def _sections(blocks: Iterable[Block]) -> list[_Section]:
         else:
             sections[-1].blocks.append(block)
     return sections
-
-
-def _figures(report: Report) -> dict[str, str]:
-    return {}
 
 
 def _template(report: Report) -> Template:

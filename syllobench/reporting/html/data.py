@@ -89,14 +89,10 @@ class _Pool:
         return place
 
 
-class _Places(dict[str, str]):
-    def __missing__(self, term: str) -> str:
-        return term
-
-
 def _wordings(statements: Sequence[Statement], glossary: Glossary) -> tuple[str, ...]:
     """A term that the item does not have is spelled out."""
-    places = _Places({term: f"{{{number}}}" for term, number in glossary.numbers.items()})
+    numbers = glossary.numbers
+    places = {term: f"{{{numbers[term]}}}" if term in numbers else term for term in terms_of(statements)}
     return tuple([str(one.renamed(places)) for one in statements])
 
 

@@ -10,7 +10,7 @@ from syllobench.logic import RELATIONS
 from tests.reporting.browser.traces import ON_SCREEN, SORITES, late_fault
 from tests.server import chat, error, prompt_of, solved
 
-HOSTILE = "</script><script>alert(1)</script><!--<img src=x onerror=alert(2)>{0}$&"
+HOSTILE = "</script><script>alert(1)</script><!--<img src=x onerror=alert(2)>$&{0}"
 CIRCLES = """(drawing) => Object.fromEntries([...drawing.querySelectorAll("circle.set")].map((circle) => {
     const box = circle.getBBox();
     return [circle.textContent, [box.x + box.width / 2, box.y + box.height / 2, box.width / 2]];
@@ -78,7 +78,7 @@ def test_an_item_shows_its_prompt_reply_reason_and_a_correct_answer(cli, run, vi
     assert {lies(correct[a], correct[b]) for a, b in ("SM", "MP", "SP")} <= {"inside", "equal"}
 
     open_form(page, "AAE-1")
-    assert "Not scored" in page.text_content(".claimed")
+    assert "No sets can lie like this" in page.text_content(".claimed")
     assert not drawings(page, "correct")
     assert "x is not in P, by statement 3" in page.text_content(".correct")
 
@@ -296,9 +296,9 @@ def test_a_trace_with_no_clash_opens_at_its_end(imported, screens):
 
 def test_a_diagram_is_shown_though_the_decision_calls_for_a_trace(imported, screens):
     reply = diagram(*[(*pair, "inside") for pair in ("SM", "MP", "SP")], decision="valid")
-    imported("reports/a", lambda _: reply, "--task", "validity", "--surface", "symbols", "--limit", 1)
+    imported("reports/a", lambda _: reply, "--task", "validity", "--surface", "symbols")
     for page in screens():
-        page.click("#items button")
+        open_form(page, "AAA-1")
         assert "could be read" not in page.text_content(".claimed")
         assert 'calls for "trace"' in page.text_content(".claimed")
         (drawn,) = drawings(page, "claimed")
