@@ -42,7 +42,7 @@ def test_there_are_54_diagrams():
 
 @pytest.mark.parametrize("relations", realisable(), ids="-".join)
 def test_three_circles_lie_as_the_diagram_says(relations):
-    circles = draw((a, b, relation) for (a, b), relation in zip(PAIRS, relations, strict=True))
+    circles = draw(*[(a, b, relation) for (a, b), relation in zip(PAIRS, relations, strict=True)])
     assert tuple(seen(circles[a], circles[b]) for a, b in PAIRS) == relations
     for x, y, radius in circles:
         assert 20 < radius <= min(x, y, WIDTH - x, HEIGHT - y)
@@ -50,5 +50,5 @@ def test_three_circles_lie_as_the_diagram_says(relations):
 
 @pytest.mark.parametrize("relation", RELATIONS)
 def test_a_pair_can_be_given_from_either_end(relation):
-    assert seen(*draw([(0, 1, relation)])) == relation
-    assert seen(*reversed(draw([(1, 0, relation)]))) == relation
+    assert seen(*draw((0, 1, relation))) == relation
+    assert seen(*reversed(draw((1, 0, relation)))) == relation

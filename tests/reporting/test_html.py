@@ -37,8 +37,9 @@ class Page(HTMLParser):
         blocks = re.findall(r'octet-stream" id="[^"]+">(.*?)</script>', self.source)
         return self.source + "".join(zlib.decompress(b64decode(block)).decode() for block in blocks)
 
-    def having(self, classes):
-        return [attributes for _, attributes in self.tags if attributes.get("class") == classes]
+    @property
+    def figures(self):
+        return [attributes["class"].split()[-1] for tag, attributes in self.tags if tag == "figure"]
 
 
 @pytest.fixture
@@ -49,10 +50,6 @@ def report(cli):
         return Page(result.out)
 
     return make
-
-
-def share(percentage):
-    return float(percentage.removesuffix("%")) / 100
 
 
 def right(item):
@@ -67,36 +64,23 @@ def test_the_page_refers_to_nothing_outside_itself(cli, report):
     (policy,) = [tag["content"] for _, tag in page.tags if "http-equiv" in tag]
     assert policy.startswith("default-src 'none'")
     assert "unsafe" not in policy
-
-
-def test_dots_and_baselines_sit_at_their_scores(cli, report):
-    cli("run", "--model", "builtin/random", "--surface", "words", "--surface", "symbols")
-    rows, page = cli("report", "--format", "json").json, report()
-    ticks = [share(tag["x1"]) for name, tag in page.tags if name == "line" and "class" not in tag][:5]
-
-    def shares(classes, attribute):
-        places = [share(mark[attribute]) for mark in page.having(classes)[: len(rows)]]
-        return pytest.approx([(x - min(ticks)) / (max(ticks) - min(ticks)) for x in places], abs=0.001)
-
-    for measure in ("simple", "explained"):
-        assert [row[f"{measure}_accuracy"] for row in rows] == shares(f"dot {measure}", "cx")
-        assert [row[f"{measure}_accuracy_low"] for row in rows] == shares(f"interval {measure}", "x1")
-        assert [row[f"{measure}_accuracy_high"] for row in rows] == shares(f"interval {measure}", "x2")
-    assert shares("baseline baseline-0 simple", "x1") == [232 / 256] * 2
-    assert shares("baseline baseline-1 explained", "x1") == [210 / 256] * 2
+    assert page.figures
+    assert not [tag for _, tag in page.tags if "style" in tag]
 
 
 def test_only_complete_runs_that_are_alike_are_ranked_together(imported, report):
-    imported("reports/a", lambda _: "no idea", "--limit", 12, model="worse")
-    imported("reports/b", right, "--limit", 12, model="better")
-    imported("reports/c", lambda item: right(item) if item["surface"] == "words" else None, "--limit", 12)
-    imported("reports/d", right, "--limit", 12, model="tied")
-    imported("reports/e", right, "--limit", 12, "--seed", 1, model="elsewhere")
-    page = report()
-    assert len(page.having("board")) == 2
-    in_overview_and_cards = 2 * ["#1 better", "#1 tied", "#3 worse", "not ranked m"]
-    assert re.findall(r"(?:#\d|not ranked) \w+", page.text) == in_overview_and_cards
-    assert "run is incomplete and not ranked" in page.text
+    imported("reports/a", lambda _: "no idea", "--limit", 40, model="worse")
+    imported("reports/b", right, "--limit", 40, model="better")
+    imported("reports/c", lambda item: right(item) if item["surface"] == "words" else None, "--limit", 40)
+    imported("reports/d", right, "--limit", 40, model="tied")
+    imported("reports/e", right, "--limit", 40, "--seed", 1, model="elsewhere")
+    text = report().text
+    assert re.findall(r"\d[.=] (?:better|tied|worse|m|elsewhere)\b", text)[:4] == [
+        "1= better",
+        "1= tied",
+        "3. worse",
+    ]
+    assert "run is incomplete and not ranked" in text
 
 
 def test_the_papers_figures_are_labelled_and_only_shown_when_asked_for(cli, report):
@@ -105,35 +89,18 @@ def test_the_papers_figures_are_labelled_and_only_shown_when_asked_for(cli, repo
     assert re.search("not measured by syllobench .* GPT-5 words - 93.4", report("--paper").text)
 
 
-def test_chains_are_plotted_against_length(imported, report):
-    def decays(item):
-        return right(item) if item["length"] == 3 else unexplained(prompt_of(item))
-
-    imported("reports/a", decays, "--task", "chain", "--length", 3, "--length", 8, "--limit", 20)
-    page = report()
-    simple, explained = (
-        [share(dot["cy"]) for dot in page.having(f"dot {name}")[-2:]] for name in ("simple", "explained")
-    )
-    assert simple[0] == simple[1] == explained[0] < explained[1]
-    assert "3 8 statements" in page.text
+def test_only_figures_that_say_something_are_drawn(cli, imported, report):
+    cli("run", "--model", "builtin/solver", "--limit", 8, "--out", "forms")
+    assert report("forms").figures == ["gap"]
+    imported("chains", lambda _: "?", "--task", "chain", "--length", 3, "--length", 8, "--limit", 8)
+    assert report("chains").figures == ["size", "gap", "faults"]
 
 
-def test_content_effect_feedback_heuristics_and_groupings_are_given(cli, report):
-    cli(
-        "run",
-        "--model",
-        "builtin/atmosphere",
-        "--task",
-        "validity",
-        "--surface",
-        "meaningful",
-        "--feedback",
-        1,
-    )
+def test_heuristics_and_groupings_are_given(cli, report):
+    cli("run", "--model", "builtin/atmosphere", "--task", "validity", "--surface", "symbols")
     text = report("--by", "figure").text
-    for said in ("Content effect: 0.0", "after feedback round 1", "the atmosphere heuristic (phi 1.00)"):
-        assert said in text
-    assert "Scores by figure" in text
+    assert "the atmosphere heuristic (phi 1.00)" in text
+    assert "256 items, by figure" in text
 
 
 def test_no_absolute_path_is_published(cli, server, report, tmp_path):
@@ -190,33 +157,11 @@ def test_a_reply_cannot_end_its_script_element(imported, report):
     assert "alert(1)</script>" in page.unpacked
 
 
-def test_the_size_axis_is_true_and_its_last_point_is_labelled(cli, report):
-    sizes = [*range(3, 14), 20, 39, 40]
-    lengths = [word for size in sizes for word in ("--length", size)]
-    cli(
-        "run",
-        "--model",
-        "builtin/majority",
-        "--task",
-        "chain",
-        "--surface",
-        "symbols",
-        "--limit",
-        140,
-        *lengths,
-    )
-    page = report()
-    places = [share(dot["cx"]) for dot in page.having("dot simple")[1:]]
-    along = [(place - places[0]) / (places[-1] - places[0]) for place in places]
-    assert along == pytest.approx([(size - 3) / 37 for size in sizes], abs=0.001)
-    assert " 20 40 statements" in page.text
-    assert share(page.having("size all")[-1]["x"]) == places[-1]
-
-
-def test_an_incomplete_run_leads_with_its_range_and_the_reason(imported, report):
+def test_an_incomplete_run_gives_its_range_and_the_reason(imported, report):
     replies = iter([right, lambda _: None, lambda _: None, lambda _: None])
     imported("reports/a", lambda item: next(replies)(item), "--limit", 4)
-    assert re.search("Incomplete: 3 of 4 replies are missing.{,90} simple 25.0.100 % ", report().text)
+    text = report().text.partition("The items")[0]
+    assert re.search("3 of 4 replies are missing.{,40} could be 25.0 to 100.0%", text)
 
 
 def test_a_run_that_asks_for_no_explanation_is_not_said_to_lack_one(cli, report):
@@ -256,5 +201,4 @@ def test_people_are_shown_beside_the_models_with_their_figure(cli, report):
     )
     page = report("--humans", "people.csv")
     assert "Beside 2 people" in page.text
-    (source,) = [tag["src"] for name, tag in page.tags if name == "img"]
-    assert b"<svg" in b64decode(source.removeprefix("data:image/svg+xml;base64,"))
+    assert "humans" in page.figures

@@ -25,12 +25,13 @@ _LONGEST_TERM = 80
 
 
 def page_data(report: Report) -> tuple[Json, dict[str, str]]:
-    """What is needed before any run is chosen; and each packed block, by the id of its element."""
+    """What is needed before a run is chosen, in the tables' order; and each packed block, by its element's id."""
     runs, blocks = [], {}
     sets: dict[Hashable, tuple[str, list[Glossary]]] = {}
     profiles = [profile.cards for board in report.suites.values() for profile in board]
     entrants = {card: cards[0].name for cards in profiles for card in cards}
-    for number, card in enumerate(report.cards):
+    others = [run.card for runs in (report.horizons, *report.boards) for run in runs]
+    for number, card in enumerate(dict.fromkeys([*entrants, *others])):
         manifest, verdicts = card.manifest, card.verdicts
         # Runs that planned the same prompts can still differ in how many they asked, or in a file's labels.
         asked = manifest.rules, *[(one.item.id, one.truth, *one.item.tags.items()) for one in verdicts]
@@ -40,19 +41,18 @@ def page_data(report: Report) -> tuple[Json, dict[str, str]]:
             blocks[sets[asked][0]] = packed(_items(card, glossaries))
         items, glossaries = sets[asked]
         blocks[f"data-run-{number}"] = packed(_replies(card, glossaries))
-        runs.append(
-            {
-                "name": card.name,
-                "model": manifest.label,
-                "condition": label(manifest.condition or ""),
-                "entrant": entrants.get(card, card.name),
-                "part": manifest.part and label(manifest.part),
-                "settings": "" if manifest.suite else label(without_folders(manifest.settings)),
-                "items": items,
-            }
-        )
-    pairs = {relation: draw([(0, 1, relation)]) for relation in RELATIONS}
+        runs.append(_about(card) | {"entrant": entrants.get(card, card.name), "items": items})
+    pairs = {relation: draw((0, 1, relation)) for relation in RELATIONS}
     return {"runs": runs, "pairs": pairs, "frame": [WIDTH, HEIGHT]}, blocks
+
+
+def _about(card: Scorecard) -> Json:
+    manifest = card.manifest
+    settings = "" if manifest.suite else without_folders(manifest.settings)
+    words = {"condition": manifest.condition, "part": manifest.part, "settings": settings}
+    return {"name": card.name, "model": manifest.label} | {
+        key: label(one or "") for key, one in words.items()
+    }
 
 
 class _Pool:
@@ -72,12 +72,13 @@ class _Pool:
         def number(term: str) -> int | str:
             return numbers[term] if term in numbers else printable(term[:_LONGEST_TERM])
 
+        links = sorted({(numbers[a], numbers[b], how) for a, b, how in picture})
         cited = entries and any(entry.cites for entry in entries) and about != item.statements
         explanation = {
             "kind": kind,
             "entries": numbered(entries),
             "gist": numbered(gist),
-            "circles": draw([(numbers[a], numbers[b], how) for a, b, how in picture]) if picture else None,
+            "circles": draw(*links) if links else None,
             "remark": remark,
             "marked": marked,
             "aside": glossary.marked(aside),

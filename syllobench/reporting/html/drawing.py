@@ -1,6 +1,5 @@
 """Places up to three circles so that each pair truly lies as a diagram says."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations, product
 from math import sqrt
@@ -15,8 +14,6 @@ _BORDER = 14
 _CLEARANCE = 0.3
 _GROWTH = 0.95
 
-NumberedLink = tuple[int, int, Relation]
-
 
 class Rim(NamedTuple):
     x: float
@@ -24,13 +21,9 @@ class Rim(NamedTuple):
     radius: float
 
 
-def draw(links: Iterable[NumberedLink]) -> tuple[Rim, ...]:
-    """A circle for each of the terms 0, 1 and perhaps 2. The links relate every pair, and sets realise them."""
-    return _draw(frozenset(links))
-
-
 @lru_cache(maxsize=1024)
-def _draw(links: frozenset[NumberedLink]) -> tuple[Rim, ...]:
+def draw(*links: tuple[int, int, Relation]) -> tuple[Rim, ...]:
+    """A circle for each of the terms 0, 1 and perhaps 2. The links relate every pair, and sets realise them."""
     lies = {(a, b): relation for a, b, relation in links}
     lies |= {(b, a): converse(relation) for a, b, relation in links}
     terms = range(1 + max(a for a, _ in lies))

@@ -173,7 +173,6 @@ def test_hostile_text_stays_text(imported, visit):
     page = visit()
     assert page.text_content(".lead tbody th") == "</svg><img>"
     assert page.text_content("h1").startswith(HOSTILE)
-    assert page.text_content("#map-title") == "The problems"
     page.click("button.cell")
     assert page.text_content(".statements li") == "All <b>cats are pets."
     assert HOSTILE in page.text_content(".claimed")

@@ -59,7 +59,9 @@ def test_a_study_leads_with_its_table_and_its_differences(imported, screens):
             options = ("--surface", "words", "--shots", shots, "--limit", 64)
             imported(f"reports/{model}-{shots}", reply, *options, model=model)
     for page in screens():
-        assert all(row.evaluate(ON_SCREEN) for row in page.locator(".lead tbody >> nth=0").locator("tr").all())
+        assert all(
+            row.evaluate(ON_SCREEN) for row in page.locator(".lead tbody >> nth=0").locator("tr").all()
+        )
         assert not re.search(r"#1|1[.=] ", page.inner_text(".lead table"))
         assert page.inner_text("main h2") == "Differences between conditions"
         assert re.search(r"\de-\d+\*", page.inner_text("section:has(h2) table"))
@@ -73,7 +75,7 @@ def test_a_suite_leads_with_its_leaderboard_and_shows_ties(run, screens):
         names = page.locator(".lead tbody >> nth=0").locator("th")
         assert [name.split()[0] for name in names.all_inner_texts()] == ["1.", "2=", "2="]
         assert names.last.evaluate(ON_SCREEN)
-        assert page.is_visible(".lead .profile svg")
+        assert page.is_visible("aside .profile svg")
         assert page.evaluate(ILLEGIBLE) == []
 
 
@@ -82,7 +84,7 @@ def test_horizons_come_best_first_with_their_chart(run, screens):
     for page in screens():
         names = page.locator(".lead tbody th")
         assert names.all_inner_texts() == ["builtin/solver", "builtin/copy"]
-        assert page.locator(".lead .horizon svg").bounding_box()["y"] < 700
+        assert page.locator("aside .horizon svg").bounding_box()["y"] < 700
         assert not re.search("accuracy|gap|two scores", page.inner_text(".masthead"))
         assert page.evaluate(ILLEGIBLE) == []
 
@@ -93,7 +95,9 @@ def test_feedback_rounds_and_the_content_effect_are_results(run, screens):
     for page in screens():
         for name in ("Content effect", "feedback round 1", "feedback round 2"):
             result = page.locator(".lead tr", has_text=name).locator("td").first
-            assert result.evaluate("one => getComputedStyle(one).color === getComputedStyle(document.body).color")
+            assert result.evaluate(
+                "one => getComputedStyle(one).color === getComputedStyle(document.body).color"
+            )
             assert result.evaluate(ON_SCREEN)
         assert page.is_visible(".belief svg")
         assert page.evaluate(ILLEGIBLE) == []

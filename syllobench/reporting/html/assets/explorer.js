@@ -53,7 +53,7 @@ function showRunBoxes(about) {
   byId("part").parentElement.hidden = !about.part;
   replace(byId("part"), parts.map(({ name, part }) => html("option", { value: name }, part)));
   byId("part").value = about.name;
-  for (const scores of document.querySelectorAll("[data-run]")) scores.hidden = PAGE.runs[scores.dataset.run] !== about;
+  for (const scores of document.querySelectorAll("[data-run]")) scores.hidden = scores.dataset.run !== about.name;
 }
 
 /** An item that an address opens has the list behind it, as if it had been chosen there. */

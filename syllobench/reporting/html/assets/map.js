@@ -77,7 +77,6 @@ function drawMap({ set, items }, matching) {
   const placed = every.size <= MOST_CELLS && firsts.every((item) => item.place);
   const note = placed ? set.mapMeans : "A cell is one problem.";
   const cut = firsts.length > MOST_CELLS ? ` Only the first ${MOST_CELLS} have a cell; the list has them all.` : "";
-  byId("map-title").textContent = placed ? `The ${every.size > 1 ? `${every.size} forms` : "form"}` : "The problems";
   byId("map-note").textContent = `${note} Each cell is shared among its items. Choose one to open them.${cut}`;
   replace(
     byId("map-key"),

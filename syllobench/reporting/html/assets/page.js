@@ -17,7 +17,7 @@ for (const link of document.querySelectorAll('a[href^="#"]')) {
 }
 
 // A table that is wider than its place takes the first of these shapes that fits, so that no column is out of sight.
-const SHAPES = ["plain", "tiered", "labelled"];
+const SHAPES = ["plain", "wrapped", "dropped", "tiered", "tiered dropped", "tiered dropped labelled"];
 
 function fit(box) {
   const table = box.querySelector("table");
@@ -27,7 +27,7 @@ function fit(box) {
     table.dataset.shape = shape;
     if (box.scrollWidth <= box.clientWidth) break;
   }
-  if (table.dataset.shape !== "labelled") return;
+  if (table.dataset.shape !== SHAPES.at(-1)) return;
   for (const cell of table.querySelectorAll("td")) cell.dataset.label = names[cell.cellIndex];
 }
 
