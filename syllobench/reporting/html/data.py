@@ -6,6 +6,7 @@ explanation is stored once for all the items that share its shape.
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import chain
 from typing import Any
 
 from ...evidence import Entry
@@ -28,8 +29,11 @@ def page_data(report: Report) -> tuple[Json, dict[str, str]]:
     """What is needed before a run is chosen, in the tables' order; and each packed block, by its element's id."""
     runs, blocks = [], {}
     sets: dict[Hashable, tuple[str, list[Glossary]]] = {}
-    profiles = [profile.cards for board in report.suites.values() for profile in board]
-    entrants = {card: cards[0].name for cards in profiles for card in cards}
+    entrants = {
+        card: profile.cards[0].name
+        for profile in chain(*report.suites.values())
+        for card in [*(part.card for part in profile.parts if part.card), *profile.cards]
+    }
     others = [run.card for runs in (report.horizons, *report.boards) for run in runs]
     for number, card in enumerate(dict.fromkeys([*entrants, *others])):
         manifest, verdicts = card.manifest, card.verdicts
@@ -41,18 +45,12 @@ def page_data(report: Report) -> tuple[Json, dict[str, str]]:
             blocks[sets[asked][0]] = packed(_items(card, glossaries))
         items, glossaries = sets[asked]
         blocks[f"data-run-{number}"] = packed(_replies(card, glossaries))
-        runs.append(_about(card) | {"entrant": entrants.get(card, card.name), "items": items})
+        names = {"name": card.name, "model": manifest.label, "entrant": entrants.get(card, card.name)}
+        runs.append(
+            names | {"condition": label(manifest.condition or ""), "part": manifest.part, "items": items}
+        )
     pairs = {relation: draw((0, 1, relation)) for relation in RELATIONS}
     return {"runs": runs, "pairs": pairs, "frame": [WIDTH, HEIGHT]}, blocks
-
-
-def _about(card: Scorecard) -> Json:
-    manifest = card.manifest
-    settings = "" if manifest.suite else without_folders(manifest.settings)
-    words = {"condition": manifest.condition, "part": manifest.part, "settings": settings}
-    return {"name": card.name, "model": manifest.label} | {
-        key: label(one or "") for key, one in words.items()
-    }
 
 
 class _Pool:

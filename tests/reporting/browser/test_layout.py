@@ -13,10 +13,10 @@ ILLEGIBLE = """async () => {
     for (const fold of document.querySelectorAll("details")) fold.open = true;
     await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     const shown = (all) => [...document.querySelectorAll(all)].filter((one) => one.checkVisibility());
-    const cut = shown("html, h1, h2, summary, .table, th, td").filter(
-        (one) => one.scrollWidth > one.clientWidth + 1 || (one.matches(".table") && one.scrollHeight > one.clientHeight + 1),
-    );
-    const size = (one) => parseFloat(getComputedStyle(one).fontSize) * (one.getScreenCTM ? Math.hypot(one.getScreenCTM().a, one.getScreenCTM().b) : 1);
+    const wide = shown("html, h1, h2, summary, .table, th, td").filter((one) => one.scrollWidth > one.clientWidth + 1);
+    const cut = [...wide, ...shown(".table").filter((one) => one.scrollHeight > one.clientHeight + 1)];
+    const scale = (matrix) => (matrix ? Math.hypot(matrix.a, matrix.b) : 1);
+    const size = (one) => parseFloat(getComputedStyle(one).fontSize) * scale(one.getScreenCTM?.());
     const small = shown("body *").filter((one) => !one.children.length && one.textContent.trim() && size(one) < 10);
     return [...cut, ...small].map((one) => one.outerHTML.slice(0, 120));
 }"""
@@ -105,7 +105,7 @@ def test_feedback_rounds_and_the_content_effect_are_results(run, screens):
 
 def test_sizes_are_plotted_as_in_the_exported_figure(cli, imported, screens):
     lengths = [word for size in (3, 4, 6, 40) for word in ("--length", size)]
-    imported("reports/a", lambda _: "?", "--task", "chain", "--surface", "symbols", "--limit", 16, *lengths)
+    imported("reports/a", lambda _: "?", "--task", "chain", "--surface", "symbols", "--limit", 60, *lengths)
     for page in screens():
         labels = {one.text_content(): one.bounding_box() for one in page.locator(".size text").all()}
         three, six, forty = (labels[size]["x"] for size in ("3", "6", "40"))
@@ -118,3 +118,11 @@ def test_the_widest_tables_keep_every_column_in_sight(imported, screens):
     for page in screens():
         assert page.evaluate(ILLEGIBLE) == []
         assert page.is_visible('[data-run] tr:has-text("AA1")')
+
+
+def test_one_profile_leads_with_its_score_and_opens_its_simplest_failure(run, screens):
+    run("--suite", "quick", "--model", "builtin/copy")
+    for page in screens():
+        assert re.match(r"builtin/copy on quick-1: \d", page.inner_text("h1"))
+        page.click("text=Open the simplest item")
+        assert page.inner_text("dialog[open] #item-title") in page.inner_text(".lead")

@@ -139,7 +139,7 @@ function openItem(item, items) {
   byId("previous").disabled = byId("next").disabled = items.length === 1;
   if (dialog.open && item === shownBefore) return;
 
-  const { model, condition, name, settings } = item.run.about;
+  const { model, condition, name } = item.run.about;
   const varied = item.variation === "plain" ? {} : { variation: item.variation };
   const tags = Object.entries({ ...varied, ...item.tags }).map(([tag, value]) => clipped(`${tag}: ${value}`, 120));
   replace(byId("item-title"), clipped(item.id, 200), item.nickname && html("small", {}, item.nickname));
@@ -151,7 +151,7 @@ function openItem(item, items) {
   );
   replace(
     byId("item-body"),
-    html("p", { class: "legend tags" }, settings && html("code", {}, settings), tags.map((tag) => html("span", {}, tag))),
+    html("p", { class: "legend tags" }, tags.map((tag) => html("span", {}, tag))),
     questionView(item),
     item.attempts.map((attempt, round) => attemptView(item, attempt, round)),
     sentViews(item),

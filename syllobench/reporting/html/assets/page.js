@@ -1,4 +1,4 @@
-// The theme, links within the page, and tables that are larger than their place.
+// The theme, the link to the items, and tables that are larger than their place.
 
 byId("theme").addEventListener("click", () => {
   const root = document.documentElement.dataset;
@@ -6,15 +6,12 @@ byId("theme").addEventListener("click", () => {
   root.theme = dark ? "light" : "dark";
 });
 
-// The address belongs to the explorer, so these only scroll.
-for (const link of document.querySelectorAll('a[href^="#"]')) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    const target = byId(link.hash.slice(1));
-    target.scrollIntoView();
-    target.focus({ preventScroll: true });
-  });
-}
+// The address belongs to the explorer, so this link only scrolls.
+document.querySelector('a[href="#explorer"]').addEventListener("click", (event) => {
+  event.preventDefault();
+  byId("explorer").scrollIntoView();
+  byId("explorer").focus({ preventScroll: true });
+});
 
 // A table that is wider than its place takes the first of these shapes that fits, so that no column is out of sight.
 const SHAPES = ["plain", "wrapped", "dropped", "tiered", "tiered dropped", "tiered dropped labelled"];
