@@ -11,7 +11,7 @@ import pytest
 from aiohttp import web
 
 import syllobench
-from syllobench.subjects.completions import STOP, completion_text
+from syllobench.subjects.endpoint.wire import STOP, completion_text
 from tests.server import Server, prompt_of, solved, unexplained
 
 pytestmark = pytest.mark.skipif(not find_spec("lm_eval"), reason="the harness extra is not installed")

@@ -10,7 +10,7 @@ from datasets import Dataset  # type: ignore[attr-defined]  # mypy finds this re
 from ..api.judging import make_items
 from ..errors import UsageError
 from ..scoring.judge import judge
-from ..subjects.completions import STOP, completion_text
+from ..subjects.endpoint.wire import STOP, completion_text
 
 
 class Syllogisms(ConfigurableTask):  # type: ignore[misc]

@@ -60,7 +60,7 @@ def forecast_of(plan: Plan, access: EndpointOptions, *, answers: bool = True) ->
         one = prices.of_tokens(inputs, outputs)
         return None if one is None else one * len(items)
 
-    most = cost(tokens, sampling.max_tokens) if sampling.max_tokens else None
+    most = cost(tokens, cap) if (cap := sampling.cap()) else None
     costs = cost(tokens, answer_tokens), cost(0, 1000), most
     fields = {
         name: value for name, value in requests[0].items() if name not in ("messages", "input", "prompt")

@@ -21,7 +21,7 @@ from ..subjects.protocol import Subject
 from ..subjects.sampling import Sampling
 from ..tasks import task_named
 from .design import Arm, Study
-from .schedule import Schedule, everything
+from .session import Schedule, everything
 
 
 class Plan(NamedTuple):

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from ..draw import Draw
 from ..items.item import Item
 from ..runs.budget import Budget
 from ..runs.in_flight import InFlight, abandoned, forget
@@ -10,11 +12,25 @@ from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.protocol import Halt, Hold, Question, Reply, Subject
-from .schedule import Enough, Schedule
 
 INTERRUPTED = Halt("Interrupted.")
+
+
+class Enough(NamedTuple):
+    """The run ends here on purpose, and is complete without the items that it has not asked."""
+
+    reason: str
+
+
+Schedule = Callable[[Scorecard, Sequence[Question]], Sequence[Question] | Enough]
+"""Picks what to ask next, given the scores so far and what is due."""
 GiveUp = Callable[[Scorecard], Halt | None]
 """Called after each reply. It can stop a run that is no longer worth its cost."""
+
+
+def everything(_: Scorecard, due: Sequence[Question]) -> Sequence[Question]:
+    """Shuffled, so that running scores and a run cut short are a fair sample."""
+    return Draw("order").shuffled(due)
 
 
 class Session:
@@ -94,18 +110,15 @@ class Session:
         self.stopping.set()
         self._budget.changed.set()
 
-    def reserve(self, key: str, hold: Hold, *, live: bool = False) -> bool:
+    def reserve(self, key: str, hold: Hold, live: Question | None = None) -> bool:
         allowed = self._budget.allows(self.account, hold)
         if isinstance(allowed, Halt):
             self.stop(allowed)
         elif allowed:
-            self.account.add(key, hold, live=live)
+            self.account.add(key, hold, live=live is not None)
+            if live:
+                self._in_flight.begin(live, hold.at_most)
         return allowed is True
-
-    def begin(self, question: Question, hold: Hold) -> bool:
-        if allowed := self.reserve(question.item.id, hold, live=True):
-            self._in_flight.begin(question, hold.at_most)
-        return allowed
 
     def release(self, key: str) -> None:
         self._in_flight.end(key)

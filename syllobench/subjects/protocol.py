@@ -95,10 +95,6 @@ class Hold(NamedTuple):
     at_most: float | None = 0.0
     """In dollars, where a cap and a price bound their cost."""
 
-    @classmethod
-    def of(cls, question: Question, at_most: float | None) -> "Hold":
-        return cls(1, question.weight, at_most)
-
     def plus(self, other: "Hold", times: int = 1) -> "Hold":
         at_most = (
             None if self.at_most is None or other.at_most is None else self.at_most + times * other.at_most
@@ -122,11 +118,11 @@ class RunControl(Protocol):
 
     def stop(self, halt: Halt) -> None: ...
 
-    def reserve(self, key: str, hold: Hold) -> bool:
-        """Sets money aside under a key, if the budget allows it now. Stops the run if it never will."""
+    def reserve(self, key: str, hold: Hold, live: Question | None = None) -> bool:
+        """Sets money aside under a key, if the budget allows it now. Stops the run if it never will.
 
-    def begin(self, question: Question, hold: Hold) -> bool:
-        """As `reserve`, for a live request that is about to be sent. Its key is its item's id."""
+        `live` is a question that is about to be sent on its own, under its item's id.
+        """
 
     def release(self, key: str) -> None:
         """Once whatever the requests cost has been delivered."""

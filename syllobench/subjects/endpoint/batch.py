@@ -17,7 +17,7 @@ from ..protocol import Hold, Question, Reply, RunControl
 from .batch_api import BatchApi
 from .client import Client
 from .cost import estimate_tokens
-from .ledger import Ledger, Submission
+from .ledger import Submission
 from .retries import Retries, pause
 from .wire import Wire
 
@@ -42,8 +42,8 @@ class Batches:
         self._queue_tokens = queue_tokens
         self._client = client
         self._run = run
-        self._ledger = Ledger(run.folder)
-        self._api = BatchApi(wire.path, self._ledger, client, retries, run)
+        self._api = BatchApi(wire.path, client, retries, run)
+        self._ledger = self._api.ledger
         self._unanswered: dict[str, Question] = {}
         self._waiting: deque[str] = deque()
         self._tries: Counter[str] = Counter()
@@ -74,7 +74,7 @@ class Batches:
                 question = self._unanswered[key := self._waiting[0]]
                 body = self._wire.request(question)
                 line = json.dumps({"custom_id": key, "method": "POST", "url": self._api.url, "body": body})
-                tokens, hold = estimate_tokens(body), Hold.of(question, self._wire.prices.at_most(body))
+                tokens, hold = estimate_tokens(body), self._wire.hold(question, body)
                 full = entry.tokens + tokens > room or file.tell() + len(line) >= _MAX_BYTES
                 if (full and (entry.keys or self._ledger.entries)) or not self._run.reserve(entry.tag, hold):
                     break
@@ -83,13 +83,11 @@ class Batches:
                 entry.tokens, held = entry.tokens + tokens, held.plus(hold)
             if not entry.keys:
                 return False
-            entry.file_id, entry.weight, entry.at_most = (
-                await self._api.upload(file),
-                held.weight,
-                held.at_most,
-            )
+            entry.file_id = await self._api.upload(file)
+        entry.weight, entry.at_most = held.weight, held.at_most
         # The intent is on disk before the request that costs money.
-        self._ledger.add(entry)
+        self._ledger.entries.append(entry)
+        self._ledger.save()
         return True
 
     async def _has_ended(self, entry: Submission) -> bool:
@@ -102,8 +100,7 @@ class Batches:
             return True
         if batch is None:
             _log.warning("The server no longer knows batch %s, so it is submitted again.", entry.batch_id)
-            self._settle(entry, {}, RequestFault(blame.DROPPED, "The server lost the batch."))
-            await self._api.delete(entry.file_id)
+            await self._settle(entry, {}, RequestFault(blame.DROPPED, "The server lost the batch."), [])
         elif batch.status in _ENDED:
             await self._collect(entry, batch)
         return batch is None or batch.status in _ENDED
@@ -130,23 +127,21 @@ class Batches:
         ending = RequestFault(cause, f"Batch {batch.id} ended as {batch.status} without some replies.")
         if not all(whole):
             ending = RequestFault(blame.DROPPED, f"The server lost the results of batch {batch.id}.")
-        try:
-            if any(fault.cause is blame.QUEUE_FULL for fault in faults):
-                self._ledger.remove(entry)
-                self._make_room(entry)
-            else:
-                self._settle(entry, failures, _commonest(faults or [ending]))
-                if batch.status == "cancelled" and self._left(entry):
-                    raise ending
-        finally:
-            if entry not in self._ledger.entries:
-                await self._api.delete(entry.file_id, *spent)
+        if any(fault.cause is blame.QUEUE_FULL for fault in faults):
+            await self._api.forget(entry, *spent)
+            self._make_room(entry)
+        else:
+            await self._settle(entry, failures, _commonest(faults or [ending]), spent)
+            if batch.status == "cancelled" and self._left(entry):
+                raise ending
 
-    def _settle(self, entry: Submission, failures: _Failures, ending: RequestFault) -> None:
+    async def _settle(
+        self, entry: Submission, failures: _Failures, ending: RequestFault, spent: list[str]
+    ) -> None:
         """Asks again, gives up on an item, or stops the run. `ending` is for the questions that got no line."""
         sent, final = list(self._wire.dialect) if entry.dialect is None else entry.dialect, []
         for key in self._left(entry):
-            reply, fault = failures.get(key) or (self._outcome(key, ending)[0], ending)
+            reply, fault = failures.get(key) or (self._wire.outcome(self._unanswered[key], ending)[0], ending)
             self._tries[key] += 1
             again = self._wire.adapt(fault, sent) or (
                 fault.cause.then is Next.RETRY and self._tries[key] < _TRIES
@@ -158,7 +153,7 @@ class Batches:
             else:
                 del self._unanswered[key]
                 final.append(fault)
-        self._ledger.remove(entry)
+        await self._api.forget(entry, *spent)
         if final and blame.is_general(_commonest(final).cause, answered=self._answered):
             raise _commonest(final)
 
@@ -170,17 +165,13 @@ class Batches:
         body = response.get("body")
         if response.get("status_code") != 200:
             body = blame.classify(response.get("status_code") or 500, self._client.hide(body), {})
-        reply, fault = self._outcome(key, body)
+        reply, fault = self._wire.outcome(self._unanswered[key], body)
         if fault:
             failures[key] = reply, fault
         else:
             del self._unanswered[key]
             self._answered = True
             self._run.deliver(reply)
-
-    def _outcome(self, key: str, response: object) -> tuple[Reply, RequestFault | None]:
-        wire, question = self._wire, self._unanswered[key]
-        return wire.outcome(question, response, wire.prices.at_most(wire.request(question)))
 
 
 def _commonest(faults: Sequence[RequestFault]) -> RequestFault:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, Any, TypeVar
 
-from openai.types import Batch, FileObject
+from openai.types import Batch
 
 from .. import blame
 from ..blame import Next, RequestFault
@@ -26,26 +26,20 @@ _PAUSES_FOR_A_FILE = (0.5, 1, 2, 4, *[10] * 180)
 
 
 class BatchApi:
-    def __init__(self, path: str, ledger: Ledger, client: Client, retries: Retries, run: RunControl) -> None:
-        self.url: Any = f"/v1{path}"
-        self._ledger = ledger
+    def __init__(self, path: str, client: Client, retries: Retries, run: RunControl) -> None:
+        self.url = f"/v1{path}"
+        self.ledger = Ledger(run.folder)
         self._client = client
         self._sdk = client.sdk
         self._retries = retries
         self._run = run
 
     async def upload(self, file: IO[bytes]) -> str:
-        async def attempt() -> FileObject:
-            file.seek(0)
-            return await self._resource(
-                self._sdk.files.create(file=("syllobench.jsonl", file), purpose="batch")
-            )
-
-        async def look(file_id: str) -> FileObject:
-            return await self._resource(self._sdk.files.retrieve(file_id))
-
+        create = partial(
+            self._resource, self._sdk.files.create, file=("syllobench.jsonl", file), purpose="batch"
+        )
         try:
-            stored = await self._retries.persist(attempt)
+            stored = await self._retries.persist(create)
         except RequestFault as fault:
             if fault.cause not in _MISSING:
                 raise
@@ -54,19 +48,21 @@ class BatchApi:
         # Azure takes no batch until it has checked the file.
         for seconds in _PAUSES_FOR_A_FILE:
             if str(stored.status) not in ("pending", "running") or self._run.stopping.is_set():
-                return stored.id
+                return str(stored.id)
             await pause(self._run, seconds)
-            stored = await self._retries.persist(partial(look, stored.id))
+            stored = await self._retries.persist(partial(self._resource, self._sdk.files.retrieve, stored.id))
         raise RequestFault(blame.CLOSED, f"The server is still checking the file {stored.id}.")
 
     async def look_at(self, entry: Submission) -> Batch | None:
         """The entry's batch, which is created if need be. None if the server has forgotten it."""
         if entry.batch_id:
-            batch = await self._unless_gone(partial(self._retrieve, entry.batch_id))
+            batch = await self._unless_gone(
+                partial(self._resource, self._sdk.batches.retrieve, entry.batch_id)
+            )
             return batch or await self._unless_gone(partial(self._find, entry.tag))
         batch = await self._retries.persist(partial(self._create, entry))
         entry.batch_id = batch.id
-        self._ledger.save()
+        self.ledger.save()
         _log.warning(
             "Batch %s holds %d requests. It goes on if you stop this command.", batch.id, len(entry.keys)
         )
@@ -86,10 +82,7 @@ class BatchApi:
                 take(rest)
             return True
 
-        async def attempt() -> bool:
-            return await self._client.guarded(read())
-
-        if await self._unless_gone(attempt):
+        if await self._unless_gone(lambda: self._client.guarded(read())):
             return True
         if await self._client.look_up(f"/files/{file_id}"):
             raise RequestFault(
@@ -98,9 +91,11 @@ class BatchApi:
         _log.warning("The server no longer has the results in %s, so they are asked for again.", file_id)
         return False
 
-    async def delete(self, *file_ids: str | None) -> None:
-        """Azure allows an account 500 files. One that stays behind does the run no harm."""
-        for file_id in filter(None, file_ids):
+    async def forget(self, entry: Submission, *results: str) -> None:
+        """With its files, since Azure allows an account 500. One that stays behind does the run no harm."""
+        self.ledger.entries.remove(entry)
+        self.ledger.save()
+        for file_id in (entry.file_id, *results):
             with suppress(RequestFault):
                 await self._client.guarded(self._sdk.files.delete(file_id), asyncio.timeout(10))
 
@@ -114,34 +109,25 @@ class BatchApi:
             await pause(self._run, seconds)
         return None
 
-    async def _resource(self, call: Awaitable[T]) -> T:
+    async def _resource(self, call: Callable[..., Awaitable[T]], *arguments: Any, **fields: Any) -> T:
         """The SDK hands on a 200 that holds an error or a web page as if it were the file or the batch."""
-        resource = await self._client.guarded(call)
+        resource = await self._client.guarded(call(*arguments, **fields))
         if not isinstance(getattr(resource, "id", None), str):
             raise RequestFault(blame.BROKEN_REPLY, "HTTP 200 with no file or batch in it.")
         return resource
-
-    async def _retrieve(self, batch_id: str) -> Batch:
-        return await self._resource(self._sdk.batches.retrieve(batch_id))
 
     async def _create(self, entry: Submission) -> Batch:
         """Creating a batch is not idempotent, so after any earlier try it is searched for."""
         if entry.tried and (found := await self._find(entry.tag)):
             return found
         entry.tried = True
-        self._ledger.save()
-        creation = self._sdk.batches.create(
-            input_file_id=entry.file_id,
-            endpoint=self.url,
-            completion_window="24h",
-            metadata={"syllobench": entry.tag},
-        )
+        self.ledger.save()
+        job = {"input_file_id": entry.file_id, "endpoint": self.url, "metadata": {"syllobench": entry.tag}}
         try:
-            return await self._resource(creation)
+            return await self._resource(self._sdk.batches.create, completion_window="24h", **job)
         except RequestFault as fault:
             if fault.cause.then not in (Next.RETRY, Next.LEAVE):
-                self._ledger.remove(entry)  # Refused outright, so there is nothing to come back for.
-                await self.delete(entry.file_id)
+                await self.forget(entry)  # Refused outright, so there is nothing to come back for.
             raise
 
     async def _find(self, tag: str) -> Batch | None:

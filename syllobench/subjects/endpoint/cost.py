@@ -1,4 +1,4 @@
-"""What a reply cost, and the most that a request can cost. An unknown price is None, never a guess."""
+"""What a reply cost. An unknown price is None, never a guess."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 from ..endpoint_options import EndpointOptions
 from ..protocol import Reply
-from ..sampling import CAP_SLACK, Sampling
+from ..sampling import Sampling
 
 # An unknown host may be a gateway to these vendors. Open models cost whatever their host charges.
 _CLOSED_VENDORS = ("openai", "anthropic")
@@ -24,7 +24,6 @@ class Prices:
         self._url = access.public_url().replace("//api.together.ai/", "//api.together.xyz/")
         self._own = access.own_prices()
         self._tier = sampling.extra_fields().get("service_tier")
-        self._cap = sampling.cap()
         self._batch = batch
 
     def known(self) -> bool:
@@ -37,10 +36,6 @@ class Prices:
 
     def of_tokens(self, read: int, written: int) -> float | None:
         return self.cost(Reply(id="", input_tokens=read, output_tokens=written))
-
-    def at_most(self, request: dict[str, Any]) -> float | None:
-        """Known only under a cap. No token is shorter than a byte."""
-        return self.of_tokens(len(json.dumps(request)), self._cap + CAP_SLACK) if self._cap else None
 
     def cost(self, reply: Reply) -> float | None:
         """The server's own figure, else --price, else the list's price for the tier that answered."""

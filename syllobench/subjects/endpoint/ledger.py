@@ -42,14 +42,6 @@ class Ledger:
     def tokens(self) -> int:
         return sum(entry.tokens for entry in self.entries)
 
-    def add(self, entry: Submission) -> None:
-        self.entries.append(entry)
-        self.save()
-
-    def remove(self, entry: Submission) -> None:
-        self.entries.remove(entry)
-        self.save()
-
     def save(self) -> None:
         if self.entries:
             write_atomically(self._path, [_FORMAT.dump_json(self.entries).decode()])

@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import blame
 from ..blame import Next, RequestFault
-from ..protocol import Hold, Question, Reply, RunControl
+from ..protocol import Question, Reply, RunControl
 from .client import Client
 from .limiter import Limiter
 from .retries import Retries
@@ -92,8 +92,7 @@ class Live:
                 if run.stopping.is_set():
                     raise _Stopping
                 request, dialect = wire.request(question), list(wire.dialect)
-                hold = Hold.of(question, wire.prices.at_most(request))
-                if limiter.has_room and run.begin(question, hold):
+                if limiter.has_room and run.reserve(question.item.id, wire.hold(question, request), question):
                     break
                 await run.next_change()
         began, stream = limiter.begin(), Stream()
@@ -101,7 +100,7 @@ class Live:
             response = await self._client.post(wire.path, request, stream)
         except RequestFault as raised:
             response = raised
-        reply, fault = wire.outcome(question, response, hold.at_most)
+        reply, fault = wire.outcome(question, response)
         reply.latency, reply.tries = round(time.monotonic() - began, 3), tries
         oldest = limiter.end(began)
         if not fault:

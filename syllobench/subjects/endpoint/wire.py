@@ -1,5 +1,6 @@
 """What is sent for a question, in the dialect that the server turns out to speak, and what comes of it."""
 
+import json
 import re
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
@@ -9,13 +10,21 @@ from ...errors import UsageError
 from ...items.item import Item, Message
 from .. import blame
 from ..blame import Next, RequestFault
-from ..completions import STOP, completion_text
-from ..protocol import Question, Reply
+from ..protocol import Hold, Question, Reply
 from ..sampling import CAP_FIELDS, CAP_SLACK, Sampling
 from .cost import Prices
 from .responses import Json, read_chat, read_responses, read_usage
 
+STOP = ["\nQuestion:"]
+"""After its answer, a base model goes on to make up the next question."""
+_HEADINGS = {"user": "Question:\n", "assistant": "Answer:\n"}
 _STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
+
+
+def completion_text(messages: list[Message]) -> str:
+    """A conversation as one text, for a base model to continue."""
+    turns = [_HEADINGS.get(turn["role"], "") + turn["content"].strip() for turn in messages]
+    return "\n\n".join([*turns, _HEADINGS["assistant"]])
 
 
 def _chat_fields(messages: list[Message], schema: Json | None, effort: str | None) -> Json:
@@ -86,6 +95,11 @@ class Wire:
                 request[name] = _own_seed(seed, question.item)
         return request
 
+    def hold(self, question: Question, request: Json) -> Hold:
+        """A request's cost has a bound only under a cap. No token is shorter than a byte."""
+        at_most = self._cap and self.prices.of_tokens(len(json.dumps(request)), self._cap + CAP_SLACK)
+        return Hold(1, question.weight, at_most)
+
     def _asking(self, messages: list[Message], schema: object) -> Json:
         sampling = self._sampling
         strict = {"name": "answer", "strict": True, "schema": schema} if sampling.structured else None
@@ -117,9 +131,7 @@ class Wire:
     def _offer(self, fields: Json) -> None:
         self.dialect = {name: v for name, v in (self.dialect | fields).items() if name not in self._refused}
 
-    def outcome(
-        self, question: Question, response: Any, at_most: float | None
-    ) -> tuple[Reply, RequestFault | None]:
+    def outcome(self, question: Question, response: Any) -> tuple[Reply, RequestFault | None]:
         """The log's line for a 200's body or for a fault, and the fault if the line is not to be scored."""
         reply, fault = Reply(id=question.item.id, round=question.round), None
         read_usage(response.response if isinstance(response, RequestFault) else response, reply)
@@ -130,7 +142,7 @@ class Wire:
             fault = raised if raised.cause.then is not Next.SCORE else None
         reply.cost = self.prices.cost(reply)
         if reply.cost is None and blame.may_be_billed(reply):
-            reply.cost_at_most = at_most
+            reply.cost_at_most = self.hold(question, self.request(question)).at_most
         return reply, fault
 
     def _read(self, body: Any, reply: Reply) -> None:
