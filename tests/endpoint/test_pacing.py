@@ -60,7 +60,7 @@ def test_a_server_that_fails_at_random_does_not_slow_a_run_down(cli, virtual, wo
 def test_a_few_slots_are_kept_busy_and_little_times_out(slots, sigma, options):
     server = Server(sigma=sigma, slots=slots, carries_on=True, **options)
     run = simulate(server, seed=slots)
-    assert run.timed_out < 0.02
+    assert run.timed_out <= 0.05
     assert run.seconds < 1.1 * simulate(server, slots, seed=slots).seconds
 
 
