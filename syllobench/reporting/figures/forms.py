@@ -20,7 +20,7 @@ def form_map(sheet: Sheet, report: Report) -> None:
     # One scale of colours must mean one thing, so runs with no explanations set it for all.
     accuracy = "explained" if all(run.manifest.rules.explained for run in maps) else "simple"
     height = 0.125 * max(len({place[:2] for place in places}) for places in maps.values())
-    panels = sheet.panels(list(names_of(list(maps)).values()), "", (2.3, height + 0.5 / len(maps)), 0.8)
+    panels = sheet.panels(list(names_of(list(maps)).values()), "", (2.3, height + 0.55), 0.8)
     for axes, places in zip(panels, maps.values(), strict=True):
         rows, columns = sorted({place[:2] for place in places}), sorted({place.column for place in places})
         shares = np.full((len(rows), len(columns)), np.nan)
@@ -32,7 +32,7 @@ def form_map(sheet: Sheet, report: Report) -> None:
         axes.set_yticks(range(len(rows)), [f"{panel.partition(':')[0]} {row}" for panel, row in rows])
         axes.grid(False)
     label = f"{accuracy} accuracy (%); white: no reply"
-    sheet.figure.colorbar(image, ax=panels, location="bottom", aspect=40, pad=0.01, label=label)
+    sheet.figure.colorbar(image, ax=panels, location="bottom", aspect=40, pad=0.02, label=label)
     sheet.notes += dict.fromkeys(grid.means for run in maps if (grid := run.manifest.task.map))
 
 
