@@ -189,12 +189,12 @@ def a_baseline_is_never_deleted(command, record):
 
 def spending(command, record):
     """The tries that this command's budget has to cover."""
-    alike = [
-        one for one in record.commands if (one.step.command, one.home) == (command.step.command, command.home)
-    ]
-    if command.is_study:
-        return {attempt for one in alike if one.is_study for attempt in one.tries}
-    return {*command.tries, *(one for run in command.runs.values() for one in run.tries)}
+    tries = {*command.tries, *(one for run in command.runs.values() for one in run.tries)}
+    for one in record.commands:
+        alike = (one.step.command, one.home) == (command.step.command, command.home)
+        if alike and one.is_study and command.is_study:
+            tries.update(one.tries)
+    return tries
 
 
 def overspent(command, record):
