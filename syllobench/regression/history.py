@@ -53,6 +53,10 @@ class Night:
     """The name of its baseline's pointer, which ties one model's checks together."""
 
     @property
+    def failed(self) -> bool:
+        return self.status not in ("pass", "baseline")
+
+    @property
     def accuracies(self) -> dict[str, float]:
         shares = {"simple": self.simple_accuracy, "explained": self.explained_accuracy}
         return {name: share for name, share in shares.items() if share is not None}

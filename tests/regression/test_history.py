@@ -63,6 +63,15 @@ def test_the_text_leads_with_what_is_failing_and_its_latest_verdict(cli, server)
     assert cli("history").out.startswith("Nothing is failing now")
 
 
+def test_an_outage_does_not_hide_a_regression(cli, server):
+    for count, how in ((0, None), (16, unexplained), (1, lambda prompt: error(500))):
+        first(server, count, how)
+        cli(*SMALL, "--retries", 0)
+    for format in ("table", "html"):
+        lead = cli("history", "--format", format).said.partition("Night by night")[0]
+        assert "Its last verdict" in lead and "fell from 100.0% to 0.0%" in lead
+
+
 def test_a_mistyped_option_is_no_model_and_fails_until_a_check_starts(cli):
     cli(*SOLVER)
     cli(*SOLVER, "--kep", 1)

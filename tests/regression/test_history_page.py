@@ -24,11 +24,12 @@ def page(request, browser, cli):  # noqa: F811
             )
             night.simple_accuracy, night.explained_accuracy, night.items, night.cost = 1, explained, 1024, 4.2
             night.model_versions = ["a-rather-long-version-2026-12-11 via Some Provider"]
+            night.message = f"Recorded {Path.cwd() / model} as the baseline."
             if explained < 0.9:
                 night.status, night.message = "regression", f"Regression: it fell to {explained:.0%}."
             append_night(Path(), night)
     append_night(Path(), Night(time=START + timedelta(3.5), model="check", status="error"))
-    assert cli("history", ".", "--output", "history.html").code == 0
+    assert cli("history", Path.cwd(), "--output", "history.html").code == 0
     opened = browser.new_page(viewport={"width": request.param, "height": 700}, offline=True)
     opened.goto(Path("history.html").resolve().as_uri())
     yield opened
@@ -48,6 +49,12 @@ def test_the_first_screen_has_the_fallen_model_as_it_is_now(page):
     assert page.locator(".nights h3").all_inner_texts() == ["z", "a", "b", "c"]
     event = page.locator(".events li").first.inner_text()
     assert "fell to 40%" in event and "fell to 80%" in event
+
+
+def test_the_page_names_no_folder_above_its_own_and_no_model_called_check(page):
+    text = page.locator("body").inner_text()
+    assert f"Recorded {Path.cwd().name}/a as" in text and str(Path.cwd().parent) not in page.content()
+    assert "check" not in page.locator("h2, h3").all_inner_texts()
 
 
 def test_each_date_stands_under_its_own_night(page):

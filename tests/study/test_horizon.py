@@ -170,7 +170,7 @@ def test_accuracy_over_sizes_that_the_search_chose_is_set_beside_no_other(cli, m
 
 def test_size_by_size_horizon_runs_share_a_table(cli, mixed):
     out = cli("report", *Path("reports").glob("m*"), "--by", "model,terms").out
-    sizes = [int(size) for size in re.findall(r"^(?:m\d+)? +(\d+) ", out, re.M)]
+    sizes = [int(size) for size in re.findall(r"^(?:m\d+)? +(\d+) ", out.split("Percent")[0], re.M)]
     assert sizes.count(6) == 2 and sum(later < one for one, later in pairwise(sizes)) == 1
 
 
