@@ -15,6 +15,7 @@ from pydantic import AwareDatetime, TypeAdapter
 
 from ..errors import UsageError
 from ..options import as_flags
+from ..runs import migrations
 from ..runs.store import KEPT, Run, find_runs
 from ..runs.writer import remove_run
 
@@ -81,8 +82,8 @@ def read_nights(home: Path, *, quiet: bool = False) -> list[Night]:
     nights, path = [], home / HISTORY
     for number, line in enumerate(path.read_bytes().splitlines() if path.is_file() else [], 1):
         try:
-            nights.append(_NIGHT.validate_python(json.loads(line)))
-        except (ValueError, RecursionError):
+            nights.append(_NIGHT.validate_python(migrations.night(json.loads(line))))
+        except (ValueError, AttributeError, RecursionError):
             if line.strip() and not quiet:
                 _log.warning(f"Line {number} of {path} cannot be read, and is left out.")
     return nights
@@ -95,7 +96,6 @@ def load_history(home: Path) -> list[Night]:
     nights = sorted(read_nights(home), key=lambda night: night.time)
     for night in nights:
         night.run, night.baseline = (run and f"{home}{os.sep}{run}" for run in (night.run, night.baseline))
-        night.model = night.model if night.job else None
         night.message = _without_path(night.message, home)
     return nights
 

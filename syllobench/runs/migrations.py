@@ -76,6 +76,11 @@ def _begun_by_checks(history: Path, size: int) -> set[str]:
     return names
 
 
+def night(stored: Json) -> Json:
+    """A history once gave a command that could not start as a model called "check"."""
+    return stored if stored.get("job") else stored | {"model": None}
+
+
 def pointer(stored: Json, name: str, endpoint_of: Callable[[str], str | None]) -> Json:
     """A baseline's pointer once kept its items in its file's name, and its sampling as flags."""
     if "asks" in stored:
