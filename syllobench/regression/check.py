@@ -47,7 +47,8 @@ async def check_models(study: Study, watch: Watch = nullcontext) -> list[CheckRe
 
 def deliver_failure(error: BaseException, given: Mapping[str, Any], config: Path | None) -> CheckResult:
     """So that yesterday's pass is not left standing. It goes by those of the settings that are valid."""
-    places, valid = [(given, Path())], {}
+    places = [(given, Path())]
+    valid: dict[str, Any] = {}
     if config:
         with suppress(UsageError):
             places.insert(0, (read_toml(config), config.parent))
