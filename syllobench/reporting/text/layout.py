@@ -158,17 +158,18 @@ def _scores(
     report: Report,
     ranks: dict[Group, int] | None = None,
 ) -> Iterator[Block]:
-    """The counts follow if they were asked for, or if a reader could not follow the scores without them."""
+    """The counts follow if they were asked for, and each run's if a reader could not follow the scores without them."""
     shortcuts = shortcuts_of.baselines if shortcuts_of else []
     yield group_table(groups, by, report.columns or columns, shortcuts, ranks)
     yield Note("Percent, with 95% intervals.")
     if report.detail and (hard := groups[0].manifest.task.reported.hard_means):
         yield group_table(groups, by, ("hard", "thinking", "cost_per_explained"), shortcuts)
         yield Note(f"Hard is the percent explained of the items that {hard}.")
-    runs = {report.runs[group.card] for group in groups}
-    needed = not report.columns and any(many_unreadable(run) or run.card.missing for run in runs)
-    if report.detail or needed:
-        yield group_table(groups, by, tables.count_columns(groups))
+    runs = list(dict.fromkeys(report.runs[group.card] for group in groups))
+    if report.detail:
+        yield group_table(groups, by, tables.count_columns(runs))
+    elif not report.columns and any(many_unreadable(run) or run.card.missing for run in runs):
+        yield group_table(runs, ["model"], tables.count_columns(runs))
 
 
 def _notes(runs: Sequence[Group], report: Report) -> Iterator[Block]:
