@@ -56,6 +56,14 @@ def test_counts_appear_by_themselves_when_many_replies_are_unreadable(cli):
     assert "unreadable missing" in said and "64 of 256 replies are unreadable" in said
 
 
+@pytest.mark.parametrize(("missing", "cell"), [("AAA-1", "100.0 (98-100)"), ("A", "75.0 to 100.0")])
+def test_a_score_that_missing_replies_could_move_beyond_its_interval_is_a_range(cli, missing, cell):
+    def habit(item):
+        return {"reply": None} if item["form"].startswith(missing) else careful(item)
+
+    assert f"m* {cell}" in make_run(cli, "run", habit, *FORMS, model="m").said
+
+
 def test_a_cut_at_the_servers_limit_shows_the_most_that_the_score_could_have_been(cli, server):
     server.behave = cutting(3, 9)
     said = cli(*RUN, "--limit", 20).said

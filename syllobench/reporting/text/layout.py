@@ -27,7 +27,7 @@ def layout(report: Report) -> list[Block]:
     if report.items or report.tally:
         blocks = [block for run in report.runs.values() for block in _listing(run, report)]
     else:
-        blocks = list(key_blocks(report) if report.by and report.cards else _overview(report))
+        blocks = list(_by_keys(report) if report.by and report.cards else _overview(report))
     if report.people:
         blocks += tables.people_blocks(report.people, report.cards)
     if report.paper:
@@ -43,11 +43,11 @@ def _overview(report: Report) -> Iterator[Block]:
     yield from _horizons([run for run in report.horizons if run in wanted], report)
     boards = [runs for runs in report.boards if not wanted.isdisjoint(runs)]
     for runs in filterfalse(is_leaderboard, boards):
-        yield from board_blocks(runs, report)
+        yield from _board(runs, report)
     if report.between_conditions:
         yield from contrast_blocks(report.between_conditions, "condition")
     for runs in filter(is_leaderboard, boards):
-        yield from run_blocks(runs[0], report) if len(report.cards) == 1 else board_blocks(runs, report)
+        yield from run_blocks(runs[0], report) if len(report.cards) == 1 else _board(runs, report)
     if report.brief:
         yield Note("`syllobench report --detail` adds each surface, the counts and the faults.")
 
@@ -59,8 +59,8 @@ def _head(runs: Sequence[Group], contents: str = "") -> Iterator[Block]:
     said = ", ".join(suites)
     if first.part and all(run.manifest.part == first.part for run in runs):
         said += f" ({first.part})"
-    if all(run.manifest.label == first.label for run in runs):
-        said = f"{first.label}: {said}"
+    models = {run.manifest.label for run in runs}
+    said = f"{first.label if len(models) == 1 else f'{len(models)} models'}: {said}"
     if len({(run.card.size, run.manifest.part) for run in runs}) == 1:
         said += f", {runs[0].card.size:,} items"
     yield Heading(f"{said}, {contents}" if contents else said)
@@ -105,7 +105,7 @@ def run_blocks(run: Group, report: Report) -> Iterator[Block]:
     yield from _faults([run], ["fault_kind"])
 
 
-def board_blocks(runs: Sequence[Group], report: Report) -> Iterator[Block]:
+def _board(runs: Sequence[Group], report: Report) -> Iterator[Block]:
     alike = is_leaderboard(runs)
     ranks = {run: rank for run in runs if alike and len(runs) > 1 and (rank := report.ranks.get(run))}
     by = ["model"] if alike else ["model", "condition"]
@@ -118,7 +118,7 @@ def board_blocks(runs: Sequence[Group], report: Report) -> Iterator[Block]:
         yield from _faults(runs, ["fault_kind"])
 
 
-def key_blocks(report: Report) -> Iterator[Block]:
+def _by_keys(report: Report) -> Iterator[Block]:
     by, runs = report.by, list(report.runs.values())
     yield from _head(runs, f"by {' and '.join(by)}")
     if report.of_faults:
@@ -162,7 +162,8 @@ def _scores(
     shortcuts = shortcuts_of.baselines if shortcuts_of else []
     yield group_table(groups, by, report.columns or columns, shortcuts, ranks)
     yield Note("Percent, with 95% intervals.")
-    if report.detail and (hard := groups[0].manifest.task.reported.hard_means):
+    hard = groups[0].manifest.task.reported.hard_means
+    if report.detail and hard and any(group.scores.hard for group in groups):
         yield group_table(groups, by, ("hard", "thinking", "cost_per_explained"), shortcuts)
         yield Note(f"Hard is the percent explained of the items that {hard}.")
     runs = list(dict.fromkeys(report.runs[group.card] for group in groups))

@@ -52,7 +52,7 @@ def suite_blocks(suite: str, profiles: Sequence[Profile], report: Report) -> Ite
 def _profile(profile: Profile) -> Iterator[Block]:
     out_of = "" if _score(profile) == "no score" else " out of 100"
     yield Heading(f"{name_of(profile)} on {profile.suite}: {show(_score(profile))}{out_of}")
-    yield f"Asked with {_how_asked(profile)}."
+    yield Note(f"Asked with {_how_asked(profile)}.")
     if most := _at_most(profile):
         yield f"With the replies that the server cut off, the score could have been {show(most)}."
     rows = [

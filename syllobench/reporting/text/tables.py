@@ -9,6 +9,7 @@ from ...scoring.judge import OUTCOMES, Verdict
 from ...scoring.measures import decision_counts, score
 from ...scoring.people import Likeness, People, likeness
 from ...scoring.scorecard import Scorecard
+from ...scoring.statistics import Estimate
 from ...tasks import Baseline
 from ..records import published
 from ..records.conditions import condition_names, model_names
@@ -33,9 +34,20 @@ def price(amount: float | None) -> str | None:
     return dollars(amount) if amount else None
 
 
+def _accuracy(group: Group, name: str) -> Cell:
+    """Missing replies may move a score beyond its interval. It is then shown as the range that they allow."""
+    estimate: Estimate | None = getattr(group.scores, name)
+    bounds = group.bounds(name) if group.scores.counts["missing"] else None
+    if estimate and bounds and not estimate.low <= bounds[0] <= bounds[1] <= estimate.high:
+        return " to ".join(map(show, bounds))
+    return estimate
+
+
 def _at_most(group: Group) -> float | None:
+    if not (group.card.server_limit and group.usage.cut_by_server):
+        return None
     bounds = group.bounds("explained") or group.bounds("simple")
-    return bounds[1] if bounds and group.usage.cut_by_server else None
+    return bounds and bounds[1]
 
 
 def _count(*outcomes: str) -> Callable[[Group], Cell]:
@@ -43,8 +55,8 @@ def _count(*outcomes: str) -> Callable[[Group], Cell]:
 
 
 COLUMNS: dict[str, Callable[[Group], Cell]] = {
-    "simple": lambda group: group.scores.simple,
-    "explained": lambda group: group.scores.explained,
+    "simple": lambda group: _accuracy(group, "simple"),
+    "explained": lambda group: _accuracy(group, "explained"),
     "at_most": _at_most,
     "gap": lambda group: group.scores.gap and group.scores.gap.value,
     "hard": lambda group: group.scores.hard,

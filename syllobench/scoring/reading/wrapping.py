@@ -11,7 +11,9 @@ _GAP = "\n…\n"
 """Stands where thinking was, so that an answer before it does not seem to end the reply."""
 
 _FONT = re.compile(r"\\(?:text|math)[a-z]{0,6}\{([^{}]*+)\}")
-_LAYOUT = re.compile(r"""\\(?:left|right|q?quad)\b | \\\\(?=\s) | \\[ ,;!] | &(?=\s*+["\\])""", re.VERBOSE)
+_LAYOUT = re.compile(
+    r"""\\(?:left|right|q?quad)\b | \\\\(?=\s) | \\[ ,;!] | (?<!\w)&(?=\s*+["\\])""", re.VERBOSE
+)
 _ESCAPE = re.compile(r"(?<!\\)\\(?=[{}_])")
 
 
