@@ -48,7 +48,7 @@ def humans(sheet: Sheet, report: Report) -> None:
     """First what to measure a model by: how far people agree with each other, and with the solver."""
     if not (people := report.people):
         raise UsageError("The figure of people needs --humans FILE.")
-    found = {report.runs[card]: like for card, like in likenesses(people, report.cards).values()}
+    found = {report.runs[card]: like for card, like in likenesses(people, report.cards).items()}
     likes = [likeness(*people.halves), likeness(people.verdicts, people.solver), *found.values()]
     titles = ["people, in halves", "the solver", *names_of(list(found)).values()]
     dots: Style = {"marker": "o", "markersize": 2.5, "markeredgewidth": 0, "linestyle": "", "alpha": 0.6}

@@ -83,16 +83,6 @@ def model_names(cards: Sequence[Scorecard]) -> dict[Scorecard, str]:
     }
 
 
-def run_names(cards: Sequence[Scorecard]) -> dict[Scorecard, str]:
-    """The shortest names that tell the runs apart."""
-    models, conditions = model_names(cards), condition_names(cards)
-    tasks = {card: card.manifest.spec.task for card in cards}
-    telling = [models, *(names for names in (tasks, conditions) if len(set(names.values())) > 1)]
-    names = {card: ", ".join(some[card] for some in telling) for card in cards}
-    counts = Counter(names.values())
-    return {card: name if counts[name] == 1 else card.name for card, name in names.items()}
-
-
 def _by_model(study: Sequence[Scorecard]) -> dict[str, dict[str, Scorecard]]:
     """The newest run of each model under each of its conditions, which keep their order."""
     names, runs = condition_names(study), defaultdict[str, dict[str, Scorecard]](dict)

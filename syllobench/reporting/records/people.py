@@ -7,13 +7,12 @@ from ...scoring.measures import score, task_measures
 from ...scoring.people import Likeness, People, likeness
 from ...scoring.scorecard import Scorecard
 from ...scoring.statistics import spread
-from .conditions import run_names
 
 
-def likenesses(people: People, cards: Sequence[Scorecard]) -> dict[str, tuple[Scorecard, Likeness]]:
-    """Of each run of the task that the people were given, by the run's name."""
-    asked = run_names([card for card in cards if card.manifest.task is people.task and not card.void])
-    return {name: (card, likeness(people.verdicts, card.verdicts)) for card, name in asked.items()}
+def likenesses(people: People, cards: Sequence[Scorecard]) -> dict[Scorecard, Likeness]:
+    """Of each run of the task that the people were given."""
+    asked = [card for card in cards if card.manifest.task is people.task and not card.void]
+    return {card: likeness(people.verdicts, card.verdicts) for card in asked}
 
 
 def with_people(
@@ -34,7 +33,7 @@ def with_people(
     own |= _correlations("halves", likeness(*people.halves))
     gained = {
         card.name: {"human_accuracy": own["simple_accuracy"]} | _correlations("human", like)
-        for card, like in likenesses(people, cards).values()
+        for card, like in likenesses(people, cards).items()
     }
     return [*(row | gained.get(row["run"], {}) for row in rows), own]
 

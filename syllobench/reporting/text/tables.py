@@ -235,7 +235,8 @@ def people_blocks(people: People, cards: Sequence[Scorecard]) -> Iterator[Block]
         row("people", people.verdicts, likeness(*people.halves)),
         row("the solver", people.solver, likeness(people.verdicts, people.solver)),
     ]
-    for name, (card, like) in found.items():
+    for (card, like), names in zip(found.items(), labels(list(map(Group, found)), ["model"]), strict=True):
+        name = ", ".join(names.values())
         rows.append(row(f"{name} (incomplete)" if card.missing else name, card.verdicts, like))
     yield Heading(
         f"Beside {people.persons:,} people ({len(people.verdicts):,} answers, from {people.source})"
