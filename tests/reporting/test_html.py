@@ -75,7 +75,7 @@ def test_only_complete_runs_that_are_alike_are_ranked_together(imported, report)
     imported("reports/d", right, "--limit", 40, model="tied")
     imported("reports/e", right, "--limit", 40, "--seed", 1, model="elsewhere")
     text = report().text
-    assert re.findall(r"\b\d[.=] (?:better|tied|worse|m|elsewhere)\b", text) == [
+    assert re.findall(r"\b(\d[.=] (?:better|tied|worse|m|elsewhere))\*? \d", text) == [
         "1= better",
         "1= tied",
         "3. worse",
