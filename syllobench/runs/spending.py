@@ -8,7 +8,7 @@ class Spending:
     def __init__(self) -> None:
         self.replies = self.unpriced = self.input_tokens = self.output_tokens = 0
         self.estimated_tries = 0
-        """Failed tries that may have been billed and gave no usage."""
+        """Tries that ended in a fault, the server's or the model's, and may have been billed without giving usage."""
         self.spent = self.dearest = self.slowest = 0.0
         self.last_reply_at: int | None = None
         self._weight = self._unbounded = 0
@@ -52,14 +52,14 @@ class Spending:
             return
         if not reply.error:
             self.last_reply_at = reply.at or self.last_reply_at
-        if reply.error and not (reply.output_tokens or reply.cost):
+        if unstated := (reply.error or reply.cause) and not (reply.output_tokens or reply.cost):
             self.estimated_tries += 1
         else:
             self.replies += 1
             self.unpriced += reply.cost is None
         self.input_tokens += reply.input_tokens or 0
         self.output_tokens += reply.output_tokens or 0
-        if reply.cost is None:
+        if unstated or reply.cost is None:
             self._bounded += reply.cost_at_most or 0
             self._unbounded += reply.cost_at_most is None
         else:

@@ -63,6 +63,12 @@ def test_tries_that_are_billed_and_fail_at_once_count(cli, virtual, ending):
     assert known + estimated == pytest.approx(len(virtual.bodies) * EACH)
 
 
+def test_failures_of_the_model_that_give_no_usage_do_not_end_a_budget(cli, server):
+    server.behave = lambda body: error(400, code="json_validate_failed") if len(server.bodies) <= 3 else None
+    assert cli("run", "--model", "m", *PRICE, "--limit", 8, "--budget", 1).code == 0
+    assert row(cli)["run_estimated_extra_cost"] == pytest.approx(3 * EACH)
+
+
 def test_an_item_that_keeps_breaking_while_others_are_answered_gets_six_tries(cli, virtual):
     def behave(body):
         breaks = prompt_of(body) == next(iter(virtual.asked))

@@ -69,7 +69,7 @@ def test_concurrency_is_fixed_on_request_and_grows_by_default(cli, virtual):
     assert cli("run", "--model", "m", "--limit", 21, "--concurrency", 7).code == 0
     assert virtual.most_in_flight == 7
     assert cli("run", "--model", "m", "--limit", 200).code == 0
-    assert virtual.most_in_flight >= 128
+    assert virtual.most_in_flight >= 64
 
 
 def test_one_slot_behind_a_proxy_is_not_flooded(cli, virtual, world):

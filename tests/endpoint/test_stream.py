@@ -94,6 +94,15 @@ def test_usage_that_never_comes_is_not_waited_for_long(cli, virtual, world):
     assert cli(*RUN, "--stream").code == 0 and row(cli)["right_explained"] == 8 and world.now < 30
 
 
+def test_an_error_ends_a_stream_that_is_left_open(cli, virtual, world):
+    async def left_open():
+        yield encoded([piece("{"), {"error": {"code": "json_validate_failed", "message": "Failed"}}])
+        await asyncio.Event().wait()
+
+    virtual.behave = lambda body: live_stream(left_open())
+    assert cli(*RUN, "--stream").code == 0 and row(cli)["unreadable"] == 8 and world.now < 1
+
+
 def test_keep_alive_comments_do_not_defeat_the_timeout(cli, virtual, world):
     async def pings():
         while True:

@@ -86,7 +86,7 @@ class Stream:
         if not self._take_pieces(lines):
             for line in lines.splitlines():
                 self._take_line(line.strip().removeprefix(b"\xef\xbb\xbf"))
-        self.done |= self.size > LONGEST_STREAM
+        self.done |= self.size > LONGEST_STREAM or "error" in self._body
 
     def body(self) -> Json:
         """Once the stream has ended. Raises the fault if it did not say that the reply was whole."""
