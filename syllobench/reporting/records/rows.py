@@ -25,7 +25,7 @@ def records(report: Report) -> list[Row]:
     found = []
     for run in report.runs.values():
         about = _about(run.card)
-        found += [about | row | about for row in _rows(run, report)]
+        found += [about | row for row in _rows(run, report)]
     if report.people and not report.items:
         found = with_people(found, report.people, report.cards)
     return found + published.ROWS if report.paper else found
@@ -47,13 +47,8 @@ def _rows(run: Group, report: Report) -> Iterable[Row]:
 def horizon_row(card: Scorecard, halt: Halt | None) -> Row:
     """Without accuracies, which say nothing where the sizes follow the answers."""
     run = Group(card)
-    state = {"items": card.size, "missing": card.missing, "complete": run.complete}
-    return (
-        _about(card)
-        | state
-        | _of_the_run(run)
-        | {"run": str(card.run.folder), "stopped": halt and halt.reason}
-    )
+    row = _about(card) | {"run": str(card.run.folder), "items": card.size, "missing": card.missing}
+    return row | {"complete": run.complete, "stopped": halt and halt.reason} | _of_the_run(run)
 
 
 def _about(card: Scorecard) -> Row:
@@ -113,10 +108,8 @@ def _of_the_run(run: Group) -> Row:
     horizon: Row = {}
     if run.manifest.grows_to:
         value, low, high = run.horizon or (None, None, None)
-        bound = "lower" if low else "upper"
-        horizon = spread("horizon", run.horizon) | {
-            "horizon_bound": bound if (low or high) and not value else None
-        }
+        bound = None if value or not (low or high) else "lower" if low else "upper"
+        horizon = spread("horizon", run.horizon) | {"horizon_bound": bound}
     return horizon | {
         **spread("run_consistency", run.consistency),
         "run_input_tokens": card.spending.input_tokens,
@@ -149,10 +142,10 @@ def _item_rows(card: Scorecard, *, full: bool) -> Iterator[Row]:
     """A dataset's tag gives way to a column of the same name."""
     manifest, keys = card.manifest, ["variation", "repeat", "sample", *usual_tags()]
     settings = asdict(manifest.sampling) | {"shots": manifest.spec.shots}
-    replies = scored_replies(card, card.verdicts) if full else {}
+    about, replies = _about(card), scored_replies(card, card.verdicts) if full else {}
     for verdict in card.verdicts:
         item = verdict.item
-        row = _judged(verdict) | {key: key_of(verdict, key) for key in keys}
+        row = about | _judged(verdict) | {key: key_of(verdict, key) for key in keys}
         row |= settings | card.effort.get(item.id, Effort())._asdict()
         if full:
             reply = replies[item.id][0] if verdict.answered else None
