@@ -43,7 +43,7 @@ class _Commands(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
-            self.commands = dict.fromkeys(COMMANDS)  # type: ignore[arg-type]  # For "Did you mean".
+            self.commands = dict.fromkeys(COMMANDS)  # type: ignore[assignment]  # For "Did you mean".
             return None
         module, one = import_module(f".{cmd_name}", __name__), typer.Typer(add_completion=False, **_PLAIN)
         if isinstance(job := getattr(module, cmd_name), typer.Typer):

@@ -21,7 +21,8 @@ UNCHANGED = ("plain", "again")
 
 class Scores(NamedTuple):
     items: int
-    counts: dict[Outcome, int]
+    counts: dict[str, int]
+    """Of each outcome."""
     simple: Estimate | None
     explained: Estimate | None
     gap: Estimate | None

@@ -17,8 +17,8 @@ from .profiles import PROFILE_COLUMNS, suite_blocks
 from .remarks import cautions, findings, many_unreadable, said_once
 from .tables import group_table
 
-_ACCURACIES = ("simple", "explained", "at_most", "gap")
-_SPENT = ("tokens", "cost")
+_ACCURACIES = ["simple", "explained", "at_most", "gap"]
+_SPENT = ["tokens", "cost"]
 
 
 def layout(report: Report) -> list[Block]:
