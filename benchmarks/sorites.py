@@ -1,4 +1,4 @@
-"""The figures of docs/sorites.md and of the chains' shortcut table. Times are CPU seconds.
+"""What sorites cost to make, verify and report, and what shortcuts get on sorites and chains. Times are CPU seconds.
 
 python benchmarks/sorites.py [sizes] [verifier] [reports] [classifier] [chains]
 """
