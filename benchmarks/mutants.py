@@ -45,7 +45,8 @@ SCOPE = {
     "scoring/judge.py": "",
 }
 TESTS = """tests/logic tests/tasks/test_conclusion.py tests/tasks/test_own_task.py tests/scoring/test_units.py
-tests/scoring/test_reading.py tests/scoring/test_judge.py"""
+tests/scoring/test_reading.py tests/scoring/test_judge.py
+tests/items/test_variations.py::test_a_conclusion_may_be_written_as_the_premises_are"""
 
 
 class Harness:
@@ -204,6 +205,7 @@ def main():
     add("--tests", nargs="+", default=TESTS.split(), help="what to give pytest")
     add("--sample", type=int, help="try only so many mutants, drawn at random")
     add("--seed", type=int, default=0)
+    add("--again", action="store_true", help="try only those that no test has caught yet")
     add(
         "--seconds",
         type=float,
@@ -218,6 +220,9 @@ def main():
     every = [mutant for file in options.files for mutant in in_scope(file)]
     drawn = Random(options.seed).sample(range(len(every)), min(options.sample or len(every), len(every)))
     mutants = [every[place] for place in sorted(drawn)]
+    if options.again and options.memory.exists():
+        caught = json.loads(options.memory.read_text())["killers"]
+        mutants = [mutant for mutant in mutants if mutant.key not in caught]
     os.chdir(ROOT)
     sys.path.insert(0, str(ROOT))
     for mutant in mutants:

@@ -59,11 +59,10 @@ class ConclusionAnswer(Answer):
                 return str(one)
         try:  # Beside the premises, so that "every cat" is read as being about their "cats".
             sentences = [*map(str, problem.statements), written]
-            *premises, stated = read_statements(sentences, names=True, question=lambda _: None)
+            stated = read_statements(sentences, names=True, question=lambda _: None)[-1]
         except UsageError:
             return None
-        same = terms_of(premises) == terms_of(problem.statements)
-        return possible.get(term_key(str(stated))) if same else None
+        return possible.get(term_key(str(stated)))
 
 
 def _believed(problem: Problem) -> Sequence[Statement]:

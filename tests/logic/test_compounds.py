@@ -141,6 +141,7 @@ def test_a_step_is_accepted_whenever_its_statement_leaves_no_other_way_and_only_
     ("statements", "trace"),
     [
         ("I a b; A a c,d; E b,c a; A d,b c", "a+1 b+1 d+? c+4 c-3 d-! c+2 c-3"),
+        ("I a b; A a c,d; E b,c a; A d,b c", "a+1 a+1 b+1 d+? c+4 c-3 d-! c+2 c-3"),
         ("I a b,c; E a b,c", "a+1 b-2 c+1 c-2"),
         ("I a b; E a c,-c", "a-2 a+1"),
         ("I a -a,b; E a b", "b+1 a-2 a+1"),

@@ -175,3 +175,18 @@ def test_the_640_published_rows_agree():
         assert right == set(row["answer"].lower().rstrip(".").split(" or "))
         assert {verdict.item.form for verdict in verdicts.values()} == {row["type"]}
     assert len(rows) == 640
+
+
+def test_a_conclusion_about_the_middle_term_is_not_read_as_one_about_its_plural():
+    premises = [["A", "dogs", "dog"], ["A", "dog", "pets"]]
+    row = {"task": "conclusion", "problem": json.dumps([premises, False])}
+    assert verify(row, reply("All dogs are pets.")).decision_correct
+    assert verify(row, reply("Every dog is a pet.")).outcome == "unreadable"
+
+
+def test_a_term_that_looks_like_a_complement_may_be_concluded_in_the_singular():
+    row = {
+        "task": "conclusion",
+        "statements": ["All clubs are charities", "All charities are non-profit groups"],
+    }
+    assert verify(row, reply("Every club is a non-profit group.")).decision_correct
