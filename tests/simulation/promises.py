@@ -413,12 +413,13 @@ def _asked_again(command, record):
 def _to_continue(job, command, record):
     """The runs whose replies the command has to make use of."""
     number = command.number
-    runs = [run for run in record.runs_of(job, command.home) if run.made_by < number and not run.void()]
+    earlier = [run for run in record.runs_of(job, command.home) if run.made_by < number]
+    runs = [run for run in earlier[-1:] if not run.void(before=number)]
     if job.command == "check":
-        return [run for run in runs[-1:] if any(one.end for one in run.open_batch(before=number))]
+        return [run for run in runs if any(one.end for one in run.open_batch(before=number))]
     # With no file and no --out, asking for what is all finished is asking for it again.
     finished = {job: job in one.finished for one in record.commands[:-1] for job in one.jobs}
-    return [] if not command.is_study and all(map(finished.get, command.jobs)) else runs[-1:]
+    return [] if not command.is_study and all(map(finished.get, command.jobs)) else runs
 
 
 def _is_misconfigured(command):

@@ -9,6 +9,8 @@ from tests.simulation.scenario import Model, Scenario, Study, scenario_of
 from tests.simulation.shrinking import shrink
 
 SEEDS = range(300)
+# Tried first, to save the search. `python benchmarks/promises.py --sabotage` finds them.
+LIKELY_TO_NOTICE = (0, 3, 34, 46, 62, 107)
 
 
 def test_the_promises_hold():
@@ -28,7 +30,7 @@ def test_the_promises_hold():
 
 @pytest.mark.parametrize("promise", SABOTAGE)
 def test_a_promise_that_is_broken_on_purpose_is_noticed(promise):
-    assert first_to_notice(promise, SEEDS)
+    assert first_to_notice(promise, [*LIKELY_TO_NOTICE, *SEEDS])
 
 
 def test_a_seed_replays_exactly():
