@@ -1,4 +1,4 @@
-"""Times each feature at its usual size and at ten times that. See docs/performance.md."""
+"""Times each feature at its usual size and at ten times that. See README.md."""
 
 import json
 import shutil
@@ -10,6 +10,7 @@ from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import pandas
 from timing import SYLLOBENCH, endpoint, timed
 
 import syllobench
@@ -86,10 +87,13 @@ def at_size(folder, repeats):
     yield "compare", command(folder, "compare mixed copy")
     yield "check builtin/copy", command(folder, f"check --model builtin/copy {options}")
     yield "check --stop-early", command(folder, f"check --model builtin/copy {options} --stop-early")
-    yield "check --dataset", command(folder, "check --model builtin/copy --dataset dataset.csv")
+    yield "check --dataset", command(folder, "check --model builtin/copy --dataset dataset.csv --out own")
     yield from studies(folder, repeats)
+    yield from diagnoses(folder, repeats)
     with endpoint(0) as server:
-        run = f"run --model m --base-url {server.url} {options} --out resumed"
+        asking = f"run --model m --base-url {server.url} {options}"
+        yield "run --api completions --shots 4", command(folder, f"{asking} --api completions --shots 4", 1)
+        run = f"{asking} --out resumed"
         command(folder, run, 1)
         log = folder / "resumed" / "replies.jsonl"
         log.write_text("".join(log.read_text().splitlines(keepends=True)[:-4]))
@@ -135,7 +139,37 @@ def studies(folder, repeats):
     yield "run --config, four runs", command(folder, f"run --config study.toml {seed}")
 
 
+def diagnoses(folder, repeats):
+    """Variations, faults, the item table, and files that are not text."""
+    varied = f"--surface symbols --vary order --vary wording --vary zh --seed {SEED} --repeats {repeats}"
+    yield "run --vary", command(folder, f"run --model builtin/copy {varied} --out varied", 1)
+    yield "compare --by variation", command(folder, "compare varied --by variation")
+    yield "report --by model,fault", command(folder, "report mixed --by model,fault")
+    yield "report --items --full, as CSV", command(folder, "report mixed --items --full --format csv")
+    yield "report --figure faults", command(folder, "report mixed --figure faults --output faults.pdf")
+    table = pandas.read_csv(folder / "dataset.csv")
+    table.to_parquet(folder / "dataset.parquet")
+    table.to_excel(folder / "dataset.xlsx", index=False)
+    for kind in ("parquet", "xlsx"):
+        yield f"items --dataset, as {kind}", command(folder, f"items --dataset dataset.{kind}")
+
+
+def suites(folder):
+    for suite in ("quick", "standard"):
+        copy = f"--model builtin/copy --suite {suite}"
+        yield f"run --suite {suite}", command(folder, f"run {copy} --out {suite}", 1)
+        yield f"report of {suite}", command(folder, f"report {suite}")
+        yield f"report of {suite}, as a page", command(folder, f"report {suite} --format html")
+        yield f"compare of {suite}", command(folder, f"compare {suite} {suite}")
+        yield f"check --suite {suite}", command(folder, f"check {copy} --out checks-{suite}")
+        yield (
+            f"Python: run {suite}",
+            call(syllobench.run, "builtin/copy", suite=suite, out=folder / f"py-{suite}"),
+        )
+
+
 def once(folder):
+    yield from suites(folder)
     yield "--help", command(folder, "--help", 9)
     statements = ["All cats are pets", "No pets are wild", "Some cats are wild"]
     yield "verify", median(timed([SYLLOBENCH, "verify", *statements], folder).seconds for _ in range(9))
@@ -159,7 +193,6 @@ def once(folder):
 
 def main():
     for name in (
-        "pandas",
         "syllobench.api.asking",
         "syllobench.api.stored",
         "syllobench.reporting.figures.charts",

@@ -1,4 +1,4 @@
-"""Times syllobench beside other harnesses, on the same prompts and server. See docs/performance.md."""
+"""Times syllobench beside other harnesses, on the same prompts and server. See README.md."""
 
 import argparse
 import json
