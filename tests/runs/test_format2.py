@@ -60,3 +60,12 @@ def test_a_named_baseline_of_another_model_and_more_items_outlives_keep(cli):
 
 def test_the_runs_of_checks_are_told_from_a_studys():
     assert Run(Path("checks/ours-cold-20270102-192006")).is_check and not Run(Path("study/m-plain")).is_check
+
+
+def test_a_real_model_s_run_scores_as_it_was_published(cli):
+    (run,) = (Path(__file__).parent / "format2-study").iterdir()
+    (row,) = cli("report", run, "--format", "json").json
+    assert (row["items"], row["simple_accuracy"], row["right_explained"]) == (64, 15 / 64, 1)
+    asked = cli("items", "--task", "conclusion", "--surface", "words", "--shots", 2).lines
+    stored = map(json.loads, (run / "items.jsonl").read_text().splitlines())
+    assert [item["messages"] for item in asked] == [item["messages"] for item in stored]
