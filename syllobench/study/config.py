@@ -48,8 +48,9 @@ def within(place: object) -> Iterator[None]:
 
 
 def read_config(path: Path) -> Config:
-    top = read_toml(path)
+    stored = read_toml(path)
     with within(path):
+        top = _in_lower_case(stored)
         tables = top.pop("models") if _has_table(top.get("models")) else []  # A plain list is the setting.
         named = top.pop("conditions", {})
         shaped = isinstance(tables, list) and isinstance(named, dict)
@@ -88,14 +89,22 @@ def models_in(given: Mapping[str, Any]) -> list[str]:
     return list(dict.fromkeys(Settings(given).get(Target).models))
 
 
+def _in_lower_case(table: Mapping[str, Any]) -> dict[str, Any]:
+    for key, count in Counter(map(str.lower, table)).items():
+        if count > 1:
+            raise UsageError(f"{key} is given twice, in two spellings.")
+    return {key.lower(): value for key, value in table.items()}
+
+
 def _has_table(value: object) -> bool:
     return any(isinstance(one, dict) for one in (value if isinstance(value, list) else [value]))
 
 
 def _models(tables: Sequence[dict[str, Any]], default: Sequence[str], folder: Path) -> list[Model]:
     models = []
-    for number, table in enumerate(tables, 1):
+    for number, written in enumerate(tables, 1):
         with within(f"model {number}"):
+            table = _in_lower_case(written)
             name = _name(table.pop("name")) if "name" in table else None
             if len(own := models_in(given := _own(table, folder)) or default) != 1:
                 raise UsageError('Each [[models]] table names one model, as in model = "NAME".')

@@ -159,3 +159,11 @@ def test_a_dataset_is_read_once_for_all_the_models(cli, monkeypatch, command):
     )
     cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "builtin/copy")
     assert opened.count("data.csv") == 1 and len(stored()) == 2
+
+
+def test_the_tables_of_a_file_are_found_in_any_letter_case(cli):
+    Path("s.toml").write_text(
+        'Limit = 2\n[[Models]]\nModel = "builtin/copy"\nName = "C"\n[CONDITIONS.Plain]\n'
+    )
+    (row, *_) = cli("run", "--config", "s.toml", "--format", "json").json
+    assert (row["name"], row["condition"]) == ("C", "Plain")
