@@ -92,6 +92,10 @@ class Profile(NamedTuple):
         return fmean(part.bounds[0] for part in self.parts), fmean(part.bounds[1] for part in self.parts)
 
     @property
+    def versions(self) -> list[str]:
+        return list(dict.fromkeys(version for card in self.cards for version in card.versions))
+
+    @property
     def output_tokens(self) -> int:
         return sum(card.spending.output_tokens for card in self.cards)
 
@@ -114,10 +118,10 @@ def profiles(cards: Sequence[Scorecard]) -> list[Profile]:
     for suite, entrants in sorted(suites.items()):
         board = [_profile(suite, runs) for runs in entrants.values()]
         board.sort(key=lambda profile: -profile.bounds[0])
-        whole = [profile for profile in board if profile.forms]
+        whole = [profile for profile in board if profile.forms and len(profile.versions) <= 1]
         ranks = ranks_by_form([profile.forms for profile in whole])
         found += [profile._replace(rank=rank) for profile, rank in zip(whole, ranks, strict=True)]
-        found += [profile for profile in board if not profile.forms]
+        found += [profile for profile in board if profile not in whole]
     return found
 
 

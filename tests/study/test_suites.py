@@ -86,3 +86,18 @@ def test_a_context_too_small_for_the_horizon_leaves_the_profile_complete(cli, se
     assert result.code == 0 and all(row["complete"] and row["suite_score"] for row in result.json)
     (row,) = [row for row in result.json if row["part"] == "horizon"]
     assert row["horizon_bound"] == "lower" and 11 <= row["horizon_low"] <= 20
+
+
+def test_a_score_is_shown_with_every_setting_that_can_move_it(cli, knowing):
+    asked = ("run", "--suite", "quick", "--system", "/no_think", "--temperature", 0, "--out", "both")
+    settings = "--system /no_think --temperature 0.0"
+    assert f"Further settings: {settings}" in cli(*asked, "--model", "m").out
+    assert f"Further settings of every model: {settings}" in cli(*asked, "--model", "m", "--model", "n").out
+
+
+def test_a_profile_whose_parts_two_versions_answered_is_not_ranked(cli, knowing):
+    cli("run", "--model", "m", "--suite", "quick", "--out", "mixed")
+    log = Path("mixed/m-sorites/replies.jsonl")
+    log.write_text(log.read_text().replace('"m-1"', '"m-2"'))
+    assert "mixes model versions" in cli("report", "mixed").out
+    assert {row["suite_rank"] for row in cli("report", "mixed", "--format", "json").json} == {None}

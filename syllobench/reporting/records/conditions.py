@@ -61,9 +61,14 @@ def condition_names(cards: Sequence[Scorecard], *, surfaces: bool = True) -> dic
 
 
 def _settings(card: Scorecard, surfaces: bool = True) -> list[str]:
+    settings = spelled(card.manifest.item_flags + as_flags(card.manifest.sampling))
+    return [one for one in settings if surfaces or not one.startswith("--surface ")]
+
+
+def spelled(words: Sequence[str]) -> list[str]:
+    """Each option with its value."""
     settings: list[str] = []
-    manifest = card.manifest
-    for word in manifest.item_flags + as_flags(manifest.sampling):
+    for word in words:
         if word.startswith("--"):
             settings.append(word)
         else:
@@ -71,7 +76,7 @@ def _settings(card: Scorecard, surfaces: bool = True) -> list[str]:
             settings[-1] += (
                 f" {word}" if len(word) <= 28 else f" {word[:18]}...{crc32(ascii(word).encode()) % 16**4:04x}"
             )
-    return [one for one in settings if surfaces or not one.startswith("--surface ")]
+    return settings
 
 
 def model_names(cards: Sequence[Scorecard]) -> dict[Scorecard, str]:

@@ -1,12 +1,15 @@
 """A suite's profile in one screen, or a leaderboard of several."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from textwrap import shorten
 
 from ...horizon.views import stated
+from ...options import as_flags
 from ...scoring.profile import Part, Profile
+from ..records.conditions import spelled
 from ..records.report import Report
-from .blocks import Block, Cell, Heading, Note, Table, show
+from .blocks import Block, Caution, Cell, Heading, Note, Table, show
 from .money import usage
 from .remarks import cautions, said_once
 from .tables import heading_of, price, rank_mark, whole
@@ -33,12 +36,20 @@ def _tokens(profile: Profile) -> str | None:
     return whole(profile.output_tokens / replies) if profile.output_tokens and replies else None
 
 
+def _further_settings(profile: Profile) -> str | None:
+    """All else that the user chose, beside the effort, the cap and the worked examples."""
+    manifest = profile.manifest
+    system = ["--system", manifest.spec.system] if manifest.spec.system else []
+    rest = as_flags(replace(manifest.sampling, reasoning_effort=None, max_tokens=None))
+    return " ".join(spelled(system + rest)) or None
+
+
 PROFILE_COLUMNS: dict[str, Callable[[Profile], Cell]] = {
     "score": _score,
     "at_most": _at_most,
     "effort": lambda profile: profile.manifest.sampling.reasoning_effort,
     "cap": lambda profile: profile.manifest.sampling.cap(),
-    "shots": lambda profile: profile.manifest.spec.shots,
+    "shots": lambda profile: profile.manifest.spec.shots or None,
     "tokens": _tokens,
     "cost": lambda profile: price(profile.cost),
 }
@@ -46,6 +57,11 @@ PROFILE_COLUMNS: dict[str, Callable[[Profile], Cell]] = {
 
 def suite_blocks(suite: str, profiles: Sequence[Profile], report: Report) -> Iterator[Block]:
     yield from _profile(profiles[0]) if len(profiles) == 1 else _leaderboard(suite, profiles, report.columns)
+    for profile in profiles:
+        if len(profile.versions) > 1:
+            yield Caution(
+                f"{name_of(profile)} mixes model versions and is not ranked: {', '.join(profile.versions)}."
+            )
     yield from said_once([report.runs[card] for profile in profiles for card in profile.cards], cautions)
 
 
@@ -53,6 +69,8 @@ def _profile(profile: Profile) -> Iterator[Block]:
     out_of = "" if _score(profile) == "no score" else " out of 100"
     yield Heading(f"{name_of(profile)} on {profile.suite}: {show(_score(profile))}{out_of}")
     yield Note(f"Asked with {_how_asked(profile)}.")
+    if further := _further_settings(profile):
+        yield Note(f"Further settings: {further}")
     if most := _at_most(profile):
         yield f"With the replies that the server cut off, the score could have been {show(most)}."
     rows = [
@@ -83,6 +101,10 @@ def _leaderboard(suite: str, profiles: Sequence[Profile], columns: Sequence[str]
     ]
     yield from (Heading(f"Leaderboard on {suite}"), Table(("model", *map(heading_of, kept)), rows))
     yield Note("Out of 100, with 95% intervals. = marks models that the data cannot separate.")
+    further = [(name_of(one), said) for one in profiles if (said := _further_settings(one))]
+    if len(further) == len(profiles) and len({said for _, said in further}) == 1:
+        further = [("every model", further[0][1])]
+    yield from (Note(f"Further settings of {name}: {said}") for name, said in further)
 
     parts = max(profiles, key=lambda profile: len(profile.cards)).parts
     rows = [
