@@ -21,7 +21,8 @@ _SCRIPTS = "dom page runs address search filters euler explanation item map expl
 
 @no_collection()
 def render(report: Report) -> str:
-    report = replace(report, cards=renamed(report.cards), items=False, full=False, width="one")
+    as_listed = [run.card for runs in (report.horizons, *report.boards) for run in runs]
+    report = replace(report, cards=renamed(as_listed), items=False, full=False, width="one")
     index, packed = page_data(report)
     style = "\n".join(asset(f"{name}.css") for name in _STYLES.split())
     script = "\n".join(asset(f"{name}.js") for name in _SCRIPTS.split())

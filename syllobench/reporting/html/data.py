@@ -34,8 +34,7 @@ def page_data(report: Report) -> tuple[Json, dict[str, str]]:
         for profile in chain(*report.suites.values())
         for card in [*(part.card for part in profile.parts if part.card), *profile.cards]
     }
-    others = [run.card for runs in (report.horizons, *report.boards) for run in runs]
-    for number, card in enumerate(dict.fromkeys([*entrants, *others])):
+    for number, card in enumerate(dict.fromkeys([*entrants, *report.cards])):
         manifest, verdicts = card.manifest, card.verdicts
         # Runs that planned the same prompts can still differ in how many they asked, or in a file's labels.
         asked = manifest.rules, *[(one.item.id, one.truth, *one.item.tags.items()) for one in verdicts]

@@ -95,14 +95,14 @@ def test_no_value_of_a_filter_is_clipped(imported, screens):
 
 
 def test_a_choice_that_a_run_lacks_is_removed_aloud_and_for_good(imported, screens):
-    imported("reports/a", lambda item: "?" if item["surface"] == "words" else None, "--limit", 8)
-    imported("reports/b", lambda _: '{"decision": "satisfiable"}', "--limit", 8)
+    imported("reports/a", lambda item: "?" if item["surface"] == "words" else None, "--limit", 8, model="a")
+    imported("reports/b", lambda _: '{"decision": "satisfiable"}', "--limit", 8, model="b")
     for page in screens("#run=a&fault=no_decision"):
         assert page.text_content("#count") == "2 of 8 items"
-        page.select_option("#run", "1")
+        page.select_option("#run", label="b")
         expect(page.locator("#absent")).to_contain_text("fault \u201cno_decision\u201d")
         assert "fault" not in page.evaluate("location.hash")
-        page.select_option("#run", "0")
+        page.select_option("#run", label="a")
         expect(page.locator("#absent")).to_be_hidden()
         assert page.text_content("#count") == "8 of 8 items"
 
