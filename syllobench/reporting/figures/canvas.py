@@ -131,7 +131,8 @@ def logarithmic(axes: Axes, which: str, values: Collection[float]) -> None:
     least, most = min(values) / 1.6, max(values) * 1.6
     axes.set(**{f"{which}scale": "log", f"{which}lim": (least, most)})
     axis = getattr(axes, f"{which}axis")
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if most / least < 100 else (1,)))
+    span = most / least
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 30 else (1, 3) if span < 100 else (1,)))
     axis.set_major_formatter("{x:,.10g}")
     axis.set_ticks([], minor=True)
 

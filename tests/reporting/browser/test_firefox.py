@@ -80,7 +80,7 @@ def test_an_item_opens_at_its_fault_and_the_address_keeps_it(cli, imported, tmp_
     cli("report", "--output", "report.html")
     at_fault = f'({ON_SCREEN})(document.querySelector("dialog[open] .faulty"))'
     listed = '!document.querySelector("dialog[open]") && run.value + fault.value + count.textContent'
-    chosen = f'({listed}) === "1unsound_step1 of 2 items"'
+    chosen = f'({listed}) === "1unsound_step2 of 2 items"'
 
     async def browse():
         async with firefox(tmp_path / "profile") as tab:

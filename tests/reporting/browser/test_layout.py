@@ -107,8 +107,11 @@ def test_sizes_are_plotted_as_in_the_exported_figure(cli, imported, screens):
     lengths = [word for size in (3, 4, 6, 40) for word in ("--length", size)]
     imported("reports/a", lambda _: "?", "--task", "chain", "--surface", "symbols", "--limit", 60, *lengths)
     for page in screens():
-        labels = {one.text_content(): one.bounding_box() for one in page.locator(".size text").all()}
-        three, six, forty = (labels[size]["x"] for size in ("3", "6", "40"))
+        texts = page.eval_on_selector_all(
+            ".size text", "all => all.map(one => [one.textContent, one.getBoundingClientRect().x])"
+        )
+        # The other axis has a 40 too, on the left.
+        three, six, forty = (max(x for text, x in texts if text == size) for size in ("3", "6", "40"))
         assert (six - three) / (forty - three) == pytest.approx(log(6 / 3) / log(40 / 3), abs=0.03)
         assert page.evaluate(ILLEGIBLE) == []
 
