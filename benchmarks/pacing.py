@@ -1,4 +1,4 @@
-"""The default concurrency beside the best fixed one, on a virtual clock. See docs/performance.md."""
+"""The default concurrency beside the best fixed one, on a virtual clock. See README.md."""
 
 import argparse
 from math import inf

@@ -13,6 +13,7 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STUDY = ROOT / "reports" / "study"
 BIN = Path(sys.executable).parent
 SMALL = {
     "euler train": "--examples 64 --held-out 100 --width 2 --epochs 1",
@@ -68,27 +69,41 @@ def test_the_scheduled_jobs(server):
     assert "Regression" in shell(cron, server, HOME=str(home.parent))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.M)
+    return {"", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "benchmarks" / "README.md"], ids=str)
 def test_links(page):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
 
 
-def test_the_readme_shows_the_study_as_it_scores_today(cli):
-    rows = cli("report", ROOT / "reports" / "study", "--by", "run", "--format", "json").json
-    readme = " ".join(PAGES[0].read_text(encoding="utf-8").split())
-    for row in (row for row in rows if row["task"] == "satisfiability"):
-        scores = [f"{100 * row[f'{name}_accuracy']:.1f}" for name in ("simple", "explained")]
-        size = row["model"].split("-")[1]
-        examples = {"no-examples": 0, "two-examples": 2}[row["condition"]]
-        assert f"| {size} | {examples} | {' | '.join(scores)} | {row['unreadable']} |" in readme
-    assert len(rows) == 7
+def words(text):
+    return " ".join(text.replace("> ", "").split())
 
 
-def test_the_study_file_asks_what_its_runs_were_asked(cli):
-    shutil.copytree(ROOT / "reports" / "study", "study")
-    for run in Path("study").glob("*/run.json"):
-        condition = json.loads(run.read_text())["condition"]
-        asked = cli("items", "--config", "study/study.toml", "--condition", condition).lines
-        stored = map(json.loads, run.with_name("items.jsonl").read_text().splitlines())
-        assert [item["messages"] for item in asked] == [item["messages"] for item in stored]
+def test_the_readme_opens_with_a_real_reply_and_its_verdict(cli):
+    rows = cli(
+        "report", STUDY / "profiles" / "SmolLM3-3B-forms", "--items", "--full", "--format", "json"
+    ).json
+    (row,) = [row for row in rows if row["id"].startswith("OAA-4.words")]
+    readme = words(PAGES[0].read_text(encoding="utf-8"))
+    assert row["outcome"] == "right_unexplained"
+    assert words(row["statements"]) in readme and row["reason"] in readme
+
+
+def test_the_readme_shows_the_profile_as_it_scores_today(cli):
+    printed = cli("report", *STUDY.glob("profiles/SmolLM3-3B-*")).out
+    assert words(blocks(PAGES[0], "text")[0]) == words(printed)
+
+
+@pytest.mark.parametrize("name", ["profiles", "thinking"])
+def test_each_study_file_asks_only_what_its_runs_hold(name, server):
+    shutil.copytree(STUDY, ".", dirs_exist_ok=True)
+    for path in (Path(f"{name}.toml"), *Path(name).glob("*/run.json")):
+        path.write_text(re.sub(r"http://127.0.0.1:\d+/v1", server.url, path.read_text()))
+    assert shell(f"syllobench run --config {name}.toml", server) and not server.bodies
