@@ -431,6 +431,9 @@ def _may_be_short_of_money(command, record):
     study, tries = command.user.study, spending(command, record)
     if command.step.command == "horizon" or not tries:  # Nothing here says what the next would cost.
         return study.budget < _AMPLE_BUDGET
+    others = tries - {one for run in command.runs.values() for one in run.tries}
+    if any(one.batched and one.received is None and not one.cap for one in others):
+        return True  # Another run has a batch open, which could cost anything.
     at_cap = [len(json.dumps(one.body)) * PRICE[0] + one.cap * PRICE[1] for one in tries if one.cap]
     dearest = max([*(one.bill for one in tries), *(one / 1e6 for one in at_cap)])
     # A check looks ahead to its verdict.
