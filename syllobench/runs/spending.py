@@ -10,7 +10,6 @@ class Spending:
         self.estimated_tries = 0
         """Tries that ended in a fault, the server's or the model's, and may have been billed without giving usage."""
         self.spent = self.dearest = self.slowest = 0.0
-        self.last_reply_at: int | None = None
         self._weight = self._unbounded = 0
         self._squares = self._bounded = 0.0
 
@@ -50,8 +49,6 @@ class Spending:
     def add(self, reply: Reply, weight: int = 1) -> None:
         if not may_be_billed(reply):
             return
-        if not reply.error:
-            self.last_reply_at = reply.at or self.last_reply_at
         if unstated := (reply.error or reply.cause) and not (reply.output_tokens or reply.cost):
             self.estimated_tries += 1
         else:

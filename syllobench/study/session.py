@@ -114,11 +114,13 @@ class Session:
         allowed = self._budget.allows(self.account, hold)
         if isinstance(allowed, Halt):
             self.stop(allowed)
-        elif allowed:
+        if allowed is not True:
+            return False
+        if self._budget.is_limited:
             self.account.add(key, hold, live=live is not None)
-            if live:
-                self._in_flight.begin(live, hold.at_most)
-        return allowed is True
+        if live:
+            self._in_flight.begin(live, hold.at_most)
+        return True
 
     def release(self, key: str) -> None:
         self._in_flight.end(key)

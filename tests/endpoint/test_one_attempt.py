@@ -114,9 +114,9 @@ def test_a_stream_that_is_still_thinking_is_not_interrupted(cli, slow):
 
 def test_after_a_silent_timeout_the_run_streams_and_says_what_it_asked_again(cli, slow):
     result = cli("run", "--model", "m", "--limit", 8)
-    again = len(slow.bodies) - 8
     assert result.code == 0 and max(slow.asked.values()) == 2 and slow.bodies[-1]["stream"]
-    assert row(cli)["asked_again"] == again and "asked again" in result.said
+    assert row(cli)["asked_again"] == len(slow.bodies) - 8 == 2
+    assert "2 of the scored replies came after a try" in result.said
 
 
 def test_a_try_that_the_server_never_began_is_not_counted_as_asked_again(cli, virtual):

@@ -161,19 +161,16 @@ def test_usage():
         card.spending.replies,
         card.spending.cost,
         card.spending.dearest,
-        card.spending.last_reply_at,
     ) == (
         0,
         0,
         0,
-        None,
     )
     card.add(right(a, input_tokens=5, output_tokens=2, cost=0.5, at=100, model="v"))
     card.add(Reply(id=b.id, error="Busy.", at=200))
-    assert (card.spending.replies, card.spending.cost, card.spending.last_reply_at, card.versions) == (
+    assert (card.spending.replies, card.spending.cost, card.versions) == (
         1,
         0.5,
-        100,
         {"v": 1},
     )
     card.add(Reply(id=b.id, error="Overran.", output_tokens=9, cost=0.25))
@@ -182,8 +179,7 @@ def test_usage():
         card.spending.replies,
         card.spending.input_tokens,
         card.spending.output_tokens,
-        card.spending.last_reply_at,
-    ) == (3, 5, 11, 100)
+    ) == (3, 5, 11)
     assert (
         card.spending.spent,
         card.spending.dearest,
