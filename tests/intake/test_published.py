@@ -3,22 +3,19 @@
 import csv
 import json
 import re
-from pathlib import Path
-
-import pytest
 
 from syllobench.intake.dataset import read_dataset
+from tests.published import PUBLISHED, needs_published
 from tests.z3_oracle import satisfiable
 
-OUTSIDE = Path(__file__).parents[3] / "shared" / "outside"
-pytestmark = pytest.mark.skipif(not OUTSIDE.is_dir(), reason="the published datasets are not here")
+pytestmark = needs_published
 
 # Model-labelled, by reading each disagreement; docs/own-data.md gives the reasons.
 MISLABELLED = {"608", "609", "617", "618", "625", "660", "693", "768", "770"}
 
 
 def test_every_neubaroco_row_agrees_is_mislabelled_or_is_refused_by_name(caplog):
-    path = OUTSIDE / "NeuBAROCO_NLI.tsv"
+    path = PUBLISHED / "NeuBAROCO_NLI.tsv"
     columns = ["premises=premises_en", "conclusion=hypothesis_en", "label=gold"]
     rows = {
         row.id: row.content.statements for row in read_dataset(path, columns, empty_terms=False, skip=True)
@@ -40,7 +37,7 @@ def test_every_neubaroco_row_agrees_is_mislabelled_or_is_refused_by_name(caplog)
 
 def test_every_believable_syllogism_agrees(tmp_path, caplog):
     arguments = []
-    for line in (OUTSIDE / "syllogisms_believable.jsonl").read_text("utf-8").splitlines():
+    for line in (PUBLISHED / "syllogisms_believable.jsonl").read_text("utf-8").splitlines():
         row = json.loads(line)
         premises = re.findall(r"Premise \d: .*", row["text"])
         valid = row["answer"].lower().rstrip(".").split(" or ")

@@ -1,7 +1,6 @@
 import json
 import re
 from itertools import permutations
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -9,8 +8,7 @@ import pytest
 from syllobench.logic import FORMS, Statement, Step, check_individuals, check_trace, solve, term_key, terms_of
 from tests import z3_oracle
 from tests.logic.sets import random_statements, true_of
-
-PUBLISHED = Path(__file__).parents[3] / "shared" / "outside" / "syllogisms_believable.jsonl"
+from tests.published import PUBLISHED, needs_published
 
 
 def valid(statements, **options):
@@ -93,7 +91,7 @@ def test_a_trace_starts_at_its_origin_and_has_no_needless_step():
     )
 
 
-@pytest.mark.skipif(not PUBLISHED.exists(), reason="the published syllogisms are not beside the checkout")
+@needs_published
 def test_solver_agrees_with_published_labels():
     def read(sentence):
         word, a, negated, b = re.fullmatch(
@@ -103,7 +101,7 @@ def test_solver_agrees_with_published_labels():
 
     arguments, forms = 0, set()
     shapes = {form.statements(): name for name, form in FORMS.items()}
-    for row in map(json.loads, PUBLISHED.read_text().splitlines()):
+    for row in map(json.loads, (PUBLISHED / "syllogisms_believable.jsonl").read_text().splitlines()):
         premises = [read(line) for line in re.findall(r"Premise \d: (.*)", row["text"])]
         answers = {read(one) for one in row["answer"].split(" or ") if "follows" not in one}
         for conclusion in map(read, re.findall(r"^(?:All|No|Some) .*", row["text"], re.M)):

@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import pearsonr
 
 from syllobench import make_items
+from tests.published import PUBLISHED, needs_published
 
-RAGNI = Path(__file__).parents[3] / "shared" / "outside" / "Ragni2016.csv"
 ITEMS = make_items(task="conclusion", surface="words")
 WORDS = {"A": "All", "E": "No", "I": "Some", "O": "Some not"}
 HEADER = "id,sequence,task,choices,response,response_type\n"
@@ -86,9 +86,9 @@ def test_a_bad_row_is_named(cli, row, said):
     assert result.code == 2 and "line 3" in result.err and said in result.err
 
 
-@pytest.mark.skipif(not RAGNI.exists(), reason="the published answers are absent")
+@needs_published
 def test_the_published_answers(cli):
-    (row,) = json.loads(cli("report", "--humans", RAGNI, "--format", "json").out)
+    (row,) = json.loads(cli("report", "--humans", PUBLISHED / "Ragni2016.csv", "--format", "json").out)
     shares = [row[f"{part}simple_accuracy"] for part in ("", "conclusion_", "nothing_follows_")]
     assert (row["people"], [round(100 * share, 1) for share in shares]) == (139, [41.4, 47.9, 36.7])
 

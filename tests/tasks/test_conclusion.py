@@ -9,9 +9,9 @@ import pytest
 
 from syllobench import make_items, verify
 from syllobench.logic import RELATIONS, relation_between
+from tests.published import PUBLISHED, needs_published
 from tests.server import prompt_of, solved
 
-OUTSIDE = Path(__file__).parents[3] / "shared" / "outside"
 ITEMS = make_items(task="conclusion", surface="symbols")
 BY_PAIR = {item.form: item for item in ITEMS}
 NOTHING = "nothing follows"
@@ -164,9 +164,9 @@ def test_verify_says_what_follows(cli):
     assert cli("verify", "--task", "conclusion", "Some cats are pets", "No dogs are wolves").code == 2
 
 
-@pytest.mark.skipif(not OUTSIDE.exists(), reason="the published datasets are absent")
+@needs_published
 def test_the_640_published_rows_agree():
-    rows = [json.loads(line) for line in (OUTSIDE / "syllogisms_believable.jsonl").read_text().splitlines()]
+    rows = [json.loads(line) for line in (PUBLISHED / "syllogisms_believable.jsonl").read_text().splitlines()]
     for row in rows:
         premises, options = re.findall(r"Premise \d: (.*)", row["text"]), row["text"].split("Options:\n")[1]
         item = {"task": "conclusion", "statements": premises}
