@@ -19,7 +19,6 @@ from ..runs.manifest import titled
 from ..runs.store import KEPT, Run, find_runs
 from ..scoring.comparison import require_pairing
 from ..scoring.scorecard import Scorecard
-from ..study.design import Arm
 from ..study.placement import claim, numbered, slug
 from ..study.plan import Plan
 from ..study.settings import CheckOptions
@@ -48,9 +47,9 @@ _POINTER = TypeAdapter(Pointer)
 class Job:
     """One model under one condition, with a plan for each part of its suite. It has one baseline."""
 
-    def __init__(self, arm: Arm, plans: Sequence[Plan], home: Path) -> None:
-        self.arm, self.plans, self.home = arm, plans, home
-        self.options = arm.settings.get(CheckOptions)
+    def __init__(self, plans: Sequence[Plan], home: Path) -> None:
+        self.plans, self.home = plans, home
+        self.options = plans[0].arm.settings.get(CheckOptions)
         self.manifest = ours = plans[0].manifest
         self.title = titled(ours.label, ours.condition)
         self.asks = _digest(ours.model, *(plan.manifest.digest for plan in plans))

@@ -118,7 +118,7 @@ class _Command:
         if "explained" in options.floors and not job.manifest.rules.explained:
             raise UsageError("--min-explained needs explanations, and these settings ask for none.")
         # The subject is made only now, so that a key which is not set costs no other model its night.
-        subject, old = subject_for(job.arm), job.baseline()
+        subject, old = subject_for(job.plans[0].arm), job.baseline()
         plans = [plan._replace(subject=subject) for plan in job.plans]
         least = items = sum(len(plan.items) for plan in plans)
         if options.stop_early and old and not options.accept:
@@ -171,11 +171,10 @@ def _jobs(study: Study, home: Path) -> list[Job]:
         for plan in draft_plans(study, ENOUGH_ITEMS)
     ]
     jobs = []
-    together = zip(study.arms, plans, strict=True)
-    for _, parts in groupby(together, key=lambda one: (one[0].model, one[0].name, one[0].condition)):
-        arms, own = zip(*parts, strict=True)
-        with study.about(arms[0]):
-            jobs.append(Job(arms[0], own, home))
+    for _, group in groupby(plans, key=lambda plan: (plan.arm.model, plan.arm.name, plan.arm.condition)):
+        parts = list(group)
+        with study.about(parts[0].arm):
+            jobs.append(Job(parts, home))
     return jobs
 
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Self
 
 from filelock import FileLock, Timeout
 
@@ -97,21 +96,10 @@ class Writer:
     def end_early(self, reason: str) -> None:
         write_atomically(self.run.folder / ENDED, [reason, "\n"])
 
-    def discard(self) -> None:
-        """Removes a run that got nothing, so that a mistyped option leaves no folder to trip over."""
-        self.close()
-        remove_run(self.run.folder)
-
     def close(self) -> None:
         with suppress(OSError, ValueError):
             os.fsync(self._log.fileno())
         self._held.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def move_run(folder: Path, target: Path) -> None:

@@ -14,7 +14,7 @@ from ..items.spec import ItemSpec
 from ..options import flag_of, require_choice, settings_of
 from ..runs.manifest import titled
 from ..runs.store import Run
-from ..subjects.choose import is_remote
+from ..subjects.builtin import is_remote
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.sampling import Sampling
 from ..suites import HORIZON, suite_named

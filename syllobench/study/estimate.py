@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 
 from ..draw import Draw
 from ..items.item import Message
-from ..subjects.builtin import builtin
-from ..subjects.choose import is_remote
+from ..subjects.builtin import builtin, is_remote
 from ..subjects.endpoint.cost import Prices, estimate_tokens
 from ..subjects.endpoint.wire import Wire
 from ..subjects.endpoint_options import EndpointOptions

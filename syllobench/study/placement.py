@@ -8,7 +8,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -20,7 +20,7 @@ from ..runs.manifest import Manifest
 from ..runs.store import KEPT, MANIFEST, REPORTS, Run, readable_runs
 from ..runs.writer import Writer, move_run
 from ..scoring.scorecard import Scorecard
-from ..subjects.choose import is_remote
+from ..subjects.builtin import is_remote
 from ..subjects.endpoint.ledger import has_open_batch
 from .plan import Plan
 
@@ -164,7 +164,7 @@ def _claim_among(plans: Sequence[Plan], out: Path | None) -> list[Run | None]:
 
 
 def _open(stack: ExitStack, folder: Path, plan: Plan) -> Opened:
-    writer = stack.enter_context(Writer(folder, plan.manifest, plan.items))
+    writer = stack.enter_context(closing(Writer(folder, plan.manifest, plan.items)))
     same = writer.run.manifest.digest == plan.manifest.digest
     try:
         return Opened(writer, Scorecard(writer.run, plan.items if same else None))

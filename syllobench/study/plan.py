@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import ceil
+from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import UsageError
@@ -14,7 +15,7 @@ from ..items.spec import ItemSpec
 from ..options import as_flags
 from ..runs.manifest import Manifest
 from ..scoring.scorecard import Scorecard
-from ..subjects.choose import choose_subject, is_remote
+from ..subjects.builtin import builtin, euler_net, is_remote
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.function import Function, FunctionSubject
 from ..subjects.protocol import Subject
@@ -25,6 +26,7 @@ from .session import Schedule, everything
 
 
 class Plan(NamedTuple):
+    arm: Arm
     manifest: Manifest
     items: Sequence[Item]
     subject: Subject | None = None
@@ -46,7 +48,14 @@ def make_plans(study: Study) -> list[Plan]:
 
 
 def subject_for(arm: Arm) -> Subject:
-    return choose_subject(arm.model, arm.settings.get(Sampling), arm.settings.get(EndpointOptions))
+    sampling, access = arm.settings.get(Sampling), arm.settings.get(EndpointOptions)
+    if is_remote(arm.model):
+        from ..subjects.endpoint.subject import EndpointSubject  # The SDK is slow to load.
+
+        return EndpointSubject(arm.model, sampling, access)
+    if arm.model.startswith("euler/"):
+        return euler_net(Path(arm.model.removeprefix("euler/")))
+    return builtin(arm.model)
 
 
 def plans_for_function(function: Function, study: Study) -> list[Plan]:
@@ -82,7 +91,7 @@ def draft_plans(study: Study, enough: int = 0, *, offline: bool = False) -> list
             spec, items = (spec, waves.first()) if waves else items_of(arm, spec)
             url = access.public_url() if is_remote(arm.model) and not offline else None
             manifest = Manifest.describe(arm.model, url, spec, arm.settings.get(Sampling), items)
-        plan = Plan(manifest.labelled_as(arm), items, tabled=study.tabled)
+        plan = Plan(arm, manifest.labelled_as(arm), items, tabled=study.tabled)
         if waves:  # A family's items go together, since half a family counts for nothing if the budget ends.
             plan = plan._replace(schedule=lambda _, due: due, grow=partial(_next_wave, waves))
         plans.append(plan)
@@ -90,7 +99,7 @@ def draft_plans(study: Study, enough: int = 0, *, offline: bool = False) -> list
 
 
 def _arms(study: Study) -> Sequence[Arm]:
-    if not any(arm.model for arm in study.arms):
+    if not all(arm.model.strip() for arm in study.arms):
         raise UsageError("Give --model NAME. To try syllobench with no server, use --model builtin/copy.")
     return study.arms
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from ..errors import UsageError
 from ..files import allow_many_open_files
 from ..runs.budget import Budget
+from ..runs.writer import remove_run
 from ..scoring.scorecard import Scorecard
 from ..subjects.blame import FILTERED, THROTTLED, UNREACHABLE
 from ..subjects.endpoint.ledger import has_open_batch
@@ -94,9 +95,9 @@ async def run_plans(
         # Open batches are collected first, since the budget holds money back for them.
         waiting = {index for index, session in enumerate(sessions) if has_open_batch(session.folder)}
         endings = await by_endpoint(plans, sit, first=waiting)
-        for run, (card, halt, _) in zip(runs, endings, strict=True):
-            if halt and halt.misconfigured and _got_nothing(card) and not run.holds_place:
-                run.writer.discard()
+    for run, (card, halt, _) in zip(runs, endings, strict=True):
+        if halt and halt.misconfigured and _got_nothing(card) and not run.holds_place:
+            remove_run(card.run.folder)  # So that a mistyped option leaves no folder to trip over.
     return endings
 
 

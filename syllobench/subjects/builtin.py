@@ -31,6 +31,10 @@ class Builtin(NamedTuple):
             await asyncio.sleep(0)
 
 
+def is_remote(model: str) -> bool:
+    return not model.startswith(("builtin/", "euler/"))
+
+
 def builtin_names() -> list[str]:
     return [
         *dict.fromkeys(f"builtin/{name}" for task in TASKS.values() for name in task.strategies()),

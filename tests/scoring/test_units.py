@@ -1,6 +1,7 @@
 """The scoring's edges, which a whole run would seldom reach."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -32,9 +33,8 @@ def verdicts(*outcomes, items=ITEMS):
 
 def card_of(items, replies, feedback=0):
     folder = Path(f"run-{len(list(Path().iterdir()))}")
-    with Writer(
-        folder, Manifest.describe("m", None, ItemSpec(), Sampling(feedback=feedback), items), items
-    ) as writer:
+    manifest = Manifest.describe("m", None, ItemSpec(), Sampling(feedback=feedback), items)
+    with closing(Writer(folder, manifest, items)) as writer:
         for reply in replies:
             writer.append(reply)
     return Scorecard.load(folder)
