@@ -1,7 +1,6 @@
 """What the Python API gives for a run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
@@ -16,82 +15,45 @@ from ..scoring.scorecard import Scorecard
 Where = str | PathLike[str]
 
 
-@dataclass(frozen=True)
 class Result:
     """A run that has just been made, or the runs of a suite. It can be given wherever a run's folder can."""
 
-    _cards: Sequence[Scorecard]
-    stopped: str | None = None
-    """Why it is incomplete, if it is."""
-
-    @property
-    def folders(self) -> list[Path]:
+    def __init__(self, cards: Sequence[Scorecard], stopped: str | None = None) -> None:
+        self._cards = cards
+        self.stopped = stopped
+        """Why it is incomplete, if it is."""
+        self.folders = [card.run.folder for card in cards]
         """A suite has one for each part."""
-        return [card.run.folder for card in self._cards]
+        self.name = cards[0].manifest.label
+        """What reports call the model."""
+        self.condition = cards[0].manifest.condition
+        self.suite = cards[0].manifest.suite
+        self.suite_score = next((one.score.value for one in profiles(cards) if one.score), None)
+        """From 0 to 1, once every part is complete."""
+        self.items = sum(card.size for card in cards)
+        self.simple_accuracy = _accuracy(cards, "simple")
+        self.explained_accuracy = _accuracy(cards, "explained")
+        # Of a horizon run. With only one of its two ends, that end is a bound.
+        self.horizon, self.horizon_low, self.horizon_high = Group(cards[-1]).horizon or (None, None, None)
 
     @property
     def folder(self) -> Path:
-        if len(self._cards) > 1:
+        if len(self.folders) > 1:
             raise UsageError(f"{self.suite} has a run for each of its parts. See the result's `folders`.")
         return self.folders[0]
-
-    @property
-    def name(self) -> str:
-        """What reports call the model."""
-        return self._cards[0].manifest.label
-
-    @property
-    def condition(self) -> str | None:
-        return self._cards[0].manifest.condition
-
-    @property
-    def suite(self) -> str | None:
-        return self._cards[0].manifest.suite
-
-    @property
-    def suite_score(self) -> float | None:
-        """From 0 to 1, once every part is complete."""
-        return next((one.score.value for one in profiles(self._cards) if one.score), None)
-
-    @property
-    def simple_accuracy(self) -> float | None:
-        return self._accuracy("simple")
-
-    @property
-    def explained_accuracy(self) -> float | None:
-        return self._accuracy("explained")
-
-    @property
-    def items(self) -> int:
-        return sum(card.size for card in self._cards)
-
-    @property
-    def horizon(self) -> float | None:
-        """Of a horizon run. With only one of its two ends, that end is a bound."""
-        return self._horizon()[0]
-
-    @property
-    def horizon_low(self) -> float | None:
-        return self._horizon()[1]
-
-    @property
-    def horizon_high(self) -> float | None:
-        return self._horizon()[2]
-
-    def _accuracy(self, name: str) -> float | None:
-        """Of a suite, the mean over its parts but the horizon."""
-        parts = [card for card in self._cards if not card.manifest.grows_to] or self._cards
-        known = [card.accuracies[name] for card in parts if name in card.accuracies and not card.void]
-        return fmean(known) if len(known) == len(parts) else None
-
-    def _horizon(self) -> Sequence[float | None]:
-        return Group(self._cards[-1]).horizon or (None, None, None)
 
     def __fspath__(self) -> str:
         return str(self.folder)
 
     def __repr__(self) -> str:
         return FORMATS["table"](Report(self._cards, brief=True)) + (self.stopped or "")
+
+
+def _accuracy(cards: Sequence[Scorecard], name: str) -> float | None:
+    """Of a suite, the mean over its parts but the horizon."""
+    parts = [card for card in cards if not card.manifest.grows_to] or cards
+    known = [card.accuracies[name] for card in parts if name in card.accuracies and not card.void]
+    return fmean(known) if len(known) == len(parts) else None
 
 
 def folders_of(runs: Sequence[Where]) -> list[Path]:
