@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..intake.beliefs import belief_helps
 from ..items.surfaces import OWN
 from ..tasks import Baseline, Measure
-from .judge import OUTCOMES, Outcome, Verdict
+from .judge import Outcome, Verdict
 from .pairing import askings
 from .scorecard import Scorecard
 from .statistics import Cluster, Estimate, average, clustered, contrast, difference, proportion
@@ -20,44 +20,35 @@ UNCHANGED = ("plain", "again")
 
 
 class Scores(NamedTuple):
-    items: int
-    counts: dict[str, int]
-    """Of each outcome."""
     simple: Estimate | None
-    explained: Estimate | None
-    gap: Estimate | None
-    """Right decisions with wrong explanations: simple minus explained."""
-    hard: Estimate | None
     balanced: Estimate | None
+    explained: Estimate | None = None
+    gap: Estimate | None = None
+    """Right decisions with wrong explanations: simple minus explained."""
+    hard: Estimate | None = None
 
 
 def score(verdicts: Sequence[Verdict]) -> Scores:
-    counts = Counter([verdict.outcome for verdict in verdicts])
-    # A form's items are mostly judged alike, so each share is taken over this much shorter tally.
-    tally = Counter(
-        [(one.item.problem.cluster, one.outcome, one.truth.group, one.truth.hard) for one in verdicts]
-    )
-
-    def share_of(*wanted: Outcome, half: str | None = None, only_hard: bool = False) -> Estimate | None:
-        forms: dict[str, list[int]] = defaultdict(lambda: [0, 0])
-        for (form, outcome, group, hard), count in tally.items():
-            if outcome != "missing" and half in (None, group) and (hard or not only_hard):
-                sums = forms[form]
-                sums[0] += count if outcome in wanted else 0
-                sums[1] += count
-        return proportion(list(map(Cluster._make, forms.values())))
-
-    halves = {group for _, outcome, group, _ in tally if outcome != "missing"}
-    asked = verdicts[0].item.rules.explained
+    """Of the items that have a reply."""
+    answered = [verdict for verdict in verdicts if verdict.answered]
+    simple = _share_of(answered, *_RIGHT)
+    halves = defaultdict(list)
+    for verdict in answered:
+        halves[verdict.truth.group].append(verdict)
+    balanced = average(*(_share_of(half, *_RIGHT) for half in halves.values())) if len(halves) == 2 else None
+    if not verdicts[0].item.rules.explained:
+        return Scores(simple, balanced)
     return Scores(
-        items=len(verdicts),
-        counts={outcome: counts[outcome] for outcome in OUTCOMES},
-        simple=share_of(*_RIGHT),
-        explained=share_of("right_explained") if asked else None,
-        gap=share_of("right_unexplained") if asked else None,
-        hard=share_of("right_explained", only_hard=True) if asked else None,
-        balanced=average(*(share_of(*_RIGHT, half=half) for half in halves)) if len(halves) == 2 else None,
+        simple,
+        balanced,
+        explained=_share_of(answered, "right_explained"),
+        gap=_share_of(answered, "right_unexplained"),
+        hard=_share_of([verdict for verdict in answered if verdict.truth.hard], "right_explained"),
     )
+
+
+def _share_of(verdicts: Sequence[Verdict], *wanted: Outcome) -> Estimate | None:
+    return share([(verdict.item.problem.cluster, verdict.outcome in wanted) for verdict in verdicts])
 
 
 def share(observations: Iterable[tuple[str, bool]]) -> Estimate | None:

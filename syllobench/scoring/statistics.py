@@ -37,14 +37,11 @@ class Cluster(NamedTuple):
 
 def clustered(observations: Iterable[tuple[str, int]]) -> list[Cluster]:
     """Adds up (form, value) pairs by form."""
-    sums: dict[str, list[int]] = {}
+    sums: dict[str, list[int]] = defaultdict(lambda: [0, 0])
     for form, value in observations:
-        if form in sums:
-            entry = sums[form]
-            entry[0] += value
-            entry[1] += 1
-        else:
-            sums[form] = [int(value), 1]
+        entry = sums[form]
+        entry[0] += value
+        entry[1] += 1
     return list(map(Cluster._make, sums.values()))
 
 

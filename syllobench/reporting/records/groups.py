@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import cached_property
@@ -83,15 +84,19 @@ class Group:
         return [unanswered(verdict.item) for verdict in self.verdicts] if self.card.void else self.verdicts
 
     @cached_property
+    def counts(self) -> Counter[str]:
+        """Of each outcome."""
+        return Counter([verdict.outcome for verdict in self.verdicts])
+
+    @cached_property
     def scores(self) -> measures.Scores:
-        scores = measures.score(self._scored)
-        return scores._replace(counts=measures.score(self.verdicts).counts) if self.card.void else scores
+        return measures.score(self._scored)
 
     def bounds(self, accuracy: str) -> tuple[float, float] | None:
         """`simple` or `explained`, if all that is missing or that the server cut were wrong, and were right."""
         if self.card.void or (accuracy == "explained" and not self.manifest.rules.explained):
             return None
-        counts, items = self.scores.counts, len(self.verdicts)
+        counts, items = self.counts, len(self.verdicts)
         right = counts["right_explained"] + (counts["right_unexplained"] if accuracy == "simple" else 0)
         return right / items, (right + counts["missing"] + self.usage.cut_by_server) / items
 
@@ -106,7 +111,7 @@ class Group:
 
     @cached_property
     def complete(self) -> bool:
-        lacking = self.scores.counts["missing"] or self.feedback_missing
+        lacking = self.counts["missing"] or self.feedback_missing
         return not (lacking or self.card.void or self.card.agenda.grows())
 
     @cached_property
@@ -179,7 +184,7 @@ class Group:
         efforts = [self.card.effort[verdict.item.id] for verdict in self.verdicts if verdict.answered]
         costs = [effort.cost for effort in efforts if effort.cost is not None]
         cost = sum(costs) if costs and len(costs) == len(efforts) else None
-        explained = 0 if self.card.void else self.scores.counts["right_explained"]
+        explained = 0 if self.card.void else self.counts["right_explained"]
         return Usage(
             mean_output_tokens=mean([effort.output_tokens for effort in efforts]),
             mean_reasoning_tokens=mean([effort.reasoning_tokens for effort in efforts]),

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
-from ...scoring.judge import Verdict
+from ...scoring.judge import OUTCOMES, Verdict
 from ...scoring.measures import decision_counts
 from ...scoring.scorecard import Effort, Scorecard
 from ...scoring.statistics import spread
@@ -86,7 +86,8 @@ def _faults(group: Group) -> Row:
 
 def _scores(group: Group) -> Row:
     scores, held = group.scores, group.held
-    row: Row = {"items": scores.items, **scores.counts, "cut_off": group.cut_off, "complete": group.complete}
+    row: Row = {"items": len(group.verdicts)} | {outcome: group.counts[outcome] for outcome in OUTCOMES}
+    row |= {"cut_off": group.cut_off, "complete": group.complete}
     row |= spread("simple_accuracy", scores.simple) | spread("explained_accuracy", scores.explained)
     row |= spread("hard_accuracy", scores.hard) | spread("unexplained_rate", scores.gap)
     for result in group.results:

@@ -62,7 +62,7 @@ def _doubts(run: Group) -> Iterator[str | None]:
 
 
 def many_unreadable(run: Group) -> bool:
-    return run.scores.counts["unreadable"] > _MANY_UNREADABLE * run.card.answered
+    return run.counts["unreadable"] > _MANY_UNREADABLE * run.card.answered
 
 
 def _what_is_lacking(run: Group) -> Iterator[str]:

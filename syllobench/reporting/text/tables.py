@@ -37,7 +37,7 @@ def price(amount: float | None) -> str | None:
 def _accuracy(group: Group, name: str) -> Cell:
     """Missing replies may move a score beyond its interval. It is then shown as the range that they allow."""
     estimate: Estimate | None = getattr(group.scores, name)
-    bounds = group.bounds(name) if group.scores.counts["missing"] else None
+    bounds = group.bounds(name) if group.counts["missing"] else None
     if estimate and bounds and not estimate.low <= bounds[0] <= bounds[1] <= estimate.high:
         return " to ".join(map(show, bounds))
     return estimate
@@ -51,7 +51,7 @@ def _at_most(group: Group) -> float | None:
 
 
 def _count(*outcomes: str) -> Callable[[Group], Cell]:
-    return lambda group: sum(count for name, count in group.scores.counts.items() if name in outcomes)
+    return lambda group: sum(group.counts[outcome] for outcome in outcomes)
 
 
 COLUMNS: dict[str, Callable[[Group], Cell]] = {
