@@ -12,7 +12,7 @@ from ...intake.beliefs import belief_tag
 from ...items.surfaces import OWN
 from ...scoring.profile import Part
 from ...scoring.statistics import Estimate
-from ..records.conditions import condition_names, model_names
+from ..records.conditions import between, condition_names, model_names
 from ..records.keys import OF_A_FAULT, OF_A_RUN, TALLIES
 from ..records.report import Report
 from ..text.tables import rank_mark
@@ -124,7 +124,8 @@ def profile(sheet: Sheet, report: Report) -> None:
 
 def variation(sheet: Sheet, report: Report) -> None:
     """The intervals are widened for the number of comparisons, so one that leaves out zero is a finding."""
-    if not (found := report.between_variations):
+    found = between([card for card in report.cards if card.manifest.spec.variations], "variation")
+    if not found:
         raise UsageError("The figure of variations needs a run with --vary, or a suite.")
     cells = defaultdict[Cell, dict[str, Estimate]](dict)
     for one in found:

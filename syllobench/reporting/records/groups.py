@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -49,7 +48,6 @@ class Group:
         self.keys = dict(keys or {})
         self.among = among or len(self.verdicts)
         """The items that these are a share of: for a fault, all those with its other keys."""
-        self._cuts: dict[str, list[Group]] = {}
 
     def by(self, *keys: str) -> list[Group]:
         """Cut by each key that varies within a run. A key of faults leaves out the items that have none."""
@@ -60,21 +58,11 @@ class Group:
         return groups
 
     def _cut(self, key: str) -> list[Group]:
-        if key not in self._cuts:
-            verdicts, among = self.verdicts, None
-            if key in OF_A_FAULT:
-                verdicts, among = [verdict for verdict in verdicts if verdict.fault], self.among
-            self._cuts[key] = [
-                Group(self.card, some, self.keys | {key: value}, among)
-                for value, some in grouped(verdicts, key).items()
-            ]
-        return self._cuts[key]
-
-    def total(self, key: str) -> Group:
-        """Itself, as the last row of a table by that key."""
-        total = copy(self)
-        total.keys = self.keys | {key: "all"}
-        return total
+        verdicts, among = self.verdicts, None
+        if key in OF_A_FAULT:
+            verdicts, among = [verdict for verdict in verdicts if verdict.fault], self.among
+        parts = grouped(verdicts, key)
+        return [Group(self.card, some, self.keys | {key: value}, among) for value, some in parts.items()]
 
     # Scores
 

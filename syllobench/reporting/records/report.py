@@ -8,17 +8,16 @@ from itertools import groupby
 
 from ...errors import UsageError
 from ...options import require_choice
-from ...scoring.changes import Contrast
 from ...scoring.people import People
 from ...scoring.profile import Profile, profiles
 from ...scoring.ranks import ranks_by_form, weighed
 from ...scoring.scorecard import Scorecard
-from .conditions import between, in_order, studies
+from .conditions import in_order, studies
 from .groups import Group
 from .keys import OF_A_FAULT, TALLIES, known_keys
 
 
-@dataclass(frozen=True)
+@dataclass
 class Report:
     cards: Sequence[Scorecard]
     by: Sequence[str] = ()
@@ -39,9 +38,9 @@ class Report:
         require_choice("--width", self.width, ("one", "two"))
         if self.full and not self.items:
             raise UsageError("--full adds the texts to the rows of --items, and needs it.")
-        object.__setattr__(self, "cards", in_order(self.cards))
-        object.__setattr__(self, "by", known_keys(_split(self.by), self.cards) if self.by else ())
-        object.__setattr__(self, "columns", _split(self.columns))
+        self.cards = in_order(self.cards)
+        self.by = known_keys(_split(self.by), self.cards) if self.by else ()
+        self.columns = _split(self.columns)
 
     @property
     def tally(self) -> str | None:
@@ -101,15 +100,6 @@ class Report:
         placed = {run for runs in found for run in runs} | set(self.horizons)
         rest = [[run for run in board if run not in placed] for board in self.leaderboards]
         return found + list(filter(None, rest))
-
-    @cached_property
-    def between_conditions(self) -> list[Contrast]:
-        """Outside suites, whose profiles are compared as wholes."""
-        return between([card for card in self.cards if not card.manifest.suite], "condition")
-
-    @cached_property
-    def between_variations(self) -> list[Contrast]:
-        return between([card for card in self.cards if card.manifest.spec.variations], "variation")
 
 
 def _split(names: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from itertools import filterfalse
 from ...horizon.views import meaning, stated
 from ...options import require_choice
 from ..records import published
+from ..records.conditions import between
 from ..records.groups import Group
 from ..records.report import Report, is_leaderboard
 from . import tables
@@ -44,8 +45,9 @@ def _overview(report: Report) -> Iterator[Block]:
     boards = [runs for runs in report.boards if not wanted.isdisjoint(runs)]
     for runs in filterfalse(is_leaderboard, boards):
         yield from _board(runs, report)
-    if report.between_conditions:
-        yield from contrast_blocks(report.between_conditions, "condition")
+    # A suite's conditions are compared as whole profiles, above.
+    if contrasts := between([card for card in report.cards if not card.manifest.suite], "condition"):
+        yield from contrast_blocks(contrasts, "condition")
     for runs in filter(is_leaderboard, boards):
         yield from run_blocks(runs[0], report) if len(report.cards) == 1 else _board(runs, report)
     if report.brief:
@@ -91,7 +93,9 @@ def run_blocks(run: Group, report: Report) -> Iterator[Block]:
     else:
         key, columns = "model" if report.brief else "surface", _ACCURACIES
     groups = run.by(key)
-    yield from _scores([*groups, run.total(key)] if len(groups) > 1 else groups, [key], columns, run, report)
+    if len(groups) > 1:
+        groups.append(Group(run.card, keys={key: "all"}))
+    yield from _scores(groups, [key], columns, run, report)
     yield from _notes([run], report)
     if not report.detail:
         return
