@@ -12,6 +12,7 @@ from ..logic import Statement
 from ..tasks import TASKS, Claim, Rules, Task
 from .judge import Verdict, judge
 from .measures import UNCHANGED, decision_counts
+from .scorecard import Scorecard
 from .statistics import Estimate
 
 _RESAMPLES = 2000
@@ -77,6 +78,12 @@ def likeness(people: Sequence[Verdict], verdicts: Sequence[Verdict]) -> Likeness
     shares = [list(zip(theirs[form][1:], ours[form][1:], strict=True)) for form in forms]
     points = ([point for form in some for point in form] for some in (accuracies, shares))
     return Likeness(_correlation(accuracies), _correlation(shares), *points)
+
+
+def likenesses(people: People, cards: Sequence[Scorecard]) -> dict[Scorecard, Likeness]:
+    """Of each run of the task that the people were given."""
+    asked = [card for card in cards if card.manifest.task is people.task and not card.void]
+    return {card: likeness(people.verdicts, card.verdicts) for card in asked}
 
 
 def _profile(verdicts: Sequence[Verdict]) -> dict[str, list[float]]:

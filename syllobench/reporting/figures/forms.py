@@ -5,10 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from ...errors import UsageError
-from ...scoring.people import likeness
+from ...scoring.people import likeness, likenesses
 from ...tasks import Place
 from ..records.groups import Group
-from ..records.people import likenesses
 from ..records.report import Report
 from .canvas import AMBER, BLUE, GREY, Sheet, Style, names_of
 

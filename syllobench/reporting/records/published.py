@@ -1,20 +1,11 @@
 """The source paper's published figures. Nothing here was measured by syllobench."""
 
-from typing import NamedTuple
-
-
-class Figure(NamedTuple):
-    model: str
-    surface: str
-    simple: float | None
-    diagram: float
-
-
 TITLE = "The paper's figures (arXiv 2606.26454), not measured by syllobench"
+COLUMNS = ("model", "surface", "simple", "diagram")
 FIGURES = (
-    Figure("GPT-5", "words", None, 0.934),
-    Figure("GPT-5", "random", 1.0, 0.902),
-    Figure("GPT-5-nano", "double-words", None, 0.894),
+    ("GPT-5", "words", None, 0.934),
+    ("GPT-5", "random", 1.0, 0.902),
+    ("GPT-5-nano", "double-words", None, 0.894),
 )
 NOTE = (
     "Over its eight runs the paper reports 97.7% to 100% right decisions. Its prompt differs from ours and "

@@ -1,12 +1,13 @@
 """A report as flat records, for JSON, CSV and DataFrames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
 from ...scoring.judge import OUTCOMES, Verdict
-from ...scoring.measures import decision_counts
+from ...scoring.measures import decision_counts, score, task_measures
+from ...scoring.people import Likeness, People, likeness, likenesses
 from ...scoring.scorecard import Effort, Scorecard
 from ...scoring.statistics import spread
 from ...subjects.protocol import Halt
@@ -14,7 +15,6 @@ from . import published
 from .detail import scored_replies
 from .groups import Group
 from .keys import key_of, usual_tags
-from .people import with_people
 from .report import Report
 from .tokens import mean
 
@@ -22,12 +22,13 @@ Row = dict[str, Any]
 
 
 def records(report: Report) -> list[Row]:
-    found = []
-    for run in report.runs.values():
-        about = _about(run.card)
-        found += [about | row for row in _rows(run, report)]
-    if report.people and not report.items:
-        found = with_people(found, report.people, report.cards)
+    found, people = [], None if report.items else report.people
+    beside = _beside(people, report.cards) if people else {}
+    for card, run in report.runs.items():
+        about = _about(card)
+        found += [about | row | beside.get(card, {}) for row in _rows(run, report)]
+    if people:
+        found.append(_people_row(people))
     return found + published.ROWS if report.paper else found
 
 
@@ -137,6 +138,30 @@ def _among_others(run: Group, report: Report) -> Row:
         **spread("suite_score", profile and profile.score),
         "suite_rank": profile and profile.rank,
     }
+
+
+def _beside(people: People, cards: Sequence[Scorecard]) -> dict[Scorecard, Row]:
+    """What the rows of each run gain: its likeness to the people."""
+    simple = score(people.verdicts).simple
+    return {
+        card: {"human_accuracy": simple and simple.value} | _correlations("human", like)
+        for card, like in likenesses(people, cards).items()
+    }
+
+
+def _people_row(people: People) -> Row:
+    row: Row = {"run": people.source, "model": "people", "task": people.task.name, "surface": "all"}
+    row |= {"people": people.persons, "items": len(people.verdicts)}
+    row |= spread("simple_accuracy", score(people.verdicts).simple)
+    for measure, estimate in task_measures(people.verdicts):
+        row |= spread(measure.field, estimate)
+    row |= _correlations("solver", likeness(people.verdicts, people.solver))
+    return row | _correlations("halves", likeness(*people.halves))
+
+
+def _correlations(whose: str, like: Likeness) -> Row:
+    name = f"{whose}_correlation_by"
+    return spread(f"{name}_pair", like.by_pair) | spread(f"{name}_answer", like.by_answer)
 
 
 def _item_rows(card: Scorecard, *, full: bool) -> Iterator[Row]:

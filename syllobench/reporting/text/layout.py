@@ -32,7 +32,8 @@ def layout(report: Report) -> list[Block]:
     if report.people:
         blocks += tables.people_blocks(report.people, report.cards)
     if report.paper:
-        blocks += [Heading(published.TITLE), tables.PAPER_TABLE, Note(published.NOTE)]
+        table = Table(published.COLUMNS, published.FIGURES)
+        blocks += [Heading(published.TITLE), table, Note(published.NOTE)]
     return blocks
 
 

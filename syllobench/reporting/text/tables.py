@@ -7,23 +7,19 @@ from typing import TYPE_CHECKING
 from ...horizon.views import bands, stated
 from ...scoring.judge import OUTCOMES, Verdict
 from ...scoring.measures import decision_counts, score
-from ...scoring.people import Likeness, People, likeness
+from ...scoring.people import Likeness, People, likeness, likenesses
 from ...scoring.scorecard import Scorecard
 from ...scoring.statistics import Estimate
 from ...tasks import Baseline
-from ..records import published
 from ..records.conditions import condition_names, model_names
 from ..records.groups import Group
 from ..records.keys import OF_A_RUN, grouped
-from ..records.people import likenesses
 from ..records.tokens import mean
 from .blocks import Block, Cell, Heading, Note, Table, show
 from .money import dollars
 
 if TYPE_CHECKING:
     from ...horizon.search import Climb
-
-PAPER_TABLE = Table(published.Figure._fields, published.FIGURES)
 
 
 def whole(number: float | None) -> str | None:
