@@ -12,9 +12,9 @@ from random import Random
 from typing import NamedTuple
 
 from syllobench import make_items
+from syllobench.scoring.changes import ranks_by_form, weighed
 from syllobench.scoring.judge import Verdict
 from syllobench.scoring.profile import sensitivities
-from syllobench.scoring.ranks import ranks_by_form, weighed
 from syllobench.scoring.statistics import proportion
 from syllobench.suites import suite_named
 

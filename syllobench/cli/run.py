@@ -3,9 +3,9 @@ from collections.abc import Callable, Sequence
 
 import typer
 
+from ..reporting.formats import to_json
 from ..reporting.records.report import Report
 from ..reporting.records.rows import Row, records
-from ..reporting.text.exports import to_json
 from ..reporting.text.layout import layout
 from ..study.design import Study
 from ..study.runner import Ending, run_whole

@@ -6,10 +6,10 @@ from itertools import groupby, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from ..reporting.formats import to_csv, to_json
 from ..reporting.pages import asset, policy, templates_in
 from ..reporting.text.blocks import Block, Heading, Table, show
 from ..reporting.text.escaping import one_line
-from ..reporting.text.exports import to_csv, to_json
 from ..reporting.text.money import dollars
 from ..reporting.text.terminal import to_terminal
 from ..runs.manifest import titled

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ..runs.manifest import Manifest
 from ..suites import HORIZON, suite_named
 from ..tasks import Baseline
+from .changes import ranks_by_form, weighed
 from .judge import Verdict
 from .measures import UNCHANGED, baselines, belief_changes, share
 from .pairing import askings
-from .ranks import ranks_by_form, weighed
 from .scorecard import Scorecard
 from .statistics import (
     LEVEL,

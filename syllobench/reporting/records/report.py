@@ -8,9 +8,9 @@ from itertools import groupby
 
 from ...errors import UsageError
 from ...options import require_choice
+from ...scoring.changes import ranks_by_form, weighed
 from ...scoring.people import People
 from ...scoring.profile import Profile, profiles
-from ...scoring.ranks import ranks_by_form, weighed
 from ...scoring.scorecard import Scorecard
 from .conditions import in_order, studies
 from .groups import Group
