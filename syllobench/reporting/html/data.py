@@ -14,7 +14,7 @@ from ...items.item import PLAIN, Item
 from ...logic import RELATIONS, Statement, terms_of
 from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
-from ..records.detail import Attempt, Shown, correct_answer, details
+from ..records.detail import Attempt, Shown, attempts_at, correct_answer
 from ..records.report import Report
 from ..text.escaping import printable
 from .drawing import HEIGHT, WIDTH, draw
@@ -154,7 +154,8 @@ def _correct(item: Item, pool: _Pool) -> Json:
 def _replies(card: Scorecard, glossaries: Sequence[Glossary]) -> Json:
     """Every try in order. Each item has at least one, and its first has the round 0."""
     pool, tries, awaited = _Pool(), [], card.agenda.awaiting_feedback
-    for (verdict, attempts), glossary in zip(details(card, card.verdicts), glossaries, strict=True):
+    verdicts = card.verdicts
+    for verdict, attempts, glossary in zip(verdicts, attempts_at(card, verdicts), glossaries, strict=True):
         tries += [_attempt(attempt, pool, glossary) for attempt in attempts]
         if not attempts:
             reason = printable(without_folders(verdict.reason or ""))

@@ -31,11 +31,6 @@ class Attempt(NamedTuple):
     """What the model was told before this try."""
 
 
-class Detail(NamedTuple):
-    verdict: Verdict
-    attempts: list[Attempt]
-
-
 def scored_replies(card: Scorecard, verdicts: Sequence[Verdict]) -> dict[str, list[Reply]]:
     """Of each item, by round. As in scoring, the first reply of each round stands."""
     replies: dict[str, list[Reply]] = {verdict.item.id: [] for verdict in verdicts if verdict.answered}
@@ -45,7 +40,8 @@ def scored_replies(card: Scorecard, verdicts: Sequence[Verdict]) -> dict[str, li
     return replies
 
 
-def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
+def attempts_at(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[list[Attempt]]:
+    """For each verdict, the tries at its item that have a reply."""
     replies = scored_replies(card, verdicts)
     for first in verdicts:
         attempts: list[Attempt] = []
@@ -55,7 +51,7 @@ def details(card: Scorecard, verdicts: Sequence[Verdict]) -> Iterator[Detail]:
             if attempts and not told:
                 told = _NOT_STORED + feedback_prompt(attempts[-1].verdict.reason or "")
             attempts.append(Attempt(reply, verdict, _claimed(verdict), told))
-        yield Detail(first, attempts)
+        yield attempts
 
 
 def correct_answer(item: Item, *, alone: bool = False) -> tuple[str, list[Shown]]:

@@ -10,7 +10,7 @@ from ...items.item import Item
 from ...logic import Link, realise, terms_of
 from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
-from ..records.detail import Attempt, Detail, Shown, correct_answer, details
+from ..records.detail import Attempt, Shown, attempts_at, correct_answer
 from .escaping import printable
 
 _WIDTH = 80
@@ -26,12 +26,12 @@ _PLAIN, _INDENTED, _RAW = "", "  ", "  | "
 
 
 def item_lines(card: Scorecard, verdict: Verdict, *, full: bool) -> Iterator[str]:
-    for margin, text in _paragraphs(card, next(details(card, [verdict])), full):
+    for margin, text in _paragraphs(card, verdict, full):
         yield from _wrapped(margin, text, full)
 
 
-def _paragraphs(card: Scorecard, detail: Detail, full: bool) -> Paragraphs:
-    item = detail.verdict.item
+def _paragraphs(card: Scorecard, verdict: Verdict, full: bool) -> Paragraphs:
+    item, attempts = verdict.item, next(attempts_at(card, [verdict]))
     yield _PLAIN, item.id
     condition = f" ({card.manifest.condition})" if card.manifest.condition else ""
     yield _PLAIN, f"{card.manifest.label}{condition}, in {card.run.folder}"
@@ -43,9 +43,9 @@ def _paragraphs(card: Scorecard, detail: Detail, full: bool) -> Paragraphs:
         yield from _section(f"Worked examples sent before the prompt: {examples} (--full shows them)")
     yield from _section("Prompt")
     yield _RAW, item.prompt
-    if not detail.attempts:
-        yield from _verdict(detail.verdict)
-    for attempt in detail.attempts:
+    if not attempts:
+        yield from _verdict(verdict)
+    for attempt in attempts:
         yield from _attempt(attempt, full)
     decision, explanations = correct_answer(item, alone=True)
     yield from _section(f"A correct answer: {decision}")
