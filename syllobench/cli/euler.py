@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.progress import Progress
 
 from ..errors import UsageError
 from .command import Strict
@@ -102,9 +104,6 @@ def probe(
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[str, float], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda activity, done: bar.update(task, description=activity, completed=done)

@@ -1,4 +1,3 @@
-import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +13,7 @@ from ..items.typed import question_of, typed_item
 from ..reporting.text.escaping import printable
 from ..scoring.judge import judge
 from ..tasks import TASKS, default_task
-from .output import emit
+from .output import emit, notice
 
 
 def verify(
@@ -36,9 +35,9 @@ def verify(
     item = typed_item(sentences, task=task, explain=explain, empty_terms=empty_terms)
     # An argument names each term twice, unless a synonym has split one.
     if len(sentences) > 2 and (lone := [term for term in lone_terms(item.statements) if not is_symbol(term)]):
-        logging.getLogger(__name__).warning("%s Each is taken as a term of its own.", only_once(lone))
+        notice(f"{only_once(lone)} Each is taken as a term of its own.")
     if not empty_terms and (unsaid := unsaid_members(item.statements, question_of(task, empty_terms))):
-        logging.getLogger(__name__).warning("%s", unsaid)
+        notice(unsaid)
     judged = list(_judge(item, read_text(reply))) if reply else []
     emit(
         f"{printable(line)}\n"

@@ -96,10 +96,6 @@ class Profile(NamedTuple):
         return list(dict.fromkeys(version for card in self.cards for version in card.versions))
 
     @property
-    def output_tokens(self) -> int:
-        return sum(card.spending.output_tokens for card in self.cards)
-
-    @property
     def cost(self) -> float | None:
         known = [cost for card in self.cards if (cost := card.spending.cost) is not None]
         return sum(known) if len(known) == len(self.cards) else None

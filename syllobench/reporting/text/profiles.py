@@ -33,7 +33,8 @@ def _at_most(profile: Profile) -> float | None:
 
 def _tokens(profile: Profile) -> str | None:
     replies = sum(card.answered for card in profile.cards)
-    return whole(profile.output_tokens / replies) if profile.output_tokens and replies else None
+    tokens = sum(card.spending.output_tokens for card in profile.cards)
+    return whole(tokens / replies) if tokens and replies else None
 
 
 def _further_settings(profile: Profile) -> str | None:
