@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from timing import HERE, endpoint
 
@@ -48,8 +49,7 @@ def instant():
 
 
 def streams():
-    os.environ["STREAM_KILOBYTES"] = "200"
-    with endpoint(0) as server:
+    with patch.dict(os.environ, STREAM_KILOBYTES="200"), endpoint(0) as server:
         options = ["--model", "m", "--base-url", server.url, "--limit", 128, "--concurrency", 128, "--stream"]
         seconds, megabytes = measured(*SYLLOBENCH, "run", *options)
     print(f"streams: {seconds:.1f} s, {megabytes:.0f} MB")

@@ -121,4 +121,4 @@ class Budget:
         if hold.at_most:
             said += f" One more reply could cost ${account.likely(hold):.4f} at its cap."
         said += "".join(f" Money is set aside for the open batch of {one.folder}." for one in busy)
-        return Halt(f"{said} Raise --budget.")
+        return Halt(f"{said} {'Collect it first.' if busy else 'Raise --budget.'}")

@@ -96,6 +96,13 @@ def test_waiting_for_a_turn_uses_up_no_tries(cli, virtual):
     assert cli("run", "--model", "m", "--limit", 3, "--retries", 1).code == 0
 
 
+def test_a_host_that_never_accepts_a_connection_is_unreachable_and_bills_nothing(cli, virtual, world):
+    world.loop.sock_connect = lambda *_: asyncio.Event().wait()
+    result = cli("run", "--model", "m", "--limit", 8, "--out", "run")
+    assert result.code == 3 and "Cannot reach" in result.err and "--timeout" not in result.err
+    assert world.now < 120 and "timed_out" not in Path("run/replies.jsonl").read_text()
+
+
 def test_a_server_that_is_down(cli):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -126,18 +126,18 @@ class Client:
 
     async def guarded(self, call: Awaitable[T], deadline: asyncio.Timeout | None = None) -> T:
         """One SDK call under a deadline, with whatever goes wrong raised as a RequestFault."""
+        deadline = deadline or asyncio.timeout(self._timeout)
         try:
-            async with deadline or asyncio.timeout(self._timeout):
+            async with deadline:
                 return await call
-        except TimeoutError:
-            raise RequestFault(
-                blame.TIMED_OUT, f"The server was silent for --timeout {self._timeout:g} s."
-            ) from None
         except openai.APIStatusError as error:
             response = error.response
             said = self.hide(_json_or_text(response.text))
             raise blame.classify(response.status_code, said, response.headers) from None
         except _BREAKS as error:
+            if deadline.expired():  # Connecting can time out too, with the same kind of error.
+                message = f"The server was silent for --timeout {self._timeout:g} s."
+                raise RequestFault(blame.TIMED_OUT, message) from None
             causes: list[BaseException] = [error]
             while cause := causes[-1].__cause__:
                 causes.append(cause)
