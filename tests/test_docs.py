@@ -1,6 +1,5 @@
 """Runs the manual's examples. `bash` blocks install things or need an extra, and are left to other tests."""
 
-import json
 import os
 import re
 import shutil
