@@ -33,8 +33,9 @@ class Result:
         self.items = sum(card.size for card in cards)
         self.simple_accuracy = _accuracy(cards, "simple")
         self.explained_accuracy = _accuracy(cards, "explained")
-        # Of a horizon run. With only one of its two ends, that end is a bound.
-        self.horizon, self.horizon_low, self.horizon_high = Group(cards[-1]).horizon or (None, None, None)
+        ends: Sequence[float | None] = Group(cards[-1]).horizon or (None, None, None)
+        self.horizon, self.horizon_low, self.horizon_high = ends
+        """Of a horizon run. With only one of its two ends, that end is a bound."""
 
     @property
     def folder(self) -> Path:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ...horizon.estimate import Bracket
 
 
-class Result(NamedTuple):
+class Share(NamedTuple):
     """A share beside the two accuracies."""
 
     field: str
@@ -103,28 +103,28 @@ class Group:
         return not (lacking or self.card.void or self.card.agenda.grows())
 
     @cached_property
-    def results(self) -> list[Result]:
+    def shares(self) -> list[Share]:
         verdicts = self._scored
-        found = [Result("balanced_accuracy", "Balanced accuracy", self.scores.balanced, lesser=True)]
+        found = [Share("balanced_accuracy", "Balanced accuracy", self.scores.balanced, lesser=True)]
         for measure, estimate in measures.task_measures(verdicts):
-            found.append(Result(measure.field, measure.label, estimate, lesser=not measure.headline))
-        found.append(Result("content_effect", "Content effect", measures.content_effect(verdicts)))
+            found.append(Share(measure.field, measure.label, estimate, lesser=not measure.headline))
+        found.append(Share("content_effect", "Content effect", measures.content_effect(verdicts)))
         for tries, estimate in enumerate(measures.after_feedback(self.card, verdicts), 1):
             label = f"Explained after feedback round {tries}"
-            found.append(Result(f"explained_after_{tries}", label, estimate, pending=not estimate))
+            found.append(Share(f"explained_after_{tries}", label, estimate, pending=not estimate))
         if (samples := self.manifest.spec.samples) > 1:
             pass_at, majority = measures.sampled(verdicts, samples)
-            found += [Result(f"pass_at_{k}", f"pass@{k}", estimate) for k, estimate in pass_at.items()]
-            found.append(Result("majority_accuracy", "The majority's decision is right", majority))
+            found += [Share(f"pass_at_{k}", f"pass@{k}", estimate) for k, estimate in pass_at.items()]
+            found.append(Share("majority_accuracy", "The majority's decision is right", majority))
         unshown = [verdict for verdict in verdicts if not verdict.item.tags.get("shown")]
         if 0 < len(unshown) < len(verdicts):
             apart, explained = measures.score(unshown), self.manifest.rules.explained
             label = "on the items that no example showed"
             found.append(
-                Result("unshown_simple_accuracy", "" if explained else f"Right, {label}", apart.simple)
+                Share("unshown_simple_accuracy", "" if explained else f"Right, {label}", apart.simple)
             )
-            found.append(Result("unshown_explained_accuracy", f"Explained, {label}", apart.explained))
-            found.append(Result("unshown_hard_accuracy", "", apart.hard))
+            found.append(Share("unshown_explained_accuracy", f"Explained, {label}", apart.explained))
+            found.append(Share("unshown_hard_accuracy", "", apart.hard))
         return found
 
     @cached_property

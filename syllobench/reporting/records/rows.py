@@ -91,8 +91,8 @@ def _scores(group: Group) -> Row:
     row |= {"cut_off": group.cut_off, "complete": group.complete}
     row |= spread("simple_accuracy", scores.simple) | spread("explained_accuracy", scores.explained)
     row |= spread("hard_accuracy", scores.hard) | spread("unexplained_rate", scores.gap)
-    for result in group.results:
-        row |= spread(result.field, result.estimate)
+    for share in group.shares:
+        row |= spread(share.field, share.estimate)
     row |= spread("held_accuracy", held and held.accuracy) | {"held_by_noise": held and held.noise}
     for name in ("simple", "explained"):
         row[f"{name}_accuracy_min"], row[f"{name}_accuracy_max"] = group.bounds(name) or (None, None)

@@ -167,7 +167,7 @@ def shares_table(groups: Sequence[Group], by: Sequence[str] = (), *, detail: boo
 def _other_shares(group: Group, detail: bool) -> Iterator[tuple[str, Cell]]:
     if group.card.void or (group.manifest.grows_to and not group.keys):
         return  # A horizon run's would be pooled over sizes that follow the answers.
-    for one in group.results:
+    for one in group.shares:
         if detail or not one.lesser:
             yield one.label, "not yet known" if one.pending else one.estimate
     if held := group.held:
