@@ -3,7 +3,7 @@
 from .diagram import Diagram
 from .diagrams import Diagrams
 from .individuals import Individuals
-from .kind import Entry, Evidence, Flaw, Terms, View
+from .kind import Entry, Evidence, Terms, View
 from .trace import CaseTrace, Trace
 
 __all__ = [
@@ -12,7 +12,6 @@ __all__ = [
     "Diagrams",
     "Entry",
     "Evidence",
-    "Flaw",
     "Individuals",
     "Terms",
     "Trace",

@@ -6,7 +6,7 @@ from typing import Annotated
 from ..logic import MOODS, Fault, Link, Statement, check_diagram, makes_true, terms_of
 from ..logic.relations import converse
 from .diagram import DIAGRAM, WrittenLink
-from .kind import Entries, Evidence, Flaw, Terms, View
+from .kind import Entries, Evidence, Terms, View
 
 Content = Sequence[Sequence[Link]]
 _MOST_SHOWN = 12
@@ -38,8 +38,8 @@ class _Diagrams(Evidence[Content]):
     def write(self, content: Content) -> object:
         return list(map(DIAGRAM.write, content))
 
-    def check(self, statements: Sequence[Statement], content: Content, _: bool) -> Fault | Flaw | None:
-        """A flaw is `at` the diagram's position, then the entries within it."""
+    def check(self, statements: Sequence[Statement], content: Content, _: bool) -> Fault | None:
+        """A fault is `at` the diagram's position, then the entries within it."""
         conclusions = candidates(statements)
         standing = set(conclusions)
         for place, diagram in enumerate(content):
@@ -48,11 +48,11 @@ class _Diagrams(Evidence[Content]):
             # Any relation between the outer terms makes some conclusion false.
             if not (false := ruled_out(conclusions, diagram)):
                 outer = " and ".join(outer_terms(statements))
-                return Flaw("missing_pair", f"Diagram {place + 1} does not relate {outer}.", (place,))
+                return Fault("missing_pair", f"Diagram {place + 1} does not relate {outer}.", (place,))
             standing -= false
         if standing:
             first = min(standing, key=conclusions.index)
-            return Flaw("open_conclusion", f'"{first}" is true in every diagram, so it is not ruled out.')
+            return Fault("open_conclusion", f'"{first}" is true in every diagram, so it is not ruled out.')
         return None
 
     def views(self, statements: Sequence[Statement], content: Content, marked: tuple[int, ...]) -> list[View]:

@@ -19,16 +19,6 @@ _QUOTES = "\"'`*.\u2018\u2019\u201c\u201d \t\n"
 _CIRCLE = re.compile(r"(?:the )?(?:circle|set)(?: of| for)?[ _](.+)|(?:the )?(.+?)[ _](?:circle|set)", re.S)
 
 
-class Flaw(NamedTuple):
-    """Like the kernel's `Fault`, for what is found outside the kernel."""
-
-    code: str
-    reason: str
-    at: tuple[int, ...] = ()
-    statement: int | None = None
-    slip: str | None = None
-
-
 class Entry(NamedTuple):
     """One line of an explanation."""
 
@@ -92,7 +82,7 @@ class Evidence(ABC, Generic[T]):
         """As JSON."""
 
     @abstractmethod
-    def check(self, statements: Sequence[Statement], content: T, empty_terms: bool) -> Fault | Flaw | None:
+    def check(self, statements: Sequence[Statement], content: T, empty_terms: bool) -> Fault | None:
         """The first thing wrong."""
 
     @abstractmethod

@@ -2,21 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-FaultCode = Literal[
-    "no_explanation",
-    "unknown_term",
-    "false_statement",
-    "conflicting_pair",
-    "missing_pair",
-    "impossible_diagram",
-    "empty_term",
-    "unknown_statement",
-    "assumed_member",
-    "second_origin",
-    "unsound_step",
-    "open_supposition",
-    "no_clash",
-]
 Slip = Literal["illicit_conversion", "some_as_all", "fact_not_established", "unrelated_statement"]
 """A finer name for what went wrong in a step of a trace."""
 
@@ -24,7 +9,7 @@ Slip = Literal["illicit_conversion", "some_as_all", "fact_not_established", "unr
 class Fault(NamedTuple):
     """The first thing wrong: a stable code for counting, and a reason that a person can check."""
 
-    code: FaultCode
+    code: str
     reason: str
     at: tuple[int, ...] = ()
     """The entries of the explanation that are at fault, counted from 0."""

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sized
 from typing import Literal, NamedTuple, get_args
 
-from ..evidence import Flaw
 from ..items.item import Item
 from ..logic import Fault
 from ..subjects.protocol import Finish
@@ -33,7 +32,7 @@ class Verdict(NamedTuple):
     """The answer that stands, as it was parsed. None for a reply that is unreadable or missing."""
     explanation: str | None = None
     """The field of the claim that its own decision calls for, if an explanation was asked for."""
-    flaw: Fault | Flaw | None = None
+    flaw: Fault | None = None
     """What the verifier found wrong in that field, and where."""
 
     @property
@@ -116,7 +115,7 @@ def judge(item: Item, text: str, finish: Finish = "stop") -> Verdict:
     return Verdict(item, truth, "right_explained", None, None, claim, field)
 
 
-def _wrong_decision(item: Item, truth: Truth, claim: Claim, field: str, flaw: Fault | Flaw | None) -> Verdict:
+def _wrong_decision(item: Item, truth: Truth, claim: Claim, field: str, flaw: Fault | None) -> Verdict:
     """The reason is sent as feedback. It speaks only of the model's own decision, so it gives none away."""
     reason = _wrong(claim.decision)
     shows_truth = any(_shows(item, claim, true) for true in truth.decisions)

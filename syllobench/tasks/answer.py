@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from ..evidence import Evidence, Flaw, Terms
+from ..evidence import Evidence, Terms
+from ..logic import Fault
 from .problem import Problem
 
 _Validate = Callable[[object], Any]
@@ -18,7 +19,7 @@ class Claim(NamedTuple):
 
     decision: str
     explanations: Mapping[str, Any] = {}
-    """By field. One that is not in the form asked for is a `Flaw`."""
+    """By field. One that is not in the form asked for is a `Fault`."""
 
 
 class Answer(BaseModel):
@@ -53,8 +54,8 @@ class Answer(BaseModel):
     def read(cls, decision: str, stated: Mapping[str, Any] | None, problem: Problem) -> Claim:
         """`stated` is None for an object that is not JSON."""
         if stated is None:
-            flaw = Flaw("malformed", "The explanation is not valid JSON.")
-            return Claim(decision, dict.fromkeys(cls.evidence(), flaw))
+            fault = Fault("malformed", "The explanation is not valid JSON.")
+            return Claim(decision, dict.fromkeys(cls.evidence(), fault))
         terms = Terms(problem.statements)
         explanations: dict[str, Any] = {}
         for name, kind, validate in _readers(cls):
@@ -116,7 +117,7 @@ def _lowered(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
-def _malformed(name: str, error: ValidationError) -> Flaw:
+def _malformed(name: str, error: ValidationError) -> Fault:
     """Names the entry, and the key within it, but not the alternatives of a union that Pydantic tried."""
     first = error.errors(include_url=False, include_input=False)[0]
     within, message = first["loc"], first["msg"]
@@ -124,7 +125,7 @@ def _malformed(name: str, error: ValidationError) -> Flaw:
     steps = within[: keys[0] + 1] if keys else within
     place = [f"entry {step + 1}" if isinstance(step, int) else f'"{step}"' for step in steps]
     at = tuple([step for step in steps if isinstance(step, int)])
-    return Flaw("malformed", f"""{", ".join([f'In "{name}"', *place])}: {message}.""", at)
+    return Fault("malformed", f"""{", ".join([f'In "{name}"', *place])}: {message}.""", at)
 
 
 @cache

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ..draw import Draw
-from ..evidence import Flaw
 from ..logic import Fault, Statement
 from .answer import Answer as BaseAnswer
 from .answer import Claim
@@ -96,14 +95,14 @@ class Task(ABC):
         """What a reader must know to follow that explanation."""
         return None
 
-    def check(self, problem: Problem, rules: Rules, claim: Claim, decision: str) -> Fault | Flaw | None:
+    def check(self, problem: Problem, rules: Rules, claim: Claim, decision: str) -> Fault | None:
         """What keeps the claim's explanations from showing that `decision` is right."""
         field = self.calls_for(decision, rules)
         kind, content = self.answer(rules).evidence()[field], claim.explanations.get(field)
-        if isinstance(content, Flaw):
+        if isinstance(content, Fault):
             return content
         if content is None or kind.is_blank(content, rules.empty_terms):
-            return Flaw("no_explanation", f'The decision calls for "{field}", and the reply gives none.')
+            return Fault("no_explanation", f'The decision calls for "{field}", and the reply gives none.')
         return kind.check(self.about(problem, decision), content, rules.empty_terms)
 
     def write(self, claim: Claim, rules: Rules) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...evidence import Flaw, View
+from ...evidence import View
 from ...items.item import Item
 from ...items.prompts import feedback_prompt
-from ...logic import Statement
+from ...logic import Fault, Statement
 from ...scoring.judge import Verdict
 from ...scoring.scorecard import Scorecard
 from ...subjects.protocol import Reply
@@ -82,7 +82,7 @@ def _given_instead(verdict: Verdict, claim: Claim) -> Iterator[Shown]:
     """The fields that the reply filled, when it left empty the one that its decision calls for."""
     item, aside = verdict.item, f'Its decision calls for "{verdict.explanation}". It gave this instead.'
     for field, kind in item.task.answer(item.rules).evidence().items():
-        if (content := claim.explanations.get(field)) and not isinstance(content, Flaw):
+        if (content := claim.explanations.get(field)) and not isinstance(content, Fault):
             yield from (Shown(view, aside) for view in kind.views(item.statements, content, ()))
 
 
@@ -92,7 +92,7 @@ def _shown(item: Item, claim: Claim, decision: str, marked: tuple[int, ...]) -> 
     content = claim.explanations.get(field)
     if content is None:
         return []
-    if isinstance(content, Flaw):
+    if isinstance(content, Fault):
         return [Shown(View(field, remark="It is not in the form that was asked for. See the raw reply."))]
     about, aside = task.about(problem, decision), task.aside(problem, decision) or ""
     views = task.answer(item.rules).evidence()[field].views(about, content, marked)
