@@ -1,18 +1,10 @@
 """A trace: one individual followed to a clash. It shows that statements cannot hold together."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    StrictInt,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WithJsonSchema,
-    WrapValidator,
-)
-from pydantic_core import PydanticCustomError
+from pydantic import AfterValidator, Field, GetPydanticSchema, StrictInt, WithJsonSchema
+from pydantic_core.core_schema import custom_error_schema
 from typing_extensions import TypedDict
 
 from ..logic import Fault, Statement, Step, check_trace
@@ -22,15 +14,11 @@ _Number = Annotated[
     StrictInt | Annotated[str, Field(pattern=r"^[0-9]{1,9}$"), AfterValidator(int)],
     WithJsonSchema({"type": "integer"}),
 ]
-
-
-def _with_one_message(written: object, validate: ValidatorFunctionWrapHandler) -> object:
-    """The message is sent as feedback, and Pydantic's own would name only the first alternative."""
-    try:
-        return validate(written)
-    except ValidationError:
-        message: Final = 'Input should be a statement\'s number, "suppose" or "otherwise"'
-        raise PydanticCustomError("by", message) from None
+_NOT_GROUNDS = 'Input should be a statement\'s number, "suppose" or "otherwise"'
+"""It is sent as feedback, and Pydantic's own message would name only the first alternative."""
+_ONE_MESSAGE = GetPydanticSchema(
+    lambda union, schema_of: custom_error_schema(schema_of(union), "by", custom_error_message=_NOT_GROUNDS)
+)
 
 
 class _PlainStep(TypedDict):
@@ -42,7 +30,7 @@ class _PlainStep(TypedDict):
 class _CaseStep(TypedDict):
     term: str
     member: bool
-    by: Annotated[_Number | Literal["suppose", "otherwise"], WrapValidator(_with_one_message)]
+    by: Annotated[_Number | Literal["suppose", "otherwise"], _ONE_MESSAGE]
 
 
 class _Trace(Evidence[Sequence[Step]]):
