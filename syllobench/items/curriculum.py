@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..draw import Draw
 from ..errors import UsageError
 from ..tasks import Problem, Rules, Tag, Task
-from ..tasks.tables import Table
+from ..tasks.shortcuts import Table
 from .item import Cell
 from .surfaces import TRAINING
 

@@ -15,10 +15,9 @@ from ..evidence import Diagrams, Trace
 from ..evidence.diagrams import candidates, outer_terms, ruled_out
 from ..logic import MOODS, RELATIONS, Link, Statement, check_diagram, shape_of, solve, term_key, terms_of
 from .answer import Answer, Claim
-from .heuristics import HEURISTICS
 from .parts import Baseline, Beliefs, Map, Measure, Offers, Place, Reported, in_group
 from .problem import WORDINGS, Marked, Problem, Recipe, Rules, Truth, worded
-from .tables import Table, copied_diagram, tables_where
+from .shortcuts import HEURISTICS, Table, copied_diagram, tables_where
 from .task import Strategy, Task, table_baseline
 
 NOTHING, SOMETHING = "nothing follows", "a conclusion"

@@ -25,16 +25,17 @@ from ..logic import (
     terms_of,
 )
 from .answer import Answer, Claim
-from .heuristics import HEURISTICS, seems_satisfiable
 from .parts import Baseline, Offers, Reported
 from .problem import WORDINGS, Marked, Problem, Rules, Truth
-from .tables import (
+from .shortcuts import (
     COPY_DIAGRAM,
     COPY_WORLD,
+    HEURISTICS,
     Table,
     copied_diagram,
     copied_world,
     diagram_tables,
+    seems_satisfiable,
     world_tables,
 )
 from .task import Strategy, Task, table_baseline

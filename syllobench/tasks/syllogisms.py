@@ -6,10 +6,10 @@ from typing import ClassVar, Literal
 from ..intake.dataset import read_dataset
 from ..intake.stated_labels import Asked
 from ..logic import FORMS, Statement
-from .heuristics import HEURISTICS, seems_satisfiable
 from .parts import Beliefs, Map, Measure, Place
 from .problem import Marked, Problem, Recipe, Rules
 from .sets import SetAnswer, SetTask, Wording
+from .shortcuts import HEURISTICS, seems_satisfiable
 
 
 def _place(problem: Problem) -> Place | None:

@@ -12,7 +12,7 @@ from .answer import Answer as BaseAnswer
 from .answer import Claim
 from .parts import Baseline, Beliefs, Ladder, Map, Measure, Offers, Reported, Scale
 from .problem import Marked, Problem, Recipe, Rules, Truth
-from .tables import Table, best_table
+from .shortcuts import Table, best_table
 
 Strategy = Callable[[Problem, Rules, Callable[[], Draw]], Claim]
 """A way of answering with no model. The last argument makes a random source for the item."""

@@ -9,7 +9,7 @@ import pytest
 import syllobench
 from syllobench.subjects.builtin import builtin
 from syllobench.suites import suite_named
-from syllobench.tasks.tables import best_table
+from syllobench.tasks.shortcuts import best_table
 
 PARTS = ["forms", "belief", "conclusions", "variations", "sorites"]
 each_part = pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 import syllobench
 from syllobench.draw import Draw
 from syllobench.logic import MOODS, RELATIONS, Link, Statement, check_diagram, check_individuals
-from syllobench.tasks.tables import (
+from syllobench.tasks.shortcuts import (
     INDIVIDUAL_ROWS,
     RELATION_ROWS,
     best_table,

@@ -1,7 +1,8 @@
-"""Fixed tables, which explain without reasoning: each statement is rendered by its mood alone.
+"""Ways to answer without reasoning: fixed tables, and the heuristics that people use.
 
-Copying is one such table. A table has a row for each mood, in the order A, E, I, O. In a diagram the row is
-a relation. In a world it lists the individuals that a statement brings, by the sides that they are in.
+A fixed table renders each statement by its mood alone, as copying does. It has a row for each mood, in the
+order A, E, I, O. In a diagram the row is a relation. In a world it lists the individuals that a statement
+brings, by the sides that they are in. A heuristic says whether a conclusion seems to follow.
 """
 
 from collections import Counter
@@ -20,6 +21,7 @@ from ..logic import (
     check_individuals,
     facts_of,
     makes_true,
+    solve,
     terms_of,
 )
 from ..logic.meaning import ruled_out
@@ -127,3 +129,36 @@ def _core(statements: Statements) -> Statements:
                 places[term] = []
                 left[into] = Statement("A", a, c)
     return tuple(left.values())
+
+
+def _atmosphere(premises: Sequence[Statement], conclusion: Statement) -> bool:
+    """A negative premise suggests a negative conclusion, and a particular one a particular."""
+    return (conclusion.affirmative, conclusion.universal) == (
+        all(premise.affirmative for premise in premises),
+        all(premise.universal for premise in premises),
+    )
+
+
+def _matching(premises: Sequence[Statement], conclusion: Statement) -> bool:
+    """The conclusion repeats the mood of the premise that asserts least: E, then I or O, then A."""
+    caution = {"E": 2, "I": 1, "O": 1, "A": 0}
+    most = max((caution[premise.mood] for premise in premises), default=0)
+    return any(premise.mood == conclusion.mood and caution[premise.mood] == most for premise in premises)
+
+
+def _conversion(premises: Sequence[Statement], conclusion: Statement) -> bool:
+    """Every premise is taken to hold backwards too; the reasoning from there is sound."""
+    backwards = [Statement(mood, b, a) for mood, a, b in premises]
+    return not solve([*premises, *backwards, conclusion.negated()]).satisfiable
+
+
+HEURISTICS: dict[str, Callable[[Sequence[Statement], Statement], bool]] = {
+    "atmosphere": _atmosphere,
+    "matching": _matching,
+    "conversion": _conversion,
+}
+
+
+def seems_satisfiable(heuristic: str, claims: Sequence[Statement]) -> bool:
+    """A set seems to clash when the denial of its last statement seems to follow from the rest."""
+    return not HEURISTICS[heuristic](claims[:-1], claims[-1].negated())
