@@ -1,18 +1,18 @@
-"""What a dataset's own labels mean, and whether the solver agrees."""
+"""What a dataset's own labels say of logic and of belief, and whether the solver agrees."""
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..logic import Statement, decide, shape_of
+from .table import column_key
 
 Asked = Literal["valid", "satisfiable"]
 """What a model is asked of each row."""
 
-_YES = ("true", "yes", "1")
-_NO = ("false", "no", "0")
+_FLAG = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MEANING = {
     **dict.fromkeys(("valid", "entailment"), "valid"),
     **dict.fromkeys(("invalid", "notvalid", "nonentailment", "notentailment"), "invalid"),
@@ -20,6 +20,11 @@ _MEANING = {
     **dict.fromkeys(("unsatisfiable", "unsat", "inconsistent", "contradiction"), "unsatisfiable"),
     "neutral": "neutral",
 }
+_BELIEVED = {"believable": True, "plausible": True, "unbelievable": False, "implausible": False}
+_AGREES = {"congruent": True, "consistent": True, "incongruent": False, "inconsistent": False}
+_OF_THE_CONCLUSION = {"belief", "believable", "believability", "plausible", "plausibility"}
+_OF_AGREEMENT = {"congruent", "congruence", "congruency"}
+_BELIEF_TAGS = {"content", "contenttype", "belieftype", *_OF_THE_CONCLUSION, *_OF_AGREEMENT}
 
 
 class Finding(NamedTuple):
@@ -61,9 +66,9 @@ def label_key(text: str) -> str:
 def read_label(text: str, asked: Asked) -> str | None:
     """One of the five labels, or None if it is none of them. A bare yes or no answers what is asked."""
     bare = label_key(text)
-    if bare in _YES + _NO:
+    if bare in _FLAG:
         yes, no = ("valid", "invalid") if asked == "valid" else ("satisfiable", "unsatisfiable")
-        return yes if bare in _YES else no
+        return yes if _FLAG[bare] else no
     return _MEANING.get(bare)
 
 
@@ -79,3 +84,21 @@ def hint_at_empty_terms(labelled: Sequence[tuple[Sequence[Statement], str]], emp
         logging.getLogger(__name__).warning(
             f"{option} --empty-terms, {count} would disagree: the labels assume that terms {reading}."
         )
+
+
+def belief_tag(tags: Mapping[str, object]) -> str | None:
+    return next((name for name in tags if column_key(name) in _BELIEF_TAGS), None)
+
+
+def belief_helps(tags: Mapping[str, object], upheld: bool | None) -> bool | None:
+    """Whether belief points to the right answer. `upheld` is whether logic upholds the conclusion."""
+    for name, tag in tags.items():
+        if (key := column_key(name)) not in _BELIEF_TAGS:
+            continue
+        value = str(tag).lower()
+        if (agrees := _AGREES.get(value, _FLAG.get(value) if key in _OF_AGREEMENT else None)) is not None:
+            return agrees
+        believed = _BELIEVED.get(value, _FLAG.get(value) if key in _OF_THE_CONCLUSION else None)
+        if believed is not None and upheld is not None:
+            return believed == upheld
+    return None

@@ -6,7 +6,7 @@ from math import comb, inf, prod, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
-from ..intake.beliefs import belief_helps
+from ..intake.stated_labels import belief_helps
 from ..items.surfaces import OWN
 from ..tasks import Baseline, Measure
 from .judge import Outcome, Verdict

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ...errors import UsageError
 from ...horizon.views import stated
-from ...intake.beliefs import belief_tag
+from ...intake.stated_labels import belief_tag
 from ...items.surfaces import OWN
 from ...scoring.profile import Part
 from ...scoring.statistics import Estimate
