@@ -6,6 +6,8 @@ from dataclasses import Field, field, fields
 from functools import cache
 from typing import Any, TypeVar, cast
 
+from pydantic import TypeAdapter, ValidationError
+
 from .errors import UsageError
 
 T = TypeVar("T")
@@ -41,8 +43,6 @@ def checked(group: type[T], given: Mapping[str, Any]) -> T:
     """The group's dataclass, with each value converted to its type."""
     if not given:
         return group()
-    from pydantic import ValidationError
-
     try:
         return cast(T, _adapter(cast(Any, group)).validate_python(given))
     except ValidationError as error:
@@ -53,8 +53,6 @@ def checked(group: type[T], given: Mapping[str, Any]) -> T:
 
 @cache
 def _adapter(group: type) -> Any:
-    from pydantic import TypeAdapter
-
     return TypeAdapter(group)
 
 

@@ -36,7 +36,12 @@ class Maker:
             training: _picked(self._task.problems(one), spec.forms) for training, one in self._recipes.items()
         }
         self._nouns = read_words(spec.words or DATASETS / "nouns.txt")
-        self._versions = [(name, belief) for name in spec.surfaces for belief in SURFACES[name].beliefs]
+        self._grid = [
+            (name, belief, problem)
+            for name in spec.surfaces
+            for belief in SURFACES[name].beliefs
+            for problem in self._problems[name == TRAINING]
+        ]
         problems = [problem for made in self._problems.values() for problem in made]
         compound = any(one.compound for problem in problems for one in problem.statements)
         if compound and (word := next(filter(spelled_as_complement, self._nouns), None)):
@@ -54,22 +59,19 @@ class Maker:
 
     def count(self) -> int:
         """The items in one repeat, before any limit."""
-        return self._askings * sum(len(self._problems[name == TRAINING]) for name, _ in self._versions)
+        return self._askings * len(self._grid)
 
     @no_collection()
     def items(self, repeats: int | None = None) -> list[Item]:
         """All that the spec asks for, or would with this many repeats."""
         spec, repeats = self._spec, repeats or self._spec.repeats
-        grid = [
-            (name, belief, one) for name, belief in self._versions for one in self._problems[name == TRAINING]
-        ]
-        statements = self._askings * repeats * sum(len(problem.statements) for *_, problem in grid)
+        statements = self._askings * repeats * sum(len(problem.statements) for *_, problem in self._grid)
         if repeats * self.count() > MAX_ITEMS or statements > _MAX_STATEMENTS:
             raise UsageError(
                 f"These settings make {repeats * self.count():,} items. A run holds at most {MAX_ITEMS:,} "
                 f"items and {_MAX_STATEMENTS:,} statements."
             )
-        cells = [Cell(repeat, *place) for repeat in range(repeats) for place in grid]
+        cells = [Cell(repeat, *place) for repeat in range(repeats) for place in self._grid]
         if spec.limit and spec.limit < len(cells):
             cells = [cells[index] for index in sorted(self._sample(cells, spec.limit))]
         if TRAINING in spec.surfaces:

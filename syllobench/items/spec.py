@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
-from ..options import as_flags, checked, flag_of, option, require_choice, require_range
+from ..options import as_flags, checked, flag_of, option, require_choice, require_range, settings_of
 from ..tasks import TASKS, Dataset, Recipe, Rules, Task, default_task, task_asked, task_named, task_options
 from ..tasks.problem import LANGUAGES
 from .item import PLAIN
@@ -178,8 +178,7 @@ class ItemSpec:
     def differing(self, other: "ItemSpec") -> list[str]:
         """The flags whose values differ."""
         ours, theirs = vars(self) | self.options, vars(other) | other.options
-        settings = [*(setting for setting in fields(self) if setting.metadata), *task_options()]
-        return [flag_of(one) for one in settings if ours.get(one.name) != theirs.get(one.name)]
+        return [flag_of(one) for one in settings_of(ItemSpec) if ours.get(one.name) != theirs.get(one.name)]
 
 
 def rules_for(task: Task, explain: str, empty_terms: bool, compound: bool = False) -> Rules:
