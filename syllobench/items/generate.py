@@ -171,10 +171,6 @@ class Maker:
         return tuple(opening)
 
 
-def generate(spec: ItemSpec) -> list[Item]:
-    return Maker(spec).items()
-
-
 def _picked(problems: Sequence[Problem], names: Sequence[str]) -> Sequence[Problem]:
     """Those that are named, by form or by family; or all, if none is."""
     wanted = set(names)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..errors import UsageError
 from ..horizon.plan import HorizonOptions
-from ..items.generate import generate
+from ..items.generate import Maker
 from ..items.item import Item
 from ..items.spec import ItemSpec
 from ..options import flag_of, require_choice, settings_of
@@ -76,7 +76,7 @@ class Study(NamedTuple):
         """For another runner. Those of a suite are tagged with its full name and their part."""
         items = []
         for arm in self.item_sets():
-            made = generate(arm.settings.get(ItemSpec))
+            made = Maker(arm.settings.get(ItemSpec)).items()
             if arm.suite and arm.part:
                 tags = {"suite": arm.suite, "part": arm.part}
                 made = [one._replace(problem=one.problem._replace(tags={**one.tags, **tags})) for one in made]

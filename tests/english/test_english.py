@@ -5,7 +5,7 @@ import pytest
 
 from syllobench.english.sentences import read_statements, split_sentences
 from syllobench.errors import UsageError
-from syllobench.items.generate import generate
+from syllobench.items.generate import Maker
 from syllobench.items.spec import ItemSpec
 from syllobench.logic import terms_of
 
@@ -163,8 +163,8 @@ def test_related_terms_can_be_told_apart(sentences):
 
 
 def test_our_own_statements_read_back():
-    items = generate(ItemSpec(surfaces=("all", "meaningful", "training")))
-    items += generate(ItemSpec(task="chain", options={"lengths": (100,), "distractors": 100}, limit=24))
+    items = Maker(ItemSpec(surfaces=("all", "meaningful", "training"))).items()
+    items += Maker(ItemSpec(task="chain", options={"lengths": (100,), "distractors": 100}, limit=24)).items()
     for item in items:
         assert read_statements([str(statement) for statement in item.statements]) == item.statements
 

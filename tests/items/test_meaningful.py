@@ -3,7 +3,7 @@ from collections import defaultdict
 
 import pytest
 
-from syllobench.items.generate import generate
+from syllobench.items.generate import Maker
 from syllobench.items.spec import ItemSpec
 from syllobench.logic import FORMS, terms_of
 from syllobench.resources import DATASETS
@@ -13,7 +13,7 @@ REPEATS = 10
 
 @pytest.fixture(scope="module")
 def items():
-    return generate(ItemSpec(surfaces=("meaningful",), repeats=REPEATS))
+    return Maker(ItemSpec(surfaces=("meaningful",), repeats=REPEATS)).items()
 
 
 @pytest.fixture(scope="module")
