@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ...errors import UsageError
-from .painting import GREEN, Colour, draw
-from .scenes import OUTPUTS
+from .scenes import GREEN, OUTPUTS, Colour, draw
 
 BATCH = 64
 """Half the original's: twice the updates for the same work, and on a CPU quicker to draw."""

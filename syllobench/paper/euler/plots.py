@@ -9,9 +9,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .checkpoint import writing
 from .labels import Accuracy
-from .painting import SIDE
 from .probes import Case
-from .scenes import OUTPUTS
+from .scenes import OUTPUTS, SIDE
 
 _BAR, _MARK = "#4477aa", "#cc3311"
 _COLUMNS = 3

@@ -11,8 +11,7 @@ from ...logic import FORMS, solve
 from . import scenes
 from .labels import accuracy, label
 from .network import EulerNet
-from .painting import GREEN, Colour, draw
-from .scenes import OUTPUTS, diagrams_of
+from .scenes import GREEN, OUTPUTS, Colour, diagrams_of, draw
 from .training import Progress
 
 Row = dict[str, str | int | float]

@@ -1,4 +1,4 @@
-"""The geometry of inputs, sampled from a seed.
+"""The network's inputs: their geometry, sampled from a seed, and their pixels.
 
 Scenes are a tensor indexed by scene, image, circle and (x, y, radius, sweep). The first image holds red
 and green, the second green and blue. Lengths are fractions of the image's side. `sweep` is how much of
@@ -22,6 +22,13 @@ CLEARANCE = 0.05
 """How far the circles of a standard image are from touching: about three pixels."""
 SINGLE_SHARE = 0.25
 """The share of unrestricted scenes in which an image has a single circle."""
+
+SIDE = 64
+Colour = tuple[float, float, float]
+RED: Colour = (1.0, 0.0, 0.0)
+GREEN: Colour = (0.0, 1.0, 0.0)
+BLUE: Colour = (0.0, 0.0, 1.0)
+_LINE_WIDTH = 1.5
 
 
 def stream(seed: int, *purpose: object) -> Generator:
@@ -106,3 +113,21 @@ def _depths(images: Tensor) -> Tensor:
     disjoint = distance - a[..., 2] - b[..., 2]
     overlaps = -torch.maximum(torch.maximum(contains, inside), disjoint)
     return torch.stack([contains, inside, overlaps, disjoint], -1)
+
+
+def draw(scenes: Tensor, device: torch.device | str = "cpu", middle: Colour = GREEN) -> Tensor:
+    """Images indexed by scene, image, row, column and channel: anti-aliased outlines on black."""
+    has_arcs = bool(scenes[..., SWEEP].frac().any())
+    x, y, radius, sweep = scenes.to(device)[..., None, None].unbind(3)
+    pixels = torch.arange(SIDE, device=device) + 0.5
+    across, down = pixels - x * SIDE, pixels[:, None] - y * SIDE
+
+    # One full-sized tensor, changed in place: allocating a new one for each step costs more than the sums.
+    ink = (across.square() + down.square()).sqrt_().sub_(radius * SIDE).abs_()
+    ink.div_(-_LINE_WIDTH).add_(1).clamp_(min=0)
+    if has_arcs:
+        ink *= (torch.atan2(down, across) / (2 * torch.pi)) % 1 <= sweep
+
+    colours = torch.tensor([[RED, middle], [middle, BLUE]], device=device) * (sweep[..., 0] > 0)
+    # Light adds where outlines cross, so neither circle hides the other.
+    return (ink.flatten(-2).mT @ colours).clamp_(max=1).view(-1, 2, SIDE, SIDE, 3)

@@ -13,7 +13,7 @@ from . import scenes
 from .checkpoint import Checkpoint, Improving, Record, Training, load, resume
 from .labels import Accuracy, accuracy, label
 from .network import BATCH, EulerNet, find_device
-from .painting import draw
+from .scenes import draw
 
 Progress = Callable[[str, float], None]
 """Told what is going on, and the share of the whole job that is done."""
