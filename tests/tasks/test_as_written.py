@@ -6,7 +6,8 @@ import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 import syllobench
-from tests.intake.test_published import MISLABELLED, OUTSIDE
+from tests.intake.test_published import MISLABELLED
+from tests.published import PUBLISHED, needs_published
 from tests.server import prompt_of
 
 FRENCH = "Tous les chats sont gris. Donc aucun chat n'est gris."
@@ -193,10 +194,10 @@ def test_tags_change_no_id_and_overwrite_no_field(cli):
     assert tagged == plain | {"file-model": "theirs", "file-family": "x"}
 
 
-@pytest.mark.skipif(not OUTSIDE.is_dir(), reason="the published datasets are not here")
+@needs_published
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_neubaroco_runs_whole(cli, language):
-    path = OUTSIDE / "NeuBAROCO_NLI.tsv"
+    path = PUBLISHED / "NeuBAROCO_NLI.tsv"
     columns = ["--column", f"premises=premises_{language}", "--column", f"conclusion=hypothesis_{language}"]
     ran = cli("run", "--model", "builtin/majority", "--dataset", path, "--as-written", *columns, "--out", "r")
     published = list(csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t"))
