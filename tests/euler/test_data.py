@@ -9,11 +9,7 @@ torch = pytest.importorskip("torch")
 from syllobench.logic import relation_between  # noqa: E402
 from syllobench.paper.euler import scenes  # noqa: E402
 from syllobench.paper.euler.labels import composition_table, label  # noqa: E402
-from syllobench.paper.euler.scenes import (  # noqa: E402
-    OUTPUTS,
-    SIDE,
-    draw,
-)
+from syllobench.paper.euler.scenes import OUTPUTS, SIDE, draw  # noqa: E402
 
 
 def test_the_composition_table_is_what_small_sets_can_do() -> None:
