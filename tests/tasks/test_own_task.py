@@ -68,7 +68,7 @@ def test_it_runs_and_is_reported(cli, knowing):
     assert list(schema["properties"]) == schema["required"] == ["individuals", "trace", "decision"]
     assert schema["properties"]["decision"]["enum"] == ["possible", "ruled out"]
     assert "A correct answer: ruled out" in cli("show", "EAI-1.words", "run").out
-    assert "Overlap" in cli("report", "run", "--format", "html").out
+    assert "<h1>m: overlap, " in cli("report", "run", "--format", "html").out
 
 
 def test_it_is_checked(cli, knowing):

@@ -205,13 +205,9 @@ def test_scores_are_given_by_size_half_and_pair(cli, lopsided):
 @pytest.mark.parametrize("form", ["table", "markdown", "latex", "html"])
 def test_every_report_in_words_gives_the_halves_pairs_and_baselines(cli, lopsided, form):
     assert cli("report", lopsided, "--format", form, "--output", "out").code == 0
-    said = " ".join(Path("out").read_text().split())
-    for words in (
-        "Satisfiable explained: 100.0",
-        "Unsatisfiable explained: 50.0",
-        "Both twins explained: 50.0",
-    ):
-        assert words in said
+    said = re.sub(r"</?(?:th|td|span)\b.*?>", " ", Path("out").read_text())
+    for measure, percent in (("Satisfiable", "100.0"), ("Unsatisfiable", "50.0"), ("Both twins", "50.0")):
+        assert re.search(rf"{measure} explained\W+([\d.]+)", said)[1] == percent
     assert "guessing" in said and "no suppositions" in said
 
 
