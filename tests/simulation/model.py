@@ -39,6 +39,8 @@ class Try:
     """Its place among the replies received."""
     cut_while_writing: bool = False
     """The client hung up on a stream that was bringing text."""
+    turned_away: bool = False
+    """The client was told that it had asked too fast, so it knows that no work was done."""
     killed: bool = False
     """The process died with it in flight."""
 

@@ -82,7 +82,7 @@ def second_tries_are_counted(command, record):
         for reply in run.answers():
             before = [one for one in run.tries[: run.tries.index(reply)] if one.question == reply.question]
             surely += any(one.end and not one.killed for one in before)
-            maybe += any(one.fault not in ("throttle", "busy") for one in before)
+            maybe += any(not one.turned_away for one in before)
         if not surely <= run.row.get("asked_again", 0) <= maybe:
             yield f"asked_again is {run.row.get('asked_again')}, and should be from {surely} to {maybe}."
 
@@ -269,7 +269,8 @@ def a_clash_is_refused(command, record):
 @promise(5)
 def a_tool_call_stops_the_run(command, record):
     called = [one for one in record.provider.tries if one.end == "tool" and one.received == command.number]
-    if called and command.code != 2 and not command.event:
+    voided = command.code == 3 and any(run.void() for run in command.runs.values())
+    if called and command.code != 2 and not (command.event or voided):
         yield f"The model called a function, and the exit code is {command.code}."
 
 

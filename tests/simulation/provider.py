@@ -145,6 +145,7 @@ class Provider:
             if attempt.fault == "quick timeout":
                 self.work(attempt, dice)
             await asyncio.sleep(dice.uniform(0.1, 0.3))
+            attempt.turned_away = attempt.fault in ("throttle", "busy")
             return self.refuse(attempt.fault)
         async with slots if quirk in ("queue", "busy") else nullcontext():
             seconds = self.work(attempt, dice)
