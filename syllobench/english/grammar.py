@@ -74,9 +74,9 @@ def parse(text: str) -> Clause:
 
 @lru_cache(maxsize=1 << 16)
 def _subject(text: str, singular: bool) -> tuple[Mention, ...]:
-    match = _NARROWED.fullmatch(text)
+    match = _NARROWED.fullmatch(text) if " " in text else None
     head = match["head"] if match else text
-    if _OR.search(text):
+    if " " in text and _OR.search(text):
         raise UsageError('"or" in a subject makes it two statements in one. Write each by itself.')
     noun = _mention(head, "one" if singular else "many")
     if not match:
@@ -94,6 +94,8 @@ def _subject(text: str, singular: bool) -> tuple[Mention, ...]:
 @lru_cache(maxsize=1 << 16)
 def _predicate(text: str, singular: bool) -> tuple[bool, tuple[Mention, ...]]:
     """Whether it says "neither", and its alternatives."""
+    if " " not in text:
+        return False, (_predicated(text, singular),)
     lower = text.lower()
     if lower.startswith("neither "):
         return True, _neither(text, singular)

@@ -141,4 +141,6 @@ def _bare(sentence: str) -> str:
 
 
 def _side(mentions: tuple[Mention, ...]) -> Side:
+    if len(mentions) == 1 and mentions[0].member:
+        return mentions[0].text
     return side_of(*[(mention.text, mention.member) for mention in mentions])

@@ -4,9 +4,9 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -123,7 +123,8 @@ def _grid_rows(
     """The rows under a header, which is at `place`."""
     width = max(number for number, name in enumerate(header, 1) if name.strip())
     header = header[:width]
-    if problem := _row(place, header, header, layout).problem:
+    make_row = _row_maker(header, layout)
+    if problem := make_row(place, header).problem:
         raise UsageError(f"{path}, {place}: {problem}")
     for place, row in rows:
         filled = [cell if cell.strip() else None for cell in row]
@@ -133,17 +134,18 @@ def _grid_rows(
             )
             yield TableRow(place, {}, {}, {}, problem)
         elif any(filled) and row[:width] != header:
-            yield _row(place, header, filled[:width], layout)
+            yield make_row(place, filled + [None] * (width - len(row)))
 
 
 def _record_rows(path: Path, records: Iterable[tuple[str, object]], layout: Layout) -> Iterator[TableRow]:
+    row_maker = lru_cache(maxsize=64)(lambda names: _row_maker(names, layout))
     first: dict[str, Any] | None = None
     complete = False
     for place, value in records:
         if isinstance(value, dict):
             first = value if first is None else first
             complete = complete or layout.fits(value)
-            yield _row(place, value.keys(), value.values(), layout)
+            yield row_maker(tuple(value))(place, tuple(value.values()))
         else:
             problem = str(value) if isinstance(value, UsageError) else "it is not a JSON object."
             yield TableRow(place, {}, {}, {}, problem)
@@ -153,18 +155,20 @@ def _record_rows(path: Path, records: Iterable[tuple[str, object]], layout: Layo
         raise UsageError(f"{lacking} Columns nested inside {nested[0]} are not read.") if nested else lacking
 
 
-def _row(place: str, names: Iterable[str], values: Iterable[Any], layout: Layout) -> TableRow:
-    """A value that is lacking at the end is None."""
-    row = TableRow(place, {}, {}, {})
-    for name, value in zip_longest(map(str.strip, names), values):
-        role = layout.role(column_key(name))
-        if role in row.cells:
-            row = row._replace(problem=f"two columns give its {role}. Rename one.")
-        if role:
-            row.cells[role], row.columns[role] = value, name
-        elif name:
-            row.others[name] = value
-    return row
+def _row_maker(names: Sequence[str], layout: Layout) -> Callable[[str, Sequence[Any]], TableRow]:
+    """Works out the roles once, for every row that has these columns."""
+    roles = [layout.role(column_key(name)) for name in names]
+    with_role = [(role, index) for index, role in enumerate(roles) if role]
+    without = [(name.strip(), index) for index, name in enumerate(names) if not roles[index] and name.strip()]
+    columns = {role: names[index].strip() for role, index in with_role}
+    twice = next((role for role, index in with_role if role in roles[:index]), None)
+    problem = twice and f"two columns give its {twice}. Rename one."
+
+    def make_row(place: str, values: Sequence[Any]) -> TableRow:
+        cells, others = {role: values[i] for role, i in with_role}, {name: values[i] for name, i in without}
+        return TableRow(place, cells, others, columns, problem)
+
+    return make_row
 
 
 def _lacking(path: Path, rows: list[list[str]], layout: Layout) -> UsageError:
