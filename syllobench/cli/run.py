@@ -6,6 +6,7 @@ import typer
 from ..reporting.formats import to_json
 from ..reporting.records.report import Report
 from ..reporting.records.rows import Row, records
+from ..reporting.text.blocks import Caution
 from ..reporting.text.layout import layout
 from ..study.design import Study
 from ..study.runner import Ending, run_whole
@@ -32,11 +33,14 @@ def ask(study: Study, dry_run: bool, format: str, rows: Callable[[Sequence[Endin
         preview(study)
         return
     endings = asyncio.run(run_whole(study, Watcher(len(study.arms))))
+    halts = [(ending.card.manifest.title, ending.halt) for ending in endings if ending.halt]
     if format == "json":
         emit([to_json(rows(endings))])
     elif (report := _report(endings)).cards:
-        emit_blocks(layout(report))
-    halts = [(ending.card.manifest.title, ending.halt) for ending in endings if ending.halt]
+        said_below = tuple(halt.reason for _, halt in halts)
+        emit_blocks(
+            [one for one in layout(report) if not (isinstance(one, Caution) and one.endswith(said_below))]
+        )
     for title, halt in halts:
         say = complain if halt.misconfigured else notice
         say(f"{title}: {halt.reason}" if len(endings) > 1 else halt.reason)

@@ -114,6 +114,15 @@ def test_a_void_run_has_no_score_in_any_format(cli, server):
         assert "no score" in said and "42.9" not in said
 
 
+def test_a_void_run_prints_no_table_of_scores_and_says_why_once(cli, server):
+    server.behave = cutting(4, 5, 6, 7)
+    ran = cli(*RUN, "--limit", 40)
+    assert ran.said.count("has no score") == 1 and "has no score" in ran.err
+    assert "tokens in" in ran.out
+    for result in (ran, cli("report", "run"), cli("report", "run", "--detail", "--by", "surface")):
+        assert "intervals" not in result.said
+
+
 def test_a_round_of_feedback_that_is_not_in_has_no_score(cli, server):
     server.behave = lambda body: unexplained(prompt_of(body))
     cli(*RUN, "--limit", 4, "--feedback", 2)

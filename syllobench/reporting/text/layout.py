@@ -98,7 +98,7 @@ def run_blocks(run: Group, report: Report) -> Iterator[Block]:
         groups.append(Group(run.card, keys={key: "all"}))
     yield from _scores(groups, [key], columns, run, report)
     yield from _notes([run], report)
-    if not report.detail:
+    if not (report.detail and scores.simple):
         return
     for by in dict.fromkeys(["surface", "variation", *task.reported.breakdowns]):
         if by == "decision":
@@ -165,8 +165,11 @@ def _scores(
 ) -> Iterator[Block]:
     """The counts follow if they were asked for, and each run's if a reader could not follow the scores without them."""
     shortcuts = shortcuts_of.baselines if shortcuts_of else []
-    yield group_table(groups, by, report.columns or columns, shortcuts, ranks)
-    yield Note("Percent, with 95% intervals.")
+    scored = any(group.scores.simple for group in groups)
+    if scored or report.columns:
+        yield group_table(groups, by, report.columns or columns, shortcuts, ranks)
+    if scored:
+        yield Note("Percent, with 95% intervals.")
     hard = groups[0].manifest.task.reported.hard_means
     if report.detail and hard and any(group.scores.hard for group in groups):
         yield group_table(groups, by, ("hard", "thinking", "cost_per_explained"), shortcuts)
