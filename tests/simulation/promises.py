@@ -329,7 +329,8 @@ def the_server_is_quoted(command, record):
     kinds = {one.kind for one in record.provider.refusals if one.command == command.number}
     lasting = kinds & {*OUT_OF_CREDIT, "outage", "too large", "retired", MISTYPED}
     stopped_otherwise = command.event in ("kill", "interrupt", "unreachable") or _may_stop(command, record)
-    if lasting and command.code != 0 and not stopped_otherwise:
+    cut_short = command.code != 0 and len(command.finished) < len(command.jobs)
+    if lasting and cut_short and not stopped_otherwise:
         quotes = [REFUSALS[kind][1] for kind in sorted(lasting)]
         if not any(quote in command.said for quote in quotes):
             yield f"The server said {quotes[0]!r}, and the user was not told."
