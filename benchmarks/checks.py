@@ -16,7 +16,7 @@ from syllobench.regression.result import suite_falls
 from syllobench.regression.stopping import StopEarly
 from syllobench.scoring.changes import ACCURACIES, Change, changes_in
 from syllobench.scoring.statistics import Cluster, difference, proportion
-from syllobench.study.session import Enough
+from syllobench.study.plan import Enough
 from syllobench.subjects.protocol import Question
 
 Accuracies = tuple[float, float]

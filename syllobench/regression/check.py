@@ -127,6 +127,7 @@ class _Command:
                 plans[index] = plan._replace(schedule=schedule)
                 least -= max(0, len(plan.items) - schedule.least)
         forecast = Forecast(self._dollars, items, least, self._forecasts)
+        plans = [plan._replace(give_up=forecast) for plan in plans]
         folder = folder or dated_folder(self._home, job.manifest, job.manifest.suite)
         halt = await self._ask(result, plans, folder, forecast)
         if halt or result.new.obstacle():
@@ -145,9 +146,7 @@ class _Command:
         try:
             for plan in plans:
                 out = folder / slug(plan.manifest.part)
-                ((card, halt, interrupted),) = await run_plans(
-                    [plan], out, self._budget, self._watch, forecast
-                )
+                ((card, halt, interrupted),) = await run_plans([plan], out, self._budget, self._watch)
                 if interrupted:
                     self._halts = {job.manifest.base_url: INTERRUPTED for job in self._jobs}
                 elif halt and halt.outage:

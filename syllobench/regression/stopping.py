@@ -13,7 +13,7 @@ from ..scoring.comparison import REJECTED_SHARE
 from ..scoring.judge import Verdict
 from ..scoring.scorecard import Scorecard
 from ..scoring.statistics import Cluster, drop_ruled_out
-from ..study.session import Enough
+from ..study.plan import Enough
 from ..subjects.protocol import Halt, Question
 
 _LOOKS, _LEAST_STEP = 16, 64

@@ -7,6 +7,7 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
+from ..draw import Draw
 from ..errors import UsageError
 from ..horizon.plan import Waves
 from ..items.generate import Maker
@@ -18,11 +19,25 @@ from ..scoring.scorecard import Scorecard
 from ..subjects.builtin import builtin, euler_net, is_remote
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.function import Function, FunctionSubject
-from ..subjects.protocol import Subject
+from ..subjects.protocol import Halt, Question, Subject
 from ..subjects.sampling import Sampling
 from ..tasks import task_named
 from .design import Arm, Study
-from .session import Schedule, everything
+
+
+class Enough(NamedTuple):
+    """The run ends here on purpose, and is complete without the items that it has not asked."""
+
+    reason: str
+
+
+Schedule = Callable[[Scorecard, Sequence[Question]], Sequence[Question] | Enough]
+"""Picks what to ask next, given the scores so far and what is due."""
+
+
+def everything(_: Scorecard, due: Sequence[Question]) -> Sequence[Question]:
+    """Shuffled, so that running scores and a run cut short are a fair sample."""
+    return Draw("order").shuffled(due)
 
 
 class Plan(NamedTuple):
@@ -34,6 +49,8 @@ class Plan(NamedTuple):
     schedule: Schedule = everything
     grow: Callable[[Scorecard], Sequence[Item]] | None = None
     """Makes further items, once all the others have been asked."""
+    give_up: Callable[[Scorecard], Halt | None] | None = None
+    """Called after each reply. It can stop a run that is no longer worth its cost."""
     tabled: bool = False
     """It is from a file with tables of models or conditions."""
 

@@ -19,7 +19,7 @@ from ..subjects.protocol import Halt
 from .design import Study
 from .placement import Opened, open_runs, other_runs
 from .plan import Plan, make_plans
-from .session import INTERRUPTED, GiveUp, Session
+from .session import INTERRUPTED, Session
 from .settings import Target
 
 T = TypeVar("T")
@@ -63,11 +63,7 @@ async def by_endpoint(
 
 
 async def run_plans(
-    plans: Sequence[Plan],
-    out: Path | None,
-    budget: Budget | None = None,
-    watch: Watch = nullcontext,
-    give_up: GiveUp | None = None,
+    plans: Sequence[Plan], out: Path | None, budget: Budget | None = None, watch: Watch = nullcontext
 ) -> list[Ending]:
     """Runs or resumes `out`, or else folders under reports/. The budget is for all the runs together."""
     allow_many_open_files()  # Each run holds two from the start, and then one for each request in flight.
@@ -77,7 +73,9 @@ async def run_plans(
         if shared.is_limited:
             for other in other_runs(plans, out, runs):
                 shared.count(other)
-        sessions = [Session(run.writer, run.card, shared, give_up) for run in runs]
+        sessions = [
+            Session(plan, run.writer, run.card, shared) for plan, run in zip(plans, runs, strict=True)
+        ]
         outages: dict[str | None, Halt] = {}
 
         async def sit(index: int) -> Ending:
@@ -86,7 +84,7 @@ async def run_plans(
                 session.card.agenda.reopen()
             if url in outages:
                 session.stop(outages[url])
-            await _work(plans[index], runs[index], session, watch)
+            await _work(runs[index], session, watch)
             halt = _why_incomplete(session)
             if halt and halt.outage:
                 outages[url] = session.halt or Halt(f"Not asked, since {url} is down.", outage=True)
@@ -106,8 +104,7 @@ def _got_nothing(card: Scorecard) -> bool:
     return not (paid or has_open_batch(card.run.folder))
 
 
-async def _work(plan: Plan, run: Opened, session: Session, watch: Watch) -> None:
-    assert plan.subject
+async def _work(run: Opened, session: Session, watch: Watch) -> None:
     card = session.card
     if card.agenda.finished:
         _log.warning(f"{session.folder} is finished, so there is nothing to ask.")
@@ -116,7 +113,7 @@ async def _work(plan: Plan, run: Opened, session: Session, watch: Watch) -> None
             f"Resuming {session.folder}: {card.answered} of {card.manifest.items} items have a reply."
         )
     session.account.working = True
-    work = asyncio.create_task(session.work(plan.subject, plan.schedule, plan.grow))
+    work = asyncio.create_task(session.work())
     session.abandon = work.cancel
     try:
         with watch(session):

@@ -1,47 +1,26 @@
 """One sitting of one run: asks for what is missing, and logs each reply before anything else."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
-from ..draw import Draw
-from ..items.item import Item
 from ..runs.budget import Budget
 from ..runs.in_flight import InFlight, abandoned, forget
 from ..runs.writer import Writer
 from ..scoring.scorecard import Scorecard
 from ..subjects.endpoint.ledger import has_open_batch
-from ..subjects.protocol import Halt, Hold, Question, Reply, Subject
+from ..subjects.protocol import Halt, Hold, Question, Reply
+from .plan import Enough, Plan
 
 INTERRUPTED = Halt("Interrupted.")
-
-
-class Enough(NamedTuple):
-    """The run ends here on purpose, and is complete without the items that it has not asked."""
-
-    reason: str
-
-
-Schedule = Callable[[Scorecard, Sequence[Question]], Sequence[Question] | Enough]
-"""Picks what to ask next, given the scores so far and what is due."""
-GiveUp = Callable[[Scorecard], Halt | None]
-"""Called after each reply. It can stop a run that is no longer worth its cost."""
-
-
-def everything(_: Scorecard, due: Sequence[Question]) -> Sequence[Question]:
-    """Shuffled, so that running scores and a run cut short are a fair sample."""
-    return Draw("order").shuffled(due)
 
 
 class Session:
     """The run that a subject works for."""
 
-    def __init__(
-        self, writer: Writer, card: Scorecard, budget: Budget, give_up: GiveUp | None = None
-    ) -> None:
+    def __init__(self, plan: Plan, writer: Writer, card: Scorecard, budget: Budget) -> None:
+        self._plan = plan
         self._writer = writer
         self._budget = budget
-        self._give_up = give_up
         self._failed: set[tuple[str, int]] = set()
         self.card = card
         self.spending = card.spending
@@ -61,12 +40,10 @@ class Session:
     def answered(self) -> bool:
         return self.card.answered > 0
 
-    async def work(
-        self, subject: Subject, schedule: Schedule, grow: Callable[[Scorecard], Sequence[Item]] | None
-    ) -> None:
+    async def work(self) -> None:
         self._in_flight = InFlight(self.folder)
         try:
-            while not (self.stopping.is_set() or self.card.void) and await self._ask(subject, schedule, grow):
+            while not (self.stopping.is_set() or self.card.void) and await self._ask():
                 pass
         finally:
             self._in_flight.close()
@@ -74,23 +51,23 @@ class Session:
             self.account.reopen()
             self._budget.changed.set()
 
-    async def _ask(
-        self, subject: Subject, schedule: Schedule, grow: Callable[[Scorecard], Sequence[Item]] | None
-    ) -> bool:
+    async def _ask(self) -> bool:
         """One pass over what the schedule picks of what is due. Says whether there may be more."""
+        plan = self._plan
+        assert plan.subject
         due = [ask for ask in self.card.agenda.questions() if (ask.item.id, ask.round) not in self._failed]
         if not due and not has_open_batch(self.folder):
             # In a thread, since large problems take seconds to make, and other runs share the loop.
-            if not (grow and (more := await asyncio.to_thread(grow, self.card))):
+            if not (plan.grow and (more := await asyncio.to_thread(plan.grow, self.card))):
                 return False
             self._writer.extend(more)
             self.card.extend(more)
-        elif isinstance(picked := schedule(self.card, due), Enough):
+        elif isinstance(picked := plan.schedule(self.card, due), Enough):
             self._writer.end_early(picked.reason)
             self.card.drop_unasked()
             return False
         else:
-            await subject.answer(picked, self)
+            await plan.subject.answer(picked, self)
         return True
 
     def deliver(self, reply: Reply) -> None:
@@ -102,7 +79,7 @@ class Session:
             self._failed.add((reply.id, reply.round))
         if self.card.void:
             self.stop(Halt(self.card.void))
-        elif self._give_up and (halt := self._give_up(self.card)):
+        elif self._plan.give_up and (halt := self._plan.give_up(self.card)):
             self.stop(halt)
 
     def stop(self, halt: Halt) -> None:
