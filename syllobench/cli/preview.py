@@ -9,13 +9,14 @@ from ..reporting.text.escaping import printable
 from ..reporting.text.money import dollars
 from ..runs.manifest import titled
 from ..study.design import Arm, Study
-from ..study.estimate import Forecast, forecast, forecast_of
+from ..study.estimate import Forecast, forecast
+from ..study.plan import draft_plans
 from ..subjects.endpoint_options import EndpointOptions
 from .output import emit
 
 
 def preview(study: Study, enough: int = 0) -> None:
-    forecasts = forecast(study, enough)
+    forecasts = [forecast(plan) for plan in draft_plans(study, enough)]
     fixed: dict[tuple[str, str | None], list[Forecast]] = {}
     for one in forecasts:
         manifest = one.plan.manifest
@@ -29,9 +30,9 @@ def preview(study: Study, enough: int = 0) -> None:
     if len(fixed) > 1:
         runs = [one for parts in fixed.values() for one in parts]
         lines += [f"\n== In all: {len(runs)} runs", *_costs(runs, study.shared.get(EndpointOptions).budget)]
-    for arm, one in zip(study.arms, forecasts, strict=True):
-        if arm.grows_to:
-            lines += [*_request(arm.title, one), *_search_costs(arm, one)]
+    for one in forecasts:
+        if one.plan.manifest.grows_to:
+            lines += [*_request(one.plan.manifest.title, one), *_search_costs(one.plan.arm, one)]
     emit([printable("\n".join(lines)).strip() + "\n"])
 
 
@@ -84,7 +85,7 @@ def _search_costs(arm: Arm, first: Forecast) -> Iterator[str]:
     sizes = waves.ladder.sizes
     for size in sorted({max(sizes[0], sizes[-1] // part) for part in (sizes[-1], 8, 4, 2, 1)}):
         whole = first.plan._replace(items=waves.of([size])[:1] * arm.grows_to)
-        one = forecast_of(whole, arm.settings.get(EndpointOptions), answers=False)
+        one = forecast(whole, answers=False)
         cost = "" if one.least is None else f", {dollars(one.least)}"
         capped = "" if one.most is None else f" ({dollars(one.most)} with replies that reach --max-tokens)"
         yield f"  {size} {scale.label}: about {one.input_tokens:,} tokens{cost}{capped}"

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 from ..draw import Draw
 from ..items.item import Message
 from ..subjects.builtin import builtin, is_remote
-from ..subjects.endpoint.cost import Prices, estimate_tokens
+from ..subjects.endpoint.cost import estimate_tokens
 from ..subjects.endpoint.wire import Wire
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.protocol import Question
-from .design import Study
-from .plan import Plan, draft_plans
+from .plan import Plan
 
 _STATEMENTS_SOLVED = 10_000
 """To learn how long an answer is. Large items are slow to solve, so fewer of them are."""
@@ -33,14 +32,8 @@ class Forecast(NamedTuple):
     """If every reply reached the cap."""
 
 
-def forecast(study: Study, enough: int = 0) -> list[Forecast]:
-    """It needs no key, and sends nothing."""
-    plans = zip(draft_plans(study, enough), study.arms, strict=True)
-    return [forecast_of(plan, arm.settings.get(EndpointOptions)) for plan, arm in plans]
-
-
-def forecast_of(plan: Plan, access: EndpointOptions, *, answers: bool = True) -> Forecast:
-    """Without `answers`, the least cost is that of the prompts."""
+def forecast(plan: Plan, *, answers: bool = True) -> Forecast:
+    """It needs no key, and sends nothing. Without `answers`, the least cost is that of the prompts."""
     model, sampling, items = plan.manifest.model, plan.manifest.sampling, plan.items
     # Drawn as a session orders its questions, so the first is the run's first.
     sample = Draw("order").sample(items, min(len(items), 256))
@@ -48,15 +41,15 @@ def forecast_of(plan: Plan, access: EndpointOptions, *, answers: bool = True) ->
         if model.startswith("builtin/"):
             builtin(model)
         return Forecast(plan, None, {}, sample[0].messages, 0, 0.0, None, None)
-    prices = Prices(model, sampling, access, batch=access.batch)
-    wire = Wire(model, sampling, prices, stream=access.stream)
+    access = plan.arm.settings.get(EndpointOptions)
+    wire = Wire(model, sampling, access, batch=access.batch)
     requests = [wire.request(Question(item)) for item in sample]
     tokens = sum(map(estimate_tokens, requests)) // len(sample)
     answered = sample[: max(8, _STATEMENTS_SOLVED // max(1, *(len(item.statements) for item in sample)))]
     answer_tokens = sum(len(item.correct_reply()) for item in answered if answers) // (3 * len(answered))
 
     def cost(inputs: int, outputs: int) -> float | None:
-        one = prices.of_tokens(inputs, outputs)
+        one = wire.prices.of_tokens(inputs, outputs)
         return None if one is None else one * len(items)
 
     most = cost(tokens, cap) if (cap := sampling.cap()) else None

@@ -11,7 +11,6 @@ from ..redaction import PLACEHOLDER, secrets_in
 from ..sampling import Sampling
 from .batch import Batches
 from .client import Client
-from .cost import Prices
 from .keys import credentials_for, proxy_for
 from .ledger import has_open_batch
 from .limiter import Limiter
@@ -34,8 +33,8 @@ class EndpointSubject:
         self._access = access
         self._secrets = list(secrets_in(sampling.extra_fields()))
         self._limiter = Limiter(access.concurrency, time.monotonic)
-        self._live = Wire(model, sampling, Prices(model, sampling, access, batch=False), stream=access.stream)
-        self._batch = Wire(model, sampling, Prices(model, sampling, access, batch=True), stream=False)
+        self._live = Wire(model, sampling, access, batch=False)
+        self._batch = Wire(model, sampling, access, batch=True)
         self._retries: Retries | None = None
         if access.budget is not None and not (self._batch if access.batch else self._live).prices.known():
             raise UsageError(

@@ -10,6 +10,7 @@ from ...errors import UsageError
 from ...items.item import Item, Message
 from .. import blame
 from ..blame import Next, RequestFault
+from ..endpoint_options import EndpointOptions
 from ..protocol import Hold, Question, Reply
 from ..sampling import CAP_FIELDS, CAP_SLACK, Sampling
 from .cost import Prices
@@ -66,9 +67,9 @@ _APIS = {
 
 
 class Wire:
-    def __init__(self, model: str, sampling: Sampling, prices: Prices, *, stream: bool) -> None:
+    def __init__(self, model: str, sampling: Sampling, access: EndpointOptions, *, batch: bool) -> None:
         self.model = model
-        self.prices = prices
+        self.prices = Prices(model, sampling, access, batch=batch)
         self._sampling = sampling
         self._cap = sampling.cap()
         self._api = _APIS[sampling.api]
@@ -79,9 +80,9 @@ class Wire:
         # OpenAI rejects the cap's old name and Ollama ignores its new one, so other servers get both.
         self.dialect: Json = self._caps
         """The fields on which servers disagree. Replaced and never changed, so that a request can keep its own."""
-        if self._caps and prices.made_by_openai():
+        if self._caps and self.prices.made_by_openai():
             self.dialect = {self._api.cap_fields[0]: sampling.max_tokens}
-        if stream:
+        if access.stream and not batch:
             self.stream()
         # A clash is refused now, before anything is paid for.
         every_cap = dict.fromkeys(CAP_FIELDS if sampling.max_tokens else (), sampling.max_tokens)
