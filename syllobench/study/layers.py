@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from ..errors import UsageError
-from ..subjects.endpoint_options import EndpointOptions
+from ..subjects.endpoint_options import EndpointOptions, Server, server_of
 from ..subjects.redaction import HIDDEN
 from ..subjects.sampling import Sampling
 from .settings import Settings
@@ -51,7 +50,7 @@ def require_private_keys(runs: Sequence[Layers]) -> None:
             f"--base-url would send the models and keys of {len(written)} endpoints to one. "
             "Change the file, or choose with --model NAME."
         )
-    reached: dict[tuple[str, int], set[str | None]] = defaultdict(set)
+    reached: dict[tuple[str, int], set[Server | None]] = defaultdict(set)
     for run in runs:
         for name, layer in run.sources().items():
             if name in _PRIVATE and _holds_secret(name, layer[name]):
@@ -70,9 +69,8 @@ def _holds_secret(name: str, value: object) -> bool:
     return any(HIDDEN in field for field in Settings({name: value}).get(Sampling).public().body)
 
 
-def _server(given: Mapping[str, Any]) -> str | None:
-    """The scheme, host and port; None for the default endpoint."""
+def _server(given: Mapping[str, Any]) -> Server | None:
+    """None for the default endpoint."""
     if "base_url" not in given:
         return None
-    url = Settings({"base_url": given["base_url"]}).get(EndpointOptions).public_url()
-    return urlsplit(url.lower())._replace(path="").geturl()
+    return server_of(Settings({"base_url": given["base_url"]}).get(EndpointOptions).url())

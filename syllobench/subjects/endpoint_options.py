@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -10,6 +11,19 @@ from ..options import option, require_range
 
 OPENAI_URL = "https://api.openai.com/v1"
 MAX_CONCURRENCY = 1024
+_PORTS = {"http": 80, "https": 443}
+
+Server = tuple[str, str, int]
+"""A scheme, host and port. Another port is another server, and plain HTTP is not the host that HTTPS vouched for."""
+
+
+def server_of(url: str) -> Server | None:
+    """None if it is not a usable HTTP or HTTPS URL."""
+    with suppress(ValueError):
+        parts = urlsplit(url.strip())
+        if parts.scheme in _PORTS and parts.hostname and parts.port != 0:
+            return parts.scheme, parts.hostname, parts.port or _PORTS[parts.scheme]
+    return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,12 +68,7 @@ class EndpointOptions:
 
     def url(self) -> str:
         url = (self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).strip().rstrip("/")
-        try:
-            parts = urlsplit(url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            usable = False
-        if not usable or re.search(r"[\x00-\x20]", url):
+        if not server_of(url) or re.search(r"[\x00-\x20]", url):
             raise UsageError("The base URL must look like http://localhost:11434/v1 or https://HOST/v1.")
         return url
 

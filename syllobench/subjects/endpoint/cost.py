@@ -79,7 +79,9 @@ def _listing(model: str, url: str) -> Any:
 
     with suppress(LookupError):
         return calc_price(Usage(), model, provider_api_url=url)
-    for vendor in () if _OPEN_MODEL.search(model) else _CLOSED_VENDORS:
+    if _OPEN_MODEL.search(model):
+        return None
+    for vendor in _CLOSED_VENDORS:
         with suppress(LookupError):
             return calc_price(Usage(), model, provider_id=vendor)
     return None

@@ -3,13 +3,12 @@
 import os
 import re
 from base64 import b64encode
-from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from ...errors import UsageError
-from ..endpoint_options import EndpointOptions
+from ..endpoint_options import EndpointOptions, server_of
 
 _OPENAI = re.compile(r"(.+\.)?api\.openai\.com")
 _USUAL_VARIABLES = {
@@ -33,8 +32,11 @@ def credentials_for(access: EndpointOptions) -> Credentials:
     host = (url.hostname or "") if url.scheme == "https" else ""
     usual = [name for pattern, name in _USUAL_VARIABLES.items() if re.fullmatch(pattern, host)]
     needs_key = bool(usual or _OPENAI.fullmatch(host))
-    as_openai = bool(_OPENAI.fullmatch(host)) or _named_by_environment(access.url())
-    variables = [access.api_key_env] if access.api_key_env else usual + ["OPENAI_API_KEY"] * as_openai
+    in_environment = server_of(access.url()) == server_of(os.environ.get("OPENAI_BASE_URL", ""))
+    as_openai = _OPENAI.fullmatch(host) or in_environment
+    if as_openai:
+        usual.append("OPENAI_API_KEY")
+    variables = [access.api_key_env] if access.api_key_env else usual
     variable = next((name for name in variables if os.environ.get(name, "").strip()), None)
 
     headers = _openai_headers() if as_openai else {}
@@ -71,9 +73,8 @@ def proxy_for(url: str) -> str | None:
     if name not in proxies or proxy_bypass(parts.netloc.rpartition("@")[2]):
         return None
     proxy = proxies[name] if "://" in proxies[name] else f"http://{proxies[name]}"
-    with suppress(ValueError):
-        if (found := urlsplit(proxy)).scheme in ("http", "https") and found.hostname and found.port != 0:
-            return proxy
+    if server_of(proxy):
+        return proxy
     raise UsageError(
         f"{name.upper()}_PROXY is not the URL of an HTTP proxy, the only kind that syllobench can use. "
         f"Set {parts.scheme.upper()}_PROXY to one, or add {parts.hostname} to NO_PROXY."
@@ -88,19 +89,6 @@ def _how_to_give_a_key(variables: list[str]) -> str:
         "OPENAI_API_KEY goes only to OpenAI or the host in OPENAI_BASE_URL. To send it here, add "
         "--api-key-env OPENAI_API_KEY, or name another variable."
     )
-
-
-def _named_by_environment(url: str) -> bool:
-    """Another port is another server, and plain HTTP is not the host that HTTPS vouched for."""
-
-    def origin(address: str) -> tuple[str, str | None, int]:
-        parts = urlsplit(address.strip())
-        return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
-
-    try:
-        return origin(url) == origin(os.environ.get("OPENAI_BASE_URL", ""))
-    except ValueError:
-        return False
 
 
 def _openai_headers() -> dict[str, str]:
