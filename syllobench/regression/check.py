@@ -117,9 +117,9 @@ class _Command:
             return
         if "explained" in options.floors and not job.manifest.rules.explained:
             raise UsageError("--min-explained needs explanations, and these settings ask for none.")
-        # The subject is made only now, so that a key which is not set costs no other model its night.
-        subject, old = subject_for(job.plans[0].arm), job.baseline()
-        plans = [plan._replace(subject=subject) for plan in job.plans]
+        # Subjects are made only now, so that a key which is not set costs no other model its night.
+        plans = [plan._replace(subject=subject_for(plan.arm)) for plan in job.plans]
+        old = job.baseline()
         least = items = sum(len(plan.items) for plan in plans)
         if options.stop_early and old and not options.accept:
             for index, (card, plan) in enumerate(zip(old, plans, strict=True)):

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from pathlib import Path
 
@@ -5,7 +6,7 @@ import pytest
 
 from syllobench import make_items
 from tests.regression.checking import junit, verdict
-from tests.server import prompt_of
+from tests.server import error, prompt_of
 
 CHECK = ("check", "--model", "m", "--suite", "quick", "--concurrency", 16)
 ITEMS = {item.prompt: item for item in make_items(suite="quick")}
@@ -53,3 +54,14 @@ def test_a_suite_that_was_run_is_a_baseline_and_a_check_is_a_suite(cli):
         runs[1], "sorites/run.json"
     ).exists()
     assert {row["suite_score"] for row in cli("report", runs[1], "--format", "json").json} == {1}
+
+
+def test_an_outage_in_a_later_part_ends_the_check_in_two_minutes(cli, world, virtual):
+    async def behave(body):
+        if len(virtual.bodies) <= 40:
+            return ITEMS[prompt_of(body)].correct_reply()
+        await asyncio.sleep(10)
+        return error(503)
+
+    virtual.behave = behave
+    assert cli(*CHECK[:-1], 2).code == 3 and world.now < 120
