@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 from math import isclose
 from pathlib import Path
 from typing import NamedTuple
@@ -443,12 +444,24 @@ def _may_be_short_of_money(command, record):
     return 2 * dearest * (len(tries) + ahead) > command.user.budget
 
 
+def _looks_like_an_outage(command):
+    """By chance eight tries failed, and no reply came for 90 s. No client can tell that from an outage."""
+    replies = sorted(one.worked_until for one in command.tries if one.received is not None)
+    failures = [one.at for one in command.tries if one.received is None]
+    return any(
+        end - start >= 90 and sum(start <= at < end for at in failures) >= 8
+        for start, end in pairwise([command.began, *replies, command.ended])
+    )
+
+
 def _may_stop(command, record):
     """Whether the set-up gives a certain reason to stop short."""
     study = command.user.study
     if study.extra in ("clash", "tools") or any(run.void() for run in command.runs.values()):
         return True
     if study.budget and (study.price != "given" or _may_be_short_of_money(command, record)):
+        return True
+    if command.code == 3 and _looks_like_an_outage(command):
         return True
     if command.code != 2:
         return False
