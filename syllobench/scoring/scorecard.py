@@ -77,7 +77,7 @@ class Scorecard:
         """Names the limit that first cut a reply, of those that the user did not set."""
         self.void: str | None = None
         """Why the run has no score and is never resumed."""
-        self._early_cuts = self._undercounted = 0
+        self._replies = self._early_cuts = self._undercounted = 0
         self._interrupted: set[str] = set()
         self._tools: Counter[str] = Counter()
         briefing = run.manifest.briefing
@@ -183,6 +183,8 @@ class Scorecard:
         if version := reply.version:
             self.versions[version] = self.versions.get(version, 0) + 1
         self._look_for_suspicions(question.item, reply)
+        limit = server_limit(reply, self._cap)
+        self._test_the_set_up(question.item, limit)
         verdict = judge(question.item, reply.text, reply.finish)
         if why := why_no_text(reply):
             verdict = verdict._replace(reason=why)
@@ -191,7 +193,7 @@ class Scorecard:
             self.answered += 1
             self.right += verdict.decision_correct
             self.explained += verdict.explained
-            self._note_effort(question.item, reply)
+            self._note_effort(reply, limit)
         else:
             self.later.setdefault(reply.id, []).append(verdict)
         reason = verdict.reason if reply.round < self.manifest.sampling.feedback else None
@@ -204,8 +206,8 @@ class Scorecard:
         if may_be_billed(reply):
             self._interrupted.add(reply.id)
 
-    def _note_effort(self, item: Item, reply: Reply) -> None:
-        before, limit = self.effort.get(reply.id, _NO_EFFORT), server_limit(reply, self._cap)
+    def _note_effort(self, reply: Reply, limit: str | None) -> None:
+        before = self.effort.get(reply.id, _NO_EFFORT)
         self.effort[reply.id] = Effort(
             reply.input_tokens,
             reply.output_tokens,
@@ -216,13 +218,15 @@ class Scorecard:
             reply.id in self._interrupted,
             limit is not None,
         )
-        if not limit:
-            return
         self.server_limit = self.server_limit or limit
-        if self.answered <= FIRST_REPLIES and self._should_fit(item):
+
+    def _test_the_set_up(self, item: Item, limit: str | None) -> None:
+        """Every reply counts towards the first few, whatever its round of feedback."""
+        self._replies += 1
+        if limit and self._replies <= FIRST_REPLIES and self._should_fit(item):
             self._early_cuts += 1
             if self._early_cuts == TOO_MANY_CUT:
-                self.void = void_message(self._early_cuts, self.answered, limit)
+                self.void = void_message(self._early_cuts, self._replies, limit)
 
     def _should_fit(self, item: Item) -> bool:
         """A horizon run grows its items until something gives, so only the smallest test the set-up."""

@@ -33,6 +33,13 @@ def test_a_limit_that_cuts_many_replies_gives_no_score_however_often_the_command
     assert len(rambler.bodies) <= 3 * 10
 
 
+def test_replies_to_feedback_count_among_a_runs_first(cli, server):
+    server.behave = lambda body: cut_at(4000) if len(body["messages"]) > 1 else unexplained(prompt_of(body))
+    result = cli("run", "--model", "m", "--surface", "random", "--limit", 4, "--feedback", 1)
+    assert result.code == 3 and "4 of the first" in result.err
+    assert row(cli)["explained_accuracy"] is None
+
+
 def test_a_run_with_no_score_is_asked_afresh_once_the_limit_is_raised(cli, rambler):
     cli(*RUN, "--out", "run")
     rambler.bodies.clear()
