@@ -8,7 +8,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -20,6 +20,7 @@ from ..runs.manifest import Manifest
 from ..runs.store import KEPT, MANIFEST, REPORTS, Run, readable_runs
 from ..runs.writer import Writer, move_run
 from ..scoring.scorecard import Scorecard
+from ..subjects.blame import server_limit
 from ..subjects.builtin import is_remote
 from ..subjects.endpoint.ledger import has_open_batch
 from .plan import Plan
@@ -104,11 +105,11 @@ def dated_folder(home: Path, manifest: Manifest, part: str | None) -> Path:
 
 def _opened(stack: ExitStack, plans: Sequence[Plan], out: Path | None) -> Iterator[Opened]:
     own = out if out and _is_own_folder(out, plans) else None
-    claimed = claim_runs(readable_runs([own]), plans) if own else _claim_among(plans, out)
+    repeatable = not (out or plans[0].manifest.study)
+    claimed = claim_runs(readable_runs([own]), plans) if own else _claim_among(plans, out, repeatable)
     found = [
         _open(stack, run.folder, plan) if run else None for run, plan in zip(claimed, plans, strict=True)
     ]
-    repeatable = not (out or plans[0].manifest.study)
     afresh = repeatable and all(one and _is_finished(one.card) for one in found)
     for one, plan in zip(found, plans, strict=True):
         ours, holds_place = plan.manifest, bool(one) and repeatable and len(plans) > 1
@@ -142,11 +143,14 @@ def _is_own_folder(out: Path, plans: Sequence[Plan]) -> bool:
     return True
 
 
-def _claim_among(plans: Sequence[Plan], out: Path | None) -> list[Run | None]:
+def _claim_among(plans: Sequence[Plan], out: Path | None, repeatable: bool) -> list[Run | None]:
     first = plans[0].manifest
     if not out and is_remote(first.model) and not first.base_url:
         return [None] * len(plans)  # Two functions, or two files of replies, can share a name.
     stored = [run for run in runs_in(out or REPORTS) if not run.is_check]
+    # A void run must not hide one that has a score, unless that one is from an earlier time of asking.
+    if not repeatable:
+        stored = [run for run in stored if not (any(claim_runs([run], plans)) and _is_void(run))]
     claimed = claim_runs(stored, plans)
     titles = {plan.manifest.title for plan in plans}
     for run in (run for run in stored if run not in claimed and run.manifest.title in titles):
@@ -176,13 +180,21 @@ def _is_finished(card: Scorecard) -> bool:
     return card.agenda.finished and not card.void and not has_open_batch(card.run.folder)
 
 
+def _is_void(run: Run) -> bool:
+    """Scoring is slow, and only a run that a server has cut can be void."""
+    cap = run.manifest.sampling.cap()
+    with suppress(UsageError):  # Damage is reported if the run is opened.
+        return any(server_limit(reply, cap) for reply in run.replies()) and bool(Scorecard(run).void)
+    return False
+
+
 def _named_folder(out: Path, manifest: Manifest) -> Path:
     folders = numbered(out / slug(manifest.label, manifest.condition, manifest.part))
-    return next(one for one in folders if not (one / MANIFEST).exists() or Scorecard.load(one).void)
+    return next(one for one in folders if not (one / MANIFEST).exists() or _is_void(Run(one)))
 
 
 def _set_aside_if_void(folder: Path) -> None:
-    if (folder / MANIFEST).exists() and Scorecard.load(folder).void:
+    if (folder / MANIFEST).exists() and _is_void(Run(folder)):
         aside = next(one for one in numbered(folder / _VOID) if not (one / MANIFEST).exists())
         move_run(folder, aside)
         _log.warning(f"The run in {folder} has no score, so it has moved to {aside}, and this is a new run.")

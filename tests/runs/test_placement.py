@@ -113,3 +113,24 @@ def test_a_void_run_is_kept_and_never_resumed(cli, server, out, remedy):
     if out:
         rows = cli("report", out[-1], "--by", "run", "--format", "json").json
         assert [row["explained_accuracy"] for row in rows if row["model"] == "m"] == [1]
+
+
+def test_a_void_run_does_not_hide_one_with_a_score(server, study):
+    def named(name):
+        return f'[[models]]\nmodel = "a"\nname = "{name}"\nlimit = 6\n'
+
+    server.behave = lambda body: chat("Let me think", finish="length")
+    study(named("first"), code=3)
+    server.behave = lambda body: None
+    assert study(named("second")) == {"a": 6}
+    assert study(named("first")) == {}
+
+
+def test_a_void_run_of_a_repeated_command_is_all_that_is_asked_again(cli, server):
+    both = (*RUN, "--model", "n")
+    cli(*both)
+    server.behave = lambda body: chat("Let me think", finish="length") if body["model"] == "n" else None
+    assert cli(*both).code == 3
+    server.behave = lambda body: None
+    server.bodies.clear()
+    assert cli(*both).code == 0 and Counter(body["model"] for body in server.bodies) == {"n": 6}
