@@ -19,7 +19,7 @@ from .item import PLAIN, Briefing, Cell, Item, Message
 from .prompts import template_for
 from .spec import MAX_ITEMS, ItemSpec, rules_for
 from .surfaces import OWN, SURFACES, TRAINING, Naming
-from .variations import DISTRACTORS, Context, varied
+from .variations import DISTRACTORS, Context, fitting, varied
 
 _MAX_STATEMENTS = 10_000_000
 
@@ -50,7 +50,8 @@ class Maker:
         rules = rules._replace(variant=self._task.variant(problems))
         self._plain = Briefing(self._task, rules, template_for(self._task, rules, spec.prompt))
         self._examples = example_problems(self._plain, self.recipe, spec.shots) if spec.shots else []
-        self._askings = spec.samples * (1 + len(spec.variations))
+        self._variations = fitting(spec.variations, self._task, rules, spec.surfaces, problems)
+        self._askings = spec.samples * (1 + len(self._variations))
 
     @property
     def recipe(self) -> Recipe:
@@ -93,7 +94,7 @@ class Maker:
         for cell, plain in zip(cells, problems, strict=True):
             if shown and shape_of(plain.statements) in shown:
                 plain = plain._replace(tags={**plain.tags, "shown": "yes"})
-            for variation in (PLAIN, *spec.variations):
+            for variation in (PLAIN, *self._variations):
                 place, problem = self._asked(cell, plain, variation)
                 item = Item("", cell.surface, problem, briefing, problem.listing(), cell.repeat)
                 digest = common.copy()

@@ -9,9 +9,8 @@ from ..errors import UsageError
 from ..options import as_flags, checked, flag_of, option, require_choice, require_range, settings_of
 from ..tasks import TASKS, Dataset, Recipe, Rules, Task, default_task, task_asked, task_named, task_options
 from ..tasks.problem import LANGUAGES
-from .item import PLAIN
 from .surfaces import PAPER_SURFACES, SURFACES
-from .variations import VARIATIONS, objection
+from .variations import VARIATIONS, fitting
 
 MAX_ITEMS = 1_000_000
 MAX_SYSTEM_CHARACTERS = 100_000
@@ -128,6 +127,9 @@ class ItemSpec:
         wanted = set(task.offers.variations if "all" in self.variations else self.variations)
         if wanted.intersection(LANGUAGES) and not self.surfaces:
             surfaces = [surface for surface in surfaces if not SURFACES[surface].words] or surfaces
+        variations = fitting(self.variations, task, rules, surfaces)
+        if self.dataset and "all" in self.variations:  # What fits its rows shows only once they are read.
+            variations = tuple(sorted(set(self.variations)))
         filled = {
             "task": task.name,
             # Another task's switch, turned off, asks for nothing.
@@ -137,7 +139,7 @@ class ItemSpec:
                 if value is not False or hasattr(task.Options, name)
             },
             "surfaces": tuple(surfaces),
-            "variations": self._variations(task, rules, surfaces),
+            "variations": variations,
             "forms": tuple(sorted(set(self.forms))),
             "explain": rules.explain,
             "empty_terms": rules.empty_terms,
@@ -145,15 +147,6 @@ class ItemSpec:
         }
         for name, value in filled.items():
             object.__setattr__(self, name, value)
-
-    def _variations(self, task: Task, rules: Rules, surfaces: list[str]) -> tuple[str, ...]:
-        objections = {name: objection(name, task, rules, surfaces) for name in VARIATIONS}
-        for name in self.variations:
-            require_choice("--vary", name, [PLAIN, *VARIATIONS, "all"])
-            if why := objections.get(name):
-                raise UsageError(why)
-        fitting = [name for name, why in objections.items() if not why]
-        return tuple(name for name in fitting if name in self.variations or "all" in self.variations)
 
     @cached_property
     def own_options(self) -> Any:

@@ -69,7 +69,7 @@ class AsWritten(Task):
     name = "as-written"
     Answer = TwoWayAnswer
     Options = AsWrittenOptions
-    offers = Offers(explains=(), dataset=True, renaming=False)
+    offers = Offers(explains=(), variations=("again",), dataset=True, renaming=False)
     reported = Reported(breakdowns=("answer",), remarks=_remarks)
     beliefs = Beliefs(lambda truth: truth.group in ("valid", "entailment"))
 

@@ -237,9 +237,10 @@ def test_a_dataset_is_varied_in_its_own_terms():
         ("--vary distractors --task conclusion", "--task conclusion takes no --vary distractors"),
         ("--vary wording --task sorites --terms 6", "--task sorites takes no --vary wording"),
         ("--vary suggestion --explain none", "--vary suggestion needs an explanation"),
-        ("--vary order --dataset mine.csv --as-written", "--task as-written takes no --vary order"),
+        ("--vary order --dataset mine.csv --as-written", "takes no --vary order. It takes: again."),
         ("--vary order --dataset mine.csv", "--vary order needs two different premises"),
         ("--vary wording --dataset mine.csv", "--vary wording is for plain statements"),
+        ("--vary all --vary wording --dataset mine.csv", "--vary wording is for plain statements"),
         ("--form AAA-1 --form AAA-5", "Unknown --form 'AAA-5'"),
     ],
 )
@@ -247,6 +248,22 @@ def test_what_makes_no_sense_is_refused_by_name(cli, options, said):
     Path("mine.csv").write_text("premise1,conclusion\nAll cats are pets or strays,Some cats are pets\n")
     result = cli("items", *options.split())
     assert (result.code, result.out) == (2, "") and said in result.said
+
+
+@pytest.mark.parametrize(
+    ("row", "unfit"),
+    [
+        ("All cats are pets. No pets are strays.,No cats are strays.", []),
+        ("All cats are pets or strays. No cats are strays.,All cats are pets.", ["wording"]),
+        ("All cats are pets.,Some cats are pets.", ["order"]),
+    ],
+)
+def test_all_is_every_kind_that_fits_a_datasets_rows(cli, row, unfit):
+    Path("mine.csv").write_text(f"premises,conclusion\n{row}\n")
+    ran = cli("run", "--model", "builtin/solver", "--dataset", "mine.csv", "--vary", "all", "--out", "run")
+    assert ran.code == 0
+    rows = cli("report", "run", "--by", "variation", "--format", "json").json
+    assert {row["variation"] for row in rows} == set(EVERY) - {*LANGUAGES, *unfit}
 
 
 def test_forms_pick_the_same_items_that_a_whole_run_asks():
