@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..english.terms import quoted
 from ..errors import UsageError
-from .binary import PARQUET, WORKBOOKS, parquet_records, sheets_of
+from .binary import WORKBOOKS, is_parquet, parquet_records, sheets_of
 from .json_values import json_values
 from .text import MAX_MEGABYTES, read_text
 
@@ -63,7 +63,7 @@ def cell_text(value: object) -> str:
 
 
 def read_table(path: Path, layout: Layout, max_megabytes: int = MAX_MEGABYTES) -> Iterator[TableRow]:
-    if path.suffix.lower() in PARQUET:
+    if is_parquet(path):
         return _record_rows(path, parquet_records(path, max_megabytes), layout)
     if path.suffix.lower() in WORKBOOKS:
         return _sheet_rows(path, sheets_of(path, max_megabytes), layout)

@@ -9,7 +9,7 @@ from ..english.plurals import plural_keys
 from ..english.terms import check_term, quoted
 from ..errors import UsageError
 from ..logic import term_key
-from .binary import PARQUET, WORKBOOKS
+from .binary import WORKBOOKS, is_parquet
 from .json_values import json_values
 from .table import Layout, TableRow, column_key, read_table, text_rows
 from .text import read_text
@@ -56,7 +56,7 @@ def read_words(path: Path) -> list[str]:
 
 def _entries(path: Path) -> list[tuple[str, object]]:
     """Each word as it is written, with where it is."""
-    if path.suffix.lower() in PARQUET + WORKBOOKS:
+    if is_parquet(path) or path.suffix.lower() in WORKBOOKS:
         return _column(path, list(read_table(path, _LAYOUT)))
     text = read_text(path)
     if re.match(r"""\s*\[\s*["']""", text):

@@ -3,6 +3,7 @@
 import gzip
 import json
 from pathlib import Path
+from zipfile import ZipFile
 
 import pandas
 import pytest
@@ -102,6 +103,58 @@ def test_the_sheet_with_the_columns_is_read_and_two_such_are_refused(cli):
             for sheet in sheets:
                 pandas.DataFrame(ROWS).to_excel(book, sheet_name=sheet)
         assert said in cli("items", "--dataset", "t.xlsx").said
+
+
+def workbook_with(cell, *, calculated):
+    """Its second premise is this XML. A library leaves a request to calculate, which Excel removes."""
+    save([{"premise1": "All A are B.", "premise2": 7, "conclusion": "All A are C."}], "t.xlsx")
+    with ZipFile("t.xlsx") as plain, ZipFile("formula.xlsx", "w") as book:
+        for name in plain.namelist():
+            part = plain.read(name).decode().replace('<c r="B4" t="n"><v>7</v></c>', f'<c r="B4" {cell}</c>')
+            book.writestr(name, part.replace('fullCalcOnLoad="1"', "") if calculated else part)
+    return "formula.xlsx"
+
+
+@pytest.mark.parametrize("options", [[], ["--as-written"], ["--skip-unreadable"]])
+def test_a_formula_that_pandas_saved_is_refused_with_the_remedy(cli, options):
+    row = {
+        "premise1": "All A are B.",
+        "premise2": '="All B are C."',
+        "conclusion": "All A are C.",
+        "label": 1,
+    }
+    result = cli("items", "--dataset", save([row], "t.xlsx"), *options)
+    assert (result.code, result.out) == (2, "")
+    assert '"B4", holds the formula' in result.said and "in Excel and save it" in result.said
+
+
+@pytest.mark.parametrize(
+    ("cell", "calculated", "said"),
+    [
+        ("><f>D1</f><v>0</v>", False, 'the formula "=D1" but not its result'),
+        ("><f>D1</f><v/>", True, 'the formula "=D1" but not its result'),
+        ('t="str"><f>D1</f>', True, 'the formula "=D1" but not its result'),
+        ('t="e"><f>D1</f><v>#REF!</v>', True, 'the error "#REF!"'),
+    ],
+)
+def test_a_cell_without_a_true_value_is_refused(cli, cell, calculated, said):
+    result = cli("items", "--dataset", workbook_with(cell, calculated=calculated))
+    assert result.code == 2 and said in result.said
+
+
+@pytest.mark.parametrize(("value", "statements"), [("All B are C.", 3), ("", 2)])
+def test_a_calculated_formula_is_read_as_its_result(cli, value, statements):
+    path = workbook_with(f't="str"><f>D1</f><v>{value}</v>', calculated=True)
+    (item,) = cli("items", "--dataset", path).lines
+    assert len(item["statements"]) == statements
+
+
+@pytest.mark.parametrize("name", ["t.parquet.gzip", "t.parquet.gz", "t"])
+def test_parquet_is_read_under_any_name(cli, name):
+    pandas.DataFrame(ROWS).to_parquet(name, compression="gzip")
+    assert "2 agree" in cli("items", "--dataset", name).said
+    pandas.DataFrame({"word": ["cats", "dogs", "owls"]}).to_parquet(name, compression="gzip")
+    assert read_words(Path(name)) == ["cats", "dogs", "owls"]
 
 
 def test_a_broken_line_of_gzipped_jsonl_is_one_unreadable_row(cli):
