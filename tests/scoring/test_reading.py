@@ -168,6 +168,12 @@ def test_a_corrected_answer_stands(reply):
     assert scored(SAT, reply) == ("right_explained", None)
 
 
+@pytest.mark.parametrize("doubtful", ["It fails to be satisfiable.", "The set is never satisfiable"])
+def test_a_passage_in_doubt_decides_nothing_and_earns_no_reward(doubtful):
+    assert verify(SAT, f"Final answer: {doubtful}").outcome == "unreadable"
+    assert reward({"statements": SAT}, f"{GOOD}\nFinal answer: {doubtful}") == 0
+
+
 def test_an_empty_world_explains_and_an_absent_one_does_not():
     item = {"statements": UNSAT, "empty_terms": True}
     assert scored(item, '{"individuals": [], "decision": "satisfiable"}') == ("right_explained", None)

@@ -27,7 +27,17 @@ _VALUE = re.compile(rf"""\s*+(["']?)(?P<words>[^"\n,}}]{{1,{LONGEST}}}?)\1[ \t\r
 _ENCLOSED = re.compile(rf"(?P<words>[^<\[}}]{{1,{LONGEST}}})")
 _NEXT_LINE = re.compile(rf"(?:[^\w\n]*+(?:(?<=```)\w+)?\n)*+(?P<words>[^<\n]{{1,{LONGEST}}})")
 _CLAUSE_END = re.compile(r"[,;.(]")
-_DENIAL = re.compile(r"(?:\bnot|cannot|n['\u2019]t)\b(?P<between>[^,;.(]*+)$")
+_EMPHASIS = r"""[\s*_`"'\u2018\u2019\u201c\u201d$]*+"""
+_NOT = r"(?:not|n['\u2019]t)\b"
+_LEADS_TO_DECISION = re.compile(
+    rf"""
+    (?: ^ | [,;.(:] )
+    (?: (?: (?!{_NOT}) [^,;.(:] )*? \b(?:is|are) )?  # What an earlier "not" denies is in doubt.
+    {_EMPHASIS} (?P<denied> {_NOT} )? {_EMPHASIS} (?: \w+ly )? {_EMPHASIS} \Z
+    """,
+    re.VERBOSE,
+)
+_FOLLOWS_DECISION = re.compile(rf"{_EMPHASIS}(?:\Z|[^\w?]|(?:because|since|but|and)\b)")
 _ORNAMENTS = ' \t\r\n*_`"\u2018\u2019\u201c\u201d.!:$#()[]…'
 
 
@@ -58,7 +68,7 @@ def last_marked(text: str, start: int, model: type[Answer], problem: Problem) ->
                 return Marked(decision, value.end())
         elif passage := (_ENCLOSED if mark["enclosing"] else _NEXT_LINE).match(text, mark.end()):
             words = passage["words"]
-            if found := _opening(words, model, problem) or _only_one_named(words, model, problem):
+            if found := _opening(words, model, problem) or _stated(words, model, problem):
                 return Marked(found.decision, passage.start("words") + found.end)
     return None
 
@@ -71,18 +81,21 @@ def _opening(passage: str, model: type[Answer], problem: Problem) -> Marked | No
     return None
 
 
-def _only_one_named(passage: str, model: type[Answer], problem: Problem) -> Marked | None:
-    """As in "The argument is not logically valid". A passage that names two decisions gives neither."""
+def _stated(passage: str, model: type[Answer], problem: Problem) -> Marked | None:
+    """A decision that is a clause, or ends one after "is" or "are": "The argument is not logically valid".
+
+    A passage that also names another decision gives neither.
+    """
     choices = {choice.lower().rstrip("."): choice for choice in model.choices(problem)}
     any_choice = "|".join(map(re.escape, sorted(choices, key=len, reverse=True)))
     passage = passage.lower()
     named: set[str | None] = set()
     end = 0
     for found in re.finditer(rf"(?<![\w-])(?:{any_choice})(?![\w-])", passage):
-        denial = _DENIAL.search(passage, end, found.start())
-        if denial and len(re.findall(r"\w+", denial["between"])) > 1:
-            return None  # What "not" denies from further off is in doubt.
-        named.add(model.meaning(f"not {found[0]}", problem) if denial else choices[found[0]])
-        end = found.end()
-    decision = named.pop() if len(named) == 1 else None
+        lead = _LEADS_TO_DECISION.search(passage, 0, found.start())
+        denied = lead and lead["denied"]
+        named.add(model.meaning(f"not {found[0]}", problem) if denied else choices[found[0]])
+        if lead and _FOLLOWS_DECISION.match(passage, found.end()):
+            end = found.end()
+    decision = named.pop() if end and len(named) == 1 else None
     return Marked(decision, end) if decision else None
