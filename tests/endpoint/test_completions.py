@@ -54,3 +54,9 @@ def test_a_cut_completion_is_wrong_and_a_servers_fault_is_retried(cli, server):
 def test_an_option_that_has_no_field_is_refused(cli, server, option):
     result = cli(*RUN, *option)
     assert result.code == 2 and option[0] in result.err and not server.bodies
+
+
+@pytest.mark.parametrize("finish", ["stop", "length"])
+def test_the_reply_ends_at_the_next_question_when_the_server_ignores_stop(cli, server, finish):
+    server.behave = lambda body: completion(base_model(body | {"stop": None}), finish=finish)
+    assert cli(*RUN).code == 0 and (row(cli)["right_explained"], row(cli)["cut_off"]) == (8, 0)

@@ -44,6 +44,14 @@ def _completions_fields(messages: list[Message], schema: Json | None, effort: st
     return {"prompt": completion_text(messages)}
 
 
+def _read_completion(body: Json, reply: Reply) -> None:
+    """A server may ignore `stop`, so the reply is ended here too."""
+    read_chat(body, reply)
+    reply.text, reached, _ = reply.text.partition(STOP[0])
+    if reached:
+        reply.finish = "stop"
+
+
 class _Api(NamedTuple):
     path: str
     fields: Callable[[list[Message], Json | None, str | None], Json]
@@ -60,7 +68,7 @@ _APIS = {
     "responses": _Api("/responses", _responses_fields, read_responses, ("max_output_tokens",), {"stream": True},
         {"store": False}),
     # Left out, the cap here is 16 tokens.
-    "completions": _Api("/completions", _completions_fields, read_chat, ("max_tokens",), _STREAMING,
+    "completions": _Api("/completions", _completions_fields, _read_completion, ("max_tokens",), _STREAMING,
         {"stop": STOP, "max_tokens": None}),
 }
 # fmt: on
