@@ -47,6 +47,11 @@ def open_runs(stack: ExitStack, plans: Sequence[Plan], out: Path | None) -> list
         raise UsageError(f"Cannot write a run under {out or REPORTS}: {error.strerror}.") from None
 
 
+def is_repeatable(manifest: Manifest, out: Path | None) -> bool:
+    """Whether the command starts afresh once all its runs are finished."""
+    return not (out or manifest.study)
+
+
 def other_runs(plans: Sequence[Plan], out: Path | None, opened: Sequence[Opened]) -> list[Run]:
     """The rest of the study: all that is under `out` or, without it, all that was made from its file."""
     if out:
@@ -105,8 +110,8 @@ def dated_folder(home: Path, manifest: Manifest, part: str | None) -> Path:
 
 def _opened(stack: ExitStack, plans: Sequence[Plan], out: Path | None) -> Iterator[Opened]:
     own = out if out and _is_own_folder(out, plans) else None
-    repeatable = not (out or plans[0].manifest.study)
-    claimed = claim_runs(readable_runs([own]), plans) if own else _claim_among(plans, out, repeatable)
+    repeatable = is_repeatable(plans[0].manifest, out)
+    claimed = claim_runs(readable_runs([own]), plans) if own else _claim_among(plans, out)
     found = [
         _open(stack, run.folder, plan) if run else None for run, plan in zip(claimed, plans, strict=True)
     ]
@@ -143,13 +148,13 @@ def _is_own_folder(out: Path, plans: Sequence[Plan]) -> bool:
     return True
 
 
-def _claim_among(plans: Sequence[Plan], out: Path | None, repeatable: bool) -> list[Run | None]:
+def _claim_among(plans: Sequence[Plan], out: Path | None) -> list[Run | None]:
     first = plans[0].manifest
     if not out and is_remote(first.model) and not first.base_url:
         return [None] * len(plans)  # Two functions, or two files of replies, can share a name.
     stored = [run for run in runs_in(out or REPORTS) if not run.is_check]
     # A void run must not hide one that has a score, unless that one is from an earlier time of asking.
-    if not repeatable:
+    if not is_repeatable(first, out):
         stored = [run for run in stored if not (any(claim_runs([run], plans)) and _is_void(run))]
     claimed = claim_runs(stored, plans)
     titles = {plan.manifest.title for plan in plans}

@@ -17,7 +17,7 @@ from ..subjects.endpoint.ledger import has_open_batch
 from ..subjects.endpoint_options import EndpointOptions
 from ..subjects.protocol import Halt
 from .design import Study
-from .placement import Opened, open_runs, other_runs
+from .placement import Opened, is_repeatable, open_runs, other_runs
 from .plan import Plan, make_plans
 from .session import INTERRUPTED, Session
 from .settings import Target
@@ -77,26 +77,35 @@ async def run_plans(
             Session(plan, run.writer, run.card, shared) for plan, run in zip(plans, runs, strict=True)
         ]
         outages: dict[str | None, Halt] = {}
+        void: set[tuple[str, str | None]] = set()
+        unasked: set[int] = set()
 
         async def sit(index: int) -> Ending:
-            session, url = sessions[index], plans[index].manifest.base_url
+            session, manifest = sessions[index], plans[index].manifest
+            url, whose = manifest.base_url, (manifest.label, manifest.condition)
+            if whose in void:  # The suite can have no score, so its other parts are not worth paying for.
+                unasked.add(index)
+                return Ending(session.card, None)
             if out:
                 session.card.agenda.reopen()
             if url in outages:
                 session.stop(outages[url])
             await _work(runs[index], session, watch)
-            halt = _why_incomplete(session)
+            halt = _why_incomplete(session, out)
             if halt and halt.outage:
                 outages[url] = session.halt or Halt(f"Not asked, since {url} is down.", outage=True)
+            if session.card.void and not manifest.grows_to:
+                void.add(whose)
             return Ending(session.card, halt, session.halt is INTERRUPTED)
 
         # Open batches are collected first, since the budget holds money back for them.
         waiting = {index for index, session in enumerate(sessions) if has_open_batch(session.folder)}
         endings = await by_endpoint(plans, sit, first=waiting)
-    for run, (card, halt, _) in zip(runs, endings, strict=True):
-        if halt and halt.misconfigured and _got_nothing(card) and not run.holds_place:
-            remove_run(card.run.folder)  # So that a mistyped option leaves no folder to trip over.
-    return endings
+    for index, (run, (card, halt, _)) in enumerate(zip(runs, endings, strict=True)):
+        mistaken = index in unasked or (halt and halt.misconfigured)
+        if mistaken and _got_nothing(card) and not run.holds_place:
+            remove_run(card.run.folder)  # So that a mistake in the set-up leaves no folder to trip over.
+    return [one for index, one in enumerate(endings) if index not in unasked or one.card.answered]
 
 
 def _got_nothing(card: Scorecard) -> bool:
@@ -129,7 +138,7 @@ async def _work(run: Opened, session: Session, watch: Watch) -> None:
         session.stop(Halt(str(errors.exceptions[0]), misconfigured=True))
 
 
-def _why_incomplete(session: Session) -> Halt | None:
+def _why_incomplete(session: Session, out: Path | None) -> Halt | None:
     card, halt, last = session.card, session.halt, session.card.agenda.usual_failure()
     resumable = not card.run.is_check
     if card.void:
@@ -138,6 +147,8 @@ def _why_incomplete(session: Session) -> Halt | None:
         if not last or (card.manifest.grows_to and not card.missing):
             return None
         remedy = " Naming the run with --out asks for them again." if resumable else ""
+        if is_repeatable(card.manifest, out):
+            remedy += " Once all its runs have ended, the same command would start afresh and pay again."
         return Halt(f"The server rejects some prompts. {last.error}{remedy}")
     if last and last.error and not halt:
         all_rejected = last.rejected and last.cause != FILTERED.name and not card.answered

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import syllobench
-from tests.server import error, prompt_of
+from tests.server import chat, error, prompt_of
 
 PARTS = ["forms", "belief", "conclusions", "variations", "sorites"]
 
@@ -101,3 +101,17 @@ def test_a_profile_whose_parts_two_versions_answered_is_not_ranked(cli, knowing)
     log.write_text(log.read_text().replace('"m-1"', '"m-2"'))
     assert "mixes model versions" in cli("report", "mixed").out
     assert {row["suite_rank"] for row in cli("report", "mixed", "--format", "json").json} == {None}
+
+
+def test_a_void_part_ends_its_models_suite_and_no_other(cli, knowing):
+    asked, solve = ("run", "--suite", "quick", "--concurrency", 1, "--out", "both"), knowing.behave
+    knowing.behave = lambda body: chat("Well", finish="length") if body["model"] == "m" else solve(body)
+    assert cli(*asked, "--model", "m", "--model", "n").code == 3 and len(knowing.bodies) == 4 + 200
+    assert [path.name for path in Path("both").glob("m-*")] == ["m-forms"]
+
+
+@pytest.mark.parametrize("out", [(), ("--out", "m")])
+def test_a_command_that_would_pay_again_says_so(cli, server, out):
+    server.behave = lambda body: error(400, code="content_filter") if len(server.bodies) == 2 else None
+    result = cli("run", "--model", "m", "--limit", 4, *out)
+    assert result.code == 3 and ("start afresh and pay again" in result.said) == (not out)
