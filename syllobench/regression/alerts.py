@@ -73,7 +73,9 @@ def _scores(result: CheckResult) -> Iterator[Block]:
     yield f"{shares.capitalize()}. {usage(new[0].spending) or ''}".strip()
     yield from findings(Group(new[0]))
     if result.comparison and result.status != "pass":
-        yield from comparison_blocks(result.comparison)
+        for block in comparison_blocks(result.comparison):
+            if not (isinstance(block, str) and block in result.message):
+                yield block
     else:
         yield sensitivity(result.detectable)
 

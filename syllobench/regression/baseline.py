@@ -160,13 +160,13 @@ def _refusal(job: Job, unused: Sequence[Path]) -> str:
         with suppress(UsageError):
             theirs = Run(job.home / pointer.run / pointer.parts[0]).manifest
             alike.append((theirs.digest != job.manifest.digest, theirs.mismatch(job.manifest), pointer.run))
-    which, offer = str(unused[0]), "RUN"
+    which, offer = f"This command leaves {unused[0]} unused", "RUN"
     if alike:
         other_items, differing, run = min(alike, key=lambda one: (one[0], len(one[1])))
-        which = f"{job.home / run}, which differs in {', '.join(differing) or 'nothing'}"
+        which = f"The closest is {job.home / run}, which differs in {', '.join(differing) or 'nothing'}"
         offer = "RUN" if other_items else str(job.home / run)
     return (
-        f"{job.title} has no baseline, and this command leaves one in {job.home} unused: {which}. "
+        f"{job.title} has no baseline. {which}. "
         f"To compare with an earlier run, add --baseline {offer}. To record a new baseline, add --accept."
     )
 

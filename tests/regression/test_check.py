@@ -32,7 +32,8 @@ def test_a_slow_slide_is_caught_because_the_baseline_stays(cli, server):
     first(server, 10, unexplained)
     server.version = "m-2\ud800"
     result = cli(*CHECK, *outputs)
-    assert result.code == 1 and "version changed from m-1 to m-2" in result.said and junit() == [3, 1, 0]
+    assert result.code == 1 and junit() == [3, 1, 0]
+    assert result.said.count("version changed from m-1 to m-2") == 1
     assert "explained accuracy fell from 100.0% to 90.0%" in Path("out/summary.md").read_text()
     assert [hook["status"] for hook in server.hooks] == ["baseline", "pass", "regression"]
     assert [cli(*CHECK, *more).code for more in ([], ["--accept"], [])] == [1, 0, 0]
