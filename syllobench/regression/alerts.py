@@ -69,6 +69,7 @@ def _scores(result: CheckResult) -> Iterator[Block]:
     )
     if len(new) > 1:
         yield f"{new[0].manifest.suite}: {shares}." + (f" It cost {dollars(new.cost)}." if new.cost else "")
+        yield sensitivity(result.detectable)
         return
     yield f"{shares.capitalize()}. {usage(new[0].spending) or ''}".strip()
     yield from findings(Group(new[0]))

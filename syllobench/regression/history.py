@@ -123,7 +123,7 @@ def record(result: "CheckResult", home: Path, job: str = "", keep: int | None = 
 def _night(result: "CheckResult", home: Path, job: str, earlier: Sequence[Night]) -> Night:
     new, old, planned = result.new, result.old, result.planned
     night = _NIGHT.validate_python(result.record() | {"time": datetime.now(UTC), "job": job})
-    night.message, night.items = _without_path(night.message, home), sum(card.answered for card in new)
+    night.message, night.items = _without_path(night.message, home), new.answered
     night.run = new.folder.name if new else None
     night.baseline = os.path.relpath(old.folder.resolve(), home.resolve()) if old else None
     if planned:

@@ -22,6 +22,7 @@ from ..study.settings import CheckOptions
 # In order of precedence when several models are checked.
 EXIT_CODES = {"regression": 1, "error": 2, "incomplete": 3, "busy": 3, "pass": 0, "baseline": 0}
 _WHOLE = "the whole suite"
+_ALPHA_WHOLE = ALPHA / 2
 
 
 class Runs(list[Scorecard]):
@@ -36,6 +37,14 @@ class Runs(list[Scorecard]):
     def accuracies(self) -> dict[str, float]:
         """Of a suite, the plain mean of its parts'."""
         return {name: fmean(card.accuracies[name] for card in self) for name in self[0].accuracies}
+
+    @property
+    def answered(self) -> int:
+        return sum(card.answered for card in self)
+
+    @property
+    def ended_early(self) -> bool:
+        return any(card.run.ended_early for card in self)
 
     @property
     def versions(self) -> list[str]:
@@ -53,7 +62,7 @@ class Runs(list[Scorecard]):
 
     def unfit(self, *, on_request: bool) -> str | None:
         """Why they cannot be a baseline."""
-        if any(card.run.ended_early for card in self):
+        if self.ended_early:
             return f"{self.folder} stopped early, so it lacks most of the items."
         if reason := self.obstacle():
             return reason
@@ -105,7 +114,7 @@ class CheckResult:
             "model_versions": self.new.versions,
             "simple_accuracy": accuracies.get("simple"),
             "explained_accuracy": accuracies.get("explained"),
-            "stopped_early": any(card.run.ended_early for card in self.new),
+            "stopped_early": self.new.ended_early,
             "fell": list(dict.fromkeys(where for where, _ in self.falls if where != _WHOLE)),
             "detectable_drop": self.detectable,
             "comparison": self.comparison and comparison_record(self.comparison),
@@ -118,8 +127,8 @@ class CheckResult:
             below = f"{name.capitalize()} accuracy {show(share)}% is below the floor of {show(floor)}%."
             self.floors[name] = below if share < floor else None
         broken = list(filter(None, self.floors.values()))
-        if len(new) == 1:
-            self.detectable = expected_sensitivity(new[0], options.stop_early)
+        alpha = ALPHA if len(new) == 1 else _ALPHA_WHOLE
+        self.detectable = expected_sensitivity(new.accuracies, new.answered, options.stop_early, alpha)
         compared = self._compare() if old else ""
         if old and not options.accept:
             said = [compared, *broken] if self.falls or not broken else broken
@@ -148,6 +157,9 @@ class CheckResult:
             self.falls = [(_WHOLE, change) for change in self.comparison.changes if change.regressed]
             self.detectable = {change.accuracy: change.detectable for change in self.comparison.changes}
             return conclusion(self.comparison)
+        return self._compare_suites()
+
+    def _compare_suites(self) -> str:
         pairs = []
         for before, after in zip(self.old, self.new, strict=True):
             theirs = {verdict.item.id: verdict for verdict in before.verdicts if verdict.answered}
@@ -155,14 +167,21 @@ class CheckResult:
             pairs += [(str(after.manifest.part), theirs[now.item.id], now) for now in ours]
         self.falls = suite_falls(pairs, list(self.new.accuracies))
         self.status = "regression" if self.falls else "pass"
-        if not self.falls:
-            return "No regression: no part or variation fell by more than chance can explain."
-        where, change = self.falls[0]
-        others = ", ".join(dict.fromkeys(other for other, _ in self.falls if other != where))
-        return (
-            f"Regression: in {where}, {change.accuracy} accuracy fell from {show(change.old)}% to {show(change.new)}%."
-            + (f" It also fell in {others}." if others else "")
-        )
+        planned = self.old.answered if self.new.ended_early else None
+        whole = changes_in([pair[1:] for pair in pairs], self.new.accuracies, planned, alpha=_ALPHA_WHOLE)
+        self.detectable = {change.accuracy: change.detectable for change in whole}
+        before_score, score = self.old.accuracies["explained"], self.new.accuracies["explained"]
+        moved = f"from {show(before_score)} to {show(score)}"
+        if self.falls:
+            where, change = self.falls[0]
+            fell = f"fell from {show(change.old)}% to {show(change.new)}%"
+            said = f"Regression: in {where}, {change.accuracy} accuracy {fell}."
+            if others := dict.fromkeys(other for other, _ in self.falls if other != where):
+                said += f" It also fell in {', '.join(others)}."
+            return f"{said} The score went {moved}."
+        if score < before_score:
+            return f"No regression shown. The score fell {moved}, which {len(pairs):,} items cannot tell from chance."
+        return f"No regression. The score went {moved}, and no part or variation fell by more than chance can explain."
 
 
 def suite_falls(
@@ -176,7 +195,7 @@ def suite_falls(
         if now.item.variation != PLAIN:
             groups[f"the variation {now.item.variation}"].append((then, now))
     whole = changes_in(groups.pop(_WHOLE), accuracies)
-    falls = [(_WHOLE, change) for change in whole if change.p_drop <= ALPHA / 2 or change.collapsed]
+    falls = [(_WHOLE, change) for change in whole if change.p_drop <= _ALPHA_WHOLE or change.collapsed]
     pieces = [(where, change) for where, own in groups.items() for change in changes_in(own, accuracies)]
     pieces.sort(key=lambda piece: (piece[1].p_drop, piece[1].new - piece[1].old))
     named = [(where, change) for where, change in pieces if change.p_drop <= ALPHA / 2 / len(groups)]

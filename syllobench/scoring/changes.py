@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from .judge import Verdict
 from .pairing import pairs_by_problem
-from .scorecard import Scorecard
 from .statistics import (
     LEVEL,
     Cluster,
@@ -91,8 +90,12 @@ def changes_in(
     planned: int | None = None,
     *,
     by_form: bool = False,
+    alpha: float = ALPHA,
 ) -> list[Change]:
-    """`planned` is how many pairs a run that stopped early would have had, if it had looked bad."""
+    """`planned` is how many pairs a run that stopped early would have had, if it had looked bad.
+
+    `alpha` is the level at which the caller tests a drop, which sets the smallest that can be detected.
+    """
     changes, count = [], len(pairs)
     for accuracy in accuracies:
         right = ACCURACIES[accuracy]
@@ -112,22 +115,26 @@ def changes_in(
             fallen = collapse([now.item.form for now in broke], [now.item.form for now in fixed])
             # A real change is no noise: then only the items that went against it show what chance does.
             noise = 2 * min(lost, won) if min(p_drop, p_gain) <= ALPHA else lost + won
-            detectable = _detectable(old, noise / count, planned or count, bool(planned))
+            detectable = _detectable(old, noise / count, planned or count, bool(planned), alpha)
         changes.append(Change(accuracy, old, new, moves, p_drop, p_gain, fallen, detectable, broke, fixed))
     return changes
 
 
-def expected_sensitivity(card: Scorecard, stops_early: bool = False) -> dict[str, float | None]:
+def expected_sensitivity(
+    accuracies: dict[str, float], items: int, stops_early: bool = False, alpha: float = ALPHA
+) -> dict[str, float | None]:
     """The drop that a later run would show, if every one of this run's errors is chance."""
     return {
-        name: _detectable(share, 2 * share * (1 - share), card.answered, stops_early)
-        for name, share in card.accuracies.items()
+        name: _detectable(share, 2 * share * (1 - share), items, stops_early, alpha)
+        for name, share in accuracies.items()
     }
 
 
-def _detectable(accuracy: float, changing: float, items: int, stops_early: bool) -> float | None:
+def _detectable(
+    accuracy: float, changing: float, items: int, stops_early: bool, alpha: float
+) -> float | None:
     """None if it is more than there is to lose. `changing` is the share of items that chance alone turns."""
-    drop = detectable_loss(changing * items, ALPHA, POWER + _STOPPING_LOSS * stops_early) / items
+    drop = detectable_loss(changing * items, alpha, POWER + _STOPPING_LOSS * stops_early) / items
     drop = max(drop, MARGIN * stops_early)
     return drop if drop <= accuracy else None
 

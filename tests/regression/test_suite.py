@@ -65,3 +65,13 @@ def test_an_outage_in_a_later_part_ends_the_check_in_two_minutes(cli, world, vir
 
     virtual.behave = behave
     assert cli(*CHECK[:-1], 2).code == 3 and world.now < 120
+
+
+def test_a_pass_gives_the_scores_change_and_the_drop_that_would_be_caught(cli, failing):
+    assert "Smallest drop" in cli(*CHECK).said
+    few = {item.id for item in list(ITEMS.values())[::40]}
+    failing(lambda item: item.id in few)
+    result = cli(*CHECK)
+    assert result.code == 0 and "fell from 100.0 to 97.5, which 200 items cannot tell" in result.said
+    assert "Smallest drop" in result.said
+    assert 0.025 < verdict(cli, *CHECK)["detectable_drop"]["explained"] < 0.15

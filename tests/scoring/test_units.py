@@ -224,4 +224,7 @@ def test_the_threshold_and_the_stated_sensitivity():
     items = make_items(surface="symbols", repeats=2)
     card = card_of(items, [*map(right, items[:400]), *map(junk, items[400:500])])
     expected = detectable_loss(2 * 500 * 0.8 * 0.2, 0.0048, 0.8) / 500
-    assert changes.expected_sensitivity(card) == {"simple": expected, "explained": expected}
+    assert changes.expected_sensitivity(card.accuracies, card.answered) == {
+        "simple": expected,
+        "explained": expected,
+    }
