@@ -157,8 +157,11 @@ def test_a_dataset_is_read_once_for_all_the_models(cli, monkeypatch, command):
     monkeypatch.setattr(
         Path, "open", lambda path, *a, **k: opened.append(path.name) or original(path, *a, **k)
     )
+    cli("items", "--dataset", "data.csv")
+    for_one_reading = opened.count("data.csv")
+    opened.clear()
     cli(command, "--dataset", "data.csv", "--model", "builtin/solver", "--model", "builtin/copy")
-    assert opened.count("data.csv") == 1 and len(stored()) == 2
+    assert opened.count("data.csv") == for_one_reading > 0 and len(stored()) == 2
 
 
 def test_the_tables_of_a_file_are_found_in_any_letter_case(cli):
