@@ -243,7 +243,9 @@ def test_a_horizon_names_the_size_that_the_context_cannot_hold(cli, server):
     server.behave = lambda body: (
         error(400, too_long, code="context_length_exceeded") if "T35" in prompt_of(body) else "No idea."
     )
-    assert "context cannot hold a problem of 35 terms" in cli("horizon", "--model", "m", "--out", "run").said
+    assert (
+        "context cannot hold every problem of 35 terms" in cli("horizon", "--model", "m", "--out", "run").said
+    )
     items = [json.loads(line) for line in Path("run/items.jsonl").read_text().splitlines()]
     largest = max(items, key=lambda item: item["terms"])
     assert "Verdict: missing" in cli("show", largest["id"], "run").out

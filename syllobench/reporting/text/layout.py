@@ -117,7 +117,7 @@ def _board(runs: Sequence[Group], report: Report) -> Iterator[Block]:
     yield from _head(runs)
     yield from _scores(runs, by, _ACCURACIES + _SPENT, _most_asked(runs), report, ranks)
     if len(set(ranks.values())) < len(ranks):
-        yield Note("= marks runs that the data cannot separate.")
+        yield Note(tables.RANK_MEANS)
     yield from _notes(runs, report)
     if report.detail:
         yield from _faults(runs, ["fault_kind"])
@@ -143,10 +143,11 @@ def _by_keys(report: Report) -> Iterator[Block]:
 
 def _faults(runs: Sequence[Group], by: Sequence[str], columns: Sequence[str] = ()) -> Iterator[Block]:
     if faults := [group for run in runs for group in run.by(*by)]:
-        yield group_table(faults, by, columns or tables.FAULT_COLUMNS)
-        yield Note(
-            "Percent is of all items. Depth is how far into its explanation a fault comes, on average."
-        )
+        table = group_table(faults, by, columns or tables.FAULT_COLUMNS)
+        yield table
+        yield Note("Percent is of all items.")
+        if "depth" in table.header:
+            yield Note("Depth is how far into its explanation a fault comes, on average.")
     else:
         yield "There are no faults."
 

@@ -7,7 +7,8 @@ def usage(*runs: Spending) -> str | None:
     read, written = sum(run.input_tokens for run in runs), sum(run.output_tokens for run in runs)
     if not (read or written or any(run.reckoned for run in runs)):
         return None
-    said = f"{read:,} tokens in, {written:,} out, {cost(*runs)}."
+    tokens = f"{read:,} tokens in, {written:,} out" if read or written else "Tokens unknown"
+    said = f"{tokens}, {cost(*runs)}."
     if more := sum(run.estimated for run in runs):
         tries, spent = sum(run.estimated_tries for run in runs), sum(run.spent for run in runs)
         said += (

@@ -12,7 +12,7 @@ from ..records.report import Report
 from .blocks import Block, Caution, Cell, Heading, Note, Table, show
 from .money import usage
 from .remarks import cautions, said_once
-from .tables import heading_of, price, rank_mark, whole
+from .tables import RANK_MEANS, heading_of, price, rank_mark, whole
 
 _QUESTION = "Does it reason as a symbolic method does?"
 _LONGEST_ITEM = 200
@@ -32,8 +32,10 @@ def _at_most(profile: Profile) -> float | None:
 
 
 def _tokens(profile: Profile) -> str | None:
-    replies = sum(card.answered for card in profile.cards)
-    tokens = sum(card.spending.output_tokens for card in profile.cards)
+    """For one reply to the parts that make the score, so without the horizon."""
+    cards = [part.card for part in profile.parts if part.card]
+    replies = sum(card.answered for card in cards)
+    tokens = sum(card.spending.output_tokens for card in cards)
     return whole(tokens / replies) if tokens and replies else None
 
 
@@ -80,11 +82,15 @@ def _profile(profile: Profile) -> Iterator[Block]:
     ]
     yield Table(("part", "items", "explained", "best\nshortcut"), rows)
     yield Note("Percent, with 95% intervals. The score is the mean of the parts.")
-    yield _sensitive_to(profile)
+    if profile.sensitivities:
+        yield _sensitive_to(profile)
+    elif profile.forms:
+        yield "No effect of wording, order, terms or belief was large enough to detect."
     if failure := profile.failure:
         yield f"{_QUESTION} No. The simplest item that it fails is {failure.item.id}:"
         yield shorten(failure.item.text, _LONGEST_ITEM)
-        yield f"The verifier's reason: {failure.reason}"
+        right = " or ".join(f'"{decision}"' for decision in failure.truth.decisions)
+        yield f"The right answer is {right}. The verifier's reason: {failure.reason}"
     else:
         yield f"{_QUESTION} {'On these items, yes: it fails none.' if profile.forms else 'Not known yet.'}"
     yield from _horizon(profile)
@@ -101,7 +107,7 @@ def _leaderboard(suite: str, profiles: Sequence[Profile], columns: Sequence[str]
         for one in profiles
     ]
     yield from (Heading(f"Leaderboard on {suite}"), Table(("model", *map(heading_of, kept)), rows))
-    yield Note("Out of 100, with 95% intervals. = marks models that the data cannot separate.")
+    yield Note(f"Out of 100, with 95% intervals. {RANK_MEANS}")
     further = [(name_of(one), said) for one in profiles if (said := _further_settings(one))]
     if len(further) == len(profiles) and len({said for _, said in further}) == 1:
         further = [("every model", further[0][1])]
@@ -133,8 +139,7 @@ def _how_asked(profile: Profile) -> str:
 
 
 def _sensitive_to(profile: Profile) -> str:
-    phrases = [one.phrase for one in profile.sensitivities]
-    return f"It {', and '.join(phrases)}." if phrases else "No sensitivity to how a problem is put was shown."
+    return f"It {', and '.join(one.phrase for one in profile.sensitivities)}."
 
 
 def _accuracy(part: Part) -> Cell:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import sqrt
 
 from ...horizon.views import left_out
 from ...scoring.judge import UNREADABLE
@@ -11,6 +12,8 @@ from .blocks import Block, Caution, show
 from .tables import labels, shares_table
 
 _CLEAR_RESEMBLANCE = 0.3
+_BEYOND_CHANCE = 3
+"""In standard errors. By chance alone, phi has one of 1 / sqrt(forms)."""
 _FEW_ITEMS, _FEW_PAIRS, _MOST_NAMED = 5, 30, 20
 _MANY_UNREADABLE = 0.1
 
@@ -36,8 +39,11 @@ def findings(*runs: Group, detail: bool = False) -> list[Block]:
 def _habits(run: Group, detail: bool) -> Iterator[str]:
     if (scale := run.manifest.task.scale) and run.growth:
         yield f"Output tokens {run.growth.stated(scale.label)}."
-    if detail and run.resemblances and (phi := run.resemblances[0].correlation or 0) >= _CLEAR_RESEMBLANCE:
-        yield f"Wrong decisions resemble the {run.resemblances[0].heuristic} heuristic (phi {phi:.2f})."
+    if detail and run.resemblances:
+        closest, forms = run.resemblances[0], {one.problem.cluster for one in run.verdicts if one.claim}
+        phi = closest.correlation or 0
+        if phi >= max(_CLEAR_RESEMBLANCE, _BEYOND_CHANCE / sqrt(len(forms))):
+            yield f"Wrong decisions resemble the {closest.heuristic} heuristic (phi {phi:.2f})."
 
 
 def cautions(run: Group) -> list[Caution]:
@@ -69,7 +75,7 @@ def _what_is_lacking(run: Group) -> Iterator[str]:
     card = run.card
     climb = card.climb
     if climb and climb.too_large:
-        yield f"The model's context cannot hold a problem of {climb.too_large} {climb.unit}."
+        yield f"The model's context cannot hold every problem of {climb.too_large} {climb.unit}."
     if card.agenda.grows():
         yield "The run is incomplete: its search has more sizes to ask."
     if card.missing:
@@ -121,7 +127,7 @@ def _small_sample(run: Group) -> Iterator[str]:
 
 
 def _why_unreadable(run: Group) -> str:
-    manifest = run.manifest
+    manifest, sampling = run.manifest, run.manifest.sampling
     faults = Counter((one.fault or "", one.reason) for one in run.verdicts if one.outcome == "unreadable")
     (fault, reason), count = faults.most_common(1)[0]
     said = f"{faults.total()} of {run.card.answered} replies are unreadable. For {count} of them: {reason}"
@@ -130,7 +136,7 @@ def _why_unreadable(run: Group) -> str:
     # A function or another runner makes its requests for itself, so their options are no help to it.
     helps = {
         "a higher --max-tokens": manifest.base_url and fault == "cut_off",
-        "--structured": manifest.base_url and not manifest.sampling.structured,
+        "--structured": manifest.base_url and not sampling.structured and sampling.api != "completions",
         "--shots 2": not manifest.spec.shots,
     }
     remedies = [remedy for remedy, may_help in helps.items() if may_help]

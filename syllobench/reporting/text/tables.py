@@ -21,6 +21,8 @@ from .money import dollars
 if TYPE_CHECKING:
     from ...horizon.search import Climb
 
+RANK_MEANS = "A rank is one more than the number of clearly better models, and = marks a tie."
+
 
 def whole(number: float | None) -> str | None:
     return None if number is None else f"{number:,.0f}"

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from ...scoring.statistics import Estimate
 from . import escaping
-from .blocks import Block, Cell, Heading, Table, is_text, nested, show, without_repeats
+from .blocks import Block, Cell, Heading, Note, Table, is_text, nested, show, without_repeats
 
 _LEAST_FOR_WORDS = 16
 _BETWEEN_COLUMNS = 2
@@ -23,7 +23,7 @@ _BETWEEN_COLUMNS = 2
 def to_terminal(blocks: Sequence[Block], *, colour: bool = False, width: int = 80) -> str:
     page = StringIO()
     screen = Console(file=page, width=width, force_terminal=colour, highlight=False)
-    for block in blocks:
+    for block in _with_rounding_noted(blocks):
         if isinstance(block, Heading):
             screen.print(Text(f"\n{escaping.one_line(block.text)}", style="bold"))
         elif isinstance(block, Table):
@@ -38,9 +38,21 @@ def to_terminal(blocks: Sequence[Block], *, colour: bool = False, width: int = 8
     return "".join(f"{line}\n" for before, line in pairwise(["", *lines]) if line or before)
 
 
+def _crowded(table: Table) -> bool:
+    return any(sum(isinstance(cell, Estimate) for cell in row) > 1 for row in table.rows)
+
+
+def _with_rounding_noted(blocks: Sequence[Block]) -> Sequence[Block]:
+    """Once, in the note under the first table whose intervals are rounded."""
+    for place, (table, note) in enumerate(pairwise(blocks), 1):
+        if isinstance(table, Table) and isinstance(note, Note) and _crowded(table):
+            return [*blocks[:place], f"{note} Intervals are rounded outwards.", *blocks[place + 1 :]]
+    return blocks
+
+
 def _grid(table: Table, room: int) -> tuple[Grid, int]:
     """With the least width that it needs. If the names do not fit side by side, each goes under the one before."""
-    crowded = any(sum(isinstance(cell, Estimate) for cell in row) > 1 for row in table.rows)
+    crowded = _crowded(table)
     header = [escaping.printable(name) for name in table.header]
     widths = [
         max([*map(cell_len, name.split("\n")), *(_cell(row[column], crowded).cell_len for row in table.rows)])
