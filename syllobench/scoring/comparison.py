@@ -113,11 +113,15 @@ def compare_suites(old: Profile, new: Profile) -> Comparison:
         if then.card and now.card
     )
     parts = [one for one in parts if one.change.accuracy == "explained"]
+    score = Contrast("score", "old", "new", old.items, change_of_score(old, new))
+    return comparison._replace(parts=adjusted_together([score, *parts], 2 * ALPHA))
+
+
+def change_of_score(old: Profile, new: Profile) -> Change:
+    """Between two whole profiles on one suite."""
     moves = [Cluster(new.forms[form].total - total, size) for form, (total, size) in old.forms.items()]
     p_drop, p_gain = (chance_of_sum([sign * move.total for move in moves]) for sign in (1, -1))
-    change = Change("explained", old.bounds[0], new.bounds[0], moves, p_drop, p_gain)
-    score = Contrast("score", "old", "new", sum(one.paired for one in parts), change)
-    return comparison._replace(parts=adjusted_together([score, *parts], 2 * ALPHA))
+    return Change("explained", old.bounds[0], new.bounds[0], moves, p_drop, p_gain)
 
 
 def require_pairing(old: Scorecard, old_ids: Set[str], new: Manifest, new_ids: Set[str]) -> None:

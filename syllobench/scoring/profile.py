@@ -92,6 +92,11 @@ class Profile(NamedTuple):
         return fmean(part.bounds[0] for part in self.parts), fmean(part.bounds[1] for part in self.parts)
 
     @property
+    def items(self) -> int:
+        """Those that make the score."""
+        return sum(part.card.size for part in self.parts if part.card)
+
+    @property
     def versions(self) -> list[str]:
         return list(dict.fromkeys(version for card in self.cards for version in card.versions))
 

@@ -60,3 +60,9 @@ def test_an_option_that_has_no_field_is_refused(cli, server, option):
 def test_the_reply_ends_at_the_next_question_when_the_server_ignores_stop(cli, server, finish):
     server.behave = lambda body: completion(base_model(body | {"stop": None}), finish=finish)
     assert cli(*RUN).code == 0 and (row(cli)["right_explained"], row(cli)["cut_off"]) == (8, 0)
+
+
+def test_an_option_that_has_no_field_is_not_advised(cli, server):
+    server.behave = lambda body: completion("Hm.")
+    said = cli("run", "--model", "m", "--api", "completions", "--limit", 4).said
+    assert "Try --shots 2." in said and "--structured" not in said

@@ -49,6 +49,34 @@ def test_a_run_leads_with_its_accuracies_shortcuts_and_cost(cli):
     assert re.search(r"hard .* best fixed table \d.* Hard is", more)
 
 
+def test_the_terminal_says_once_that_it_rounds_intervals(cli):
+    make_run(cli, "run", converts_all)
+    assert cli("report", "run", "--detail").said.count("rounded outwards") == 1
+    assert "rounded" not in cli("report", "run", "--format", "markdown").said
+
+
+def test_tokens_that_the_server_did_not_count_are_unknown_and_not_zero(cli):
+    said = make_run(cli, "run", lambda item: {"reply": item["answer"], "cost": 0.01}, *FORMS).said
+    assert "Tokens unknown, $2.56." in said
+    assert rows(cli, "run")[0]["run_output_tokens"] is None
+
+
+def test_a_few_forms_show_no_resemblance_to_a_heuristic(cli):
+    few = ("--form", "AAA-1", "--form", "AAE-1", "--form", "AAO-2", "--form", "AAO-3", "--form", "AEE-1")
+    cli("run", "--model", "builtin/conversion", "--out", "run", *few)
+    assert rows(cli, "run", "--by", "heuristic")[0]["correlation"] == pytest.approx(1)
+    assert "resemble" not in cli("report", "run", "--detail").said
+
+
+def test_depth_is_explained_only_where_it_is_shown(cli):
+    make_run(cli, "steps", converts_all, *FORMS)
+    make_run(cli, "none", failing(lambda item: True), *FORMS)
+    assert ["Depth is" in cli("report", run, "--by", "fault").said for run in ("steps", "none")] == [
+        True,
+        False,
+    ]
+
+
 def test_counts_appear_by_themselves_when_many_replies_are_unreadable(cli):
     said = make_run(
         cli, "run", lambda item: {"reply": "Hm."} if item["form"] < "E" else careful(item), *FORMS

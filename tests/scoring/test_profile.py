@@ -125,6 +125,23 @@ def test_two_folders_of_one_suite_are_compared_part_by_part(cli, quick):
     assert result.code == 3 and "part forms" in result.said
 
 
+def test_a_folder_of_suites_is_compared_by_score_first(cli, quick):
+    quick("board/old", lambda item: False, model="a")
+    quick("board/new", lambda item: item["part"] == "conclusions", model="b")
+    first, *parts = cli("compare", "board", "--by", "model", "--format", "json").json
+    assert (first["within"], first["paired"]) == ("default, score", 200)
+    assert abs(first["difference"]) == pytest.approx(0.2) and first["p_adjusted"] < 0.05
+    assert len(parts) == 10
+
+
+def test_a_profile_names_the_right_answer_and_rules_out_no_effect_without_a_score(cli, quick):
+    quick("whole", lambda item: item["form"] == "AAA-1" or item["part"] == "sorites")
+    said = cli("report", "whole").said
+    assert 'The right answer is "' in said and "No effect of" in said
+    quick("partial", lambda item: item["variation"] == "order", reply=None)
+    assert "No effect of" not in cli("report", "partial").said
+
+
 @pytest.mark.parametrize("uneven", [False, True])
 def test_simulated_models_are_profiled_rightly(uneven):
     """With few runs, so the limits allow for chance. benchmarks/profile.py measures the rates."""

@@ -11,12 +11,15 @@ from zlib import crc32
 from ...errors import UsageError
 from ...items.item import PLAIN
 from ...options import as_flags, require_choice
-from ...scoring.changes import Contrast, Side, contrasts
+from ...scoring.changes import Contrast, Side, adjusted_together, contrasts
+from ...scoring.comparison import change_of_score
 from ...scoring.judge import Verdict
+from ...scoring.profile import profiles
 from ...scoring.scorecard import Scorecard
 from .keys import grouped
 
 _COMPARED = ("condition", "model", "variation", "surface")
+NamedRun = tuple[str, Scorecard]
 
 
 def in_order(cards: Sequence[Scorecard]) -> list[Scorecard]:
@@ -102,9 +105,27 @@ def between(cards: Sequence[Scorecard], by: str) -> list[Contrast]:
     found, wanted = studies(cards, checks=by != "condition"), []
     places = [study[0].manifest.part or study[0].manifest.spec.task for study in found]
     for study, place in zip(found, places, strict=True):
-        for within, old, new in _two_models(study) if by == "model" else _within_models(study, by):
+        for within, old, new in _sides(study, by):
             wanted.append((f"{within}, {place}" if len(set(places)) > 1 else within, old, new))
     return contrasts(wanted)
+
+
+def _between_suites(cards: Sequence[Scorecard], by: str) -> Iterator[Contrast]:
+    """The scores of whole suites, for the models or conditions that `between` pairs part by part."""
+    whole = {profile.cards[0]: profile for profile in profiles(cards) if profile.forms}
+    for study in studies(list(whole), checks=by != "condition"):
+        for within, (old, one), (new, other) in _OF_TWO_RUNS[by](study):
+            before, after = whole[one], whole[other]
+            if before.suite == after.suite:
+                yield Contrast(f"{within}, score", old, new, before.items, change_of_score(before, after))
+
+
+def _sides(study: Sequence[Scorecard], by: str) -> Iterator[tuple[str, Side, Side]]:
+    if by in _OF_TWO_RUNS:
+        for within, (old, one), (new, other) in _OF_TWO_RUNS[by](study):
+            yield within, (old, one.verdicts), (new, other.verdicts)
+    else:
+        yield from _within_models(study, by)
 
 
 def _within_models(study: Sequence[Scorecard], by: str) -> Iterator[tuple[str, Side, Side]]:
@@ -112,30 +133,37 @@ def _within_models(study: Sequence[Scorecard], by: str) -> Iterator[tuple[str, S
     names = condition_names(study, surfaces=by != "surface")
     sides: dict[str, dict[str, Sequence[Verdict]]] = defaultdict(dict)
     for model, runs in _by_model(study).items():
-        if by == "condition":
-            sides[model] = {name: card.verdicts for name, card in runs.items()}
-            continue
         for card in sorted(runs.values(), key=lambda card: card.manifest.created):
             within = f"{model}, {names[card]}" if len(set(names.values())) > 1 else model
             sides[within] |= {str(key): some for key, some in grouped(card.verdicts, by).items()}
     for within, some in sides.items():
         for old, new in combinations(some.items(), 2):
-            if by == "surface" or old[0] == (PLAIN if by == "variation" else next(iter(some))):
+            if by == "surface" or old[0] == PLAIN:
                 yield within, old, new
 
 
-def _two_models(study: Sequence[Scorecard]) -> Iterator[tuple[str, Side, Side]]:
+def _two_conditions(study: Sequence[Scorecard]) -> Iterator[tuple[str, NamedRun, NamedRun]]:
+    for model, runs in _by_model(study).items():
+        first, *others = runs.items()
+        for other in others:
+            yield model, first, other
+
+
+def _two_models(study: Sequence[Scorecard]) -> Iterator[tuple[str, NamedRun, NamedRun]]:
     """Under each condition that both have or, if they share none, under the first of each."""
 
-    def side(model: str, card: Scorecard, other: Scorecard) -> Side:
+    def side(model: str, card: Scorecard, other: Scorecard) -> NamedRun:
         own = " ".join(one for one in _settings(card) if one not in _settings(other))
-        return f"{model} ({own})" if own else model, card.verdicts
+        return f"{model} ({own})" if own else model, card
 
     for (old, before), (new, after) in combinations(_by_model(study).items(), 2):
         shared = {name: (before[name], after[name]) for name in before if name in after}
         firsts = {"own settings": (next(iter(before.values())), next(iter(after.values())))}
         for name, (one, other) in (shared or firsts).items():
             yield name, side(old, one, other), side(new, other, one)
+
+
+_OF_TWO_RUNS = {"condition": _two_conditions, "model": _two_models}
 
 
 def contrasted(cards: Sequence[Scorecard], by: str | None) -> tuple[str, list[Contrast]]:
@@ -151,6 +179,7 @@ def contrasted(cards: Sequence[Scorecard], by: str | None) -> tuple[str, list[Co
         if found := between(cards, key):
             for reason in left_out:
                 logging.getLogger(__name__).warning(reason)
-            return key, found
+            scores = _between_suites(cards, key) if key in _OF_TWO_RUNS else ()
+            return key, adjusted_together([*scores, *found])
     kinds = f"{by}s" if by else "conditions, models, variations or surfaces"
     raise UsageError(" ".join([f"Among these runs, no two {kinds} ask the same problems.", *left_out]))
