@@ -137,7 +137,7 @@ def test_a_folder_of_suites_is_compared_by_score_first(cli, quick):
 def test_a_profile_names_the_right_answer_and_rules_out_no_effect_without_a_score(cli, quick):
     quick("whole", lambda item: item["form"] == "AAA-1" or item["part"] == "sorites")
     said = cli("report", "whole").said
-    assert 'The right answer is "' in said and "No effect of" in said
+    assert 'A right answer is "' in said and "No effect of" in said
     quick("partial", lambda item: item["variation"] == "order", reply=None)
     assert "No effect of" not in cli("report", "partial").said
 

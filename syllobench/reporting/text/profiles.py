@@ -89,8 +89,8 @@ def _profile(profile: Profile) -> Iterator[Block]:
     if failure := profile.failure:
         yield f"{_QUESTION} No. The simplest item that it fails is {failure.item.id}:"
         yield shorten(failure.item.text, _LONGEST_ITEM)
-        right = " or ".join(f'"{decision}"' for decision in failure.truth.decisions)
-        yield f"The right answer is {right}. The verifier's reason: {failure.reason}"
+        right = failure.truth.decisions[0].rstrip(".")
+        yield f'A right answer is "{right}". The verifier\'s reason: {failure.reason}'
     else:
         yield f"{_QUESTION} {'On these items, yes: it fails none.' if profile.forms else 'Not known yet.'}"
     yield from _horizon(profile)
