@@ -168,7 +168,16 @@ def test_a_corrected_answer_stands(reply):
     assert scored(SAT, reply) == ("right_explained", None)
 
 
-@pytest.mark.parametrize("doubtful", ["It fails to be satisfiable.", "The set is never satisfiable"])
+@pytest.mark.parametrize(
+    "words", ["It must be unsatisfiable", "They cannot be satisfiable", "It can't be satisfiable"]
+)
+def test_an_answer_is_withdrawn_by_what_must_or_cannot_be(words):
+    assert verify(SAT, f"{GOOD}\nFinal answer: {words}.").decision == "unsatisfiable"
+
+
+@pytest.mark.parametrize(
+    "doubtful", ["It fails to be satisfiable.", "The set is never satisfiable", "It is hardly satisfiable"]
+)
 def test_a_passage_in_doubt_decides_nothing_and_earns_no_reward(doubtful):
     assert verify(SAT, f"Final answer: {doubtful}").outcome == "unreadable"
     assert reward({"statements": SAT}, f"{GOOD}\nFinal answer: {doubtful}") == 0

@@ -114,8 +114,8 @@ def _of_the_run(run: Group) -> Row:
         horizon = spread("horizon", run.horizon) | {"horizon_bound": bound}
     return horizon | {
         **spread("run_consistency", run.consistency),
-        "run_input_tokens": card.spending.input_tokens or None,
-        "run_output_tokens": card.spending.output_tokens or None,
+        "run_input_tokens": card.spending.input_tokens,
+        "run_output_tokens": card.spending.output_tokens,
         "run_cost": card.spending.cost,
         "run_estimated_extra_cost": card.spending.estimated,
         "run_tokens_double_every": growth and growth.doubling,

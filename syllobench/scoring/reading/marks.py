@@ -29,11 +29,14 @@ _NEXT_LINE = re.compile(rf"(?:[^\w\n]*+(?:(?<=```)\w+)?\n)*+(?P<words>[^<\n]{{1,
 _CLAUSE_END = re.compile(r"[,;.(]")
 _EMPHASIS = r"""[\s*_`"'\u2018\u2019\u201c\u201d$]*+"""
 _NOT = r"(?:not|n['\u2019]t)\b"
+_VERB = rf"(?:is|are|must|can?(?={_NOT}))"
+_SURELY = "(?:logically|deductively|jointly|clearly|definitely|actually|indeed|therefore)"
+"""Other words, such as "hardly" or "possibly", leave the decision in doubt."""
 _LEADS_TO_DECISION = re.compile(
     rf"""
     (?: ^ | [,;.(:] )
-    (?: (?: (?!{_NOT}) [^,;.(:] )*? \b(?:is|are) )?  # What an earlier "not" denies is in doubt.
-    {_EMPHASIS} (?P<denied> {_NOT} )? {_EMPHASIS} (?: \w+ly )? {_EMPHASIS} \Z
+    (?: (?: (?!{_NOT}) [^,;.(:] )*? \b{_VERB} )?  # What an earlier "not" denies is in doubt.
+    {_EMPHASIS} (?P<denied> {_NOT} )? {_EMPHASIS} (?: be\b )? {_EMPHASIS} {_SURELY}? {_EMPHASIS} \Z
     """,
     re.VERBOSE,
 )
@@ -82,7 +85,7 @@ def _opening(passage: str, model: type[Answer], problem: Problem) -> Marked | No
 
 
 def _stated(passage: str, model: type[Answer], problem: Problem) -> Marked | None:
-    """A decision that is a clause, or ends one after "is" or "are": "The argument is not logically valid".
+    """A decision that is a clause, or ends one after "is", "must be" or the like: "The argument is not logically valid".
 
     A passage that also names another decision gives neither.
     """
