@@ -58,7 +58,6 @@ def test_the_terminal_says_once_that_it_rounds_intervals(cli):
 def test_tokens_that_the_server_did_not_count_are_unknown_and_not_zero(cli):
     said = make_run(cli, "run", lambda item: {"reply": item["answer"], "cost": 0.01}, *FORMS).said
     assert "Tokens unknown, $2.56." in said
-    assert rows(cli, "run")[0]["run_output_tokens"] == 0
 
 
 def test_a_few_forms_show_no_resemblance_to_a_heuristic(cli):
