@@ -10,6 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+import syllobench
+from tests.server import prompt_of
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 STUDY = ROOT / "reports" / "study"
@@ -36,6 +39,8 @@ def shell(script, server, **env):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
 def test_commands(page, server):
+    known = {item.prompt: item.correct_reply() for item in syllobench.make_items(suite="quick")}
+    server.behave = lambda body: known.get(prompt_of(body))
     script = "\n".join(blocks(page, "sh"))
     if "syllobench euler" in script:
         pytest.importorskip("torch", reason="the euler extra is not installed")
@@ -73,7 +78,9 @@ def anchors(page):
     return {"", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)}
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "benchmarks" / "README.md"], ids=str)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "benchmarks" / "README.md"], ids=lambda page: page.name
+)
 def test_links(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         linked = page.parent / target if target else page
@@ -98,6 +105,18 @@ def test_the_readme_opens_with_a_real_reply_and_its_verdict(cli):
 def test_the_readme_shows_the_profile_as_it_scores_today(cli):
     printed = cli("report", *STUDY.glob("profiles/SmolLM3-3B-*")).out
     assert words(blocks(PAGES[0], "text")[0]) == words(printed)
+
+
+def test_the_readme_gives_each_model_as_it_scores_today(cli):
+    rows = cli("report", STUDY / "profiles", "--by", "run", "--format", "json").json
+    readme = PAGES[0].read_text(encoding="utf-8")
+    for model in ("SmolLM2-1.7B-Instruct", "SmolLM3-3B"):
+        parts = [row for row in rows if row["model"] == model]
+        explained = sum(row["right_explained"] for row in parts)
+        right = explained + sum(row["right_unexplained"] for row in parts)
+        ends = [100 * parts[0][f"suite_score{end}"] for end in ("", "_low", "_high")]
+        (line,) = [line for line in readme.splitlines() if line.startswith(f"| {model}")]
+        assert line.endswith("| {} | {} | {:.1f} ({:.1f}-{:.1f}) |".format(right, explained, *ends))
 
 
 @pytest.mark.parametrize("name", ["profiles", "thinking"])
