@@ -11,7 +11,7 @@ STUDY = Path(__file__).parents[2] / "reports" / "study" / "thinking"
 
 @pytest.fixture(scope="module")
 def rows():
-    return syllobench.report(STUDY, items=True).fillna("").set_index(["condition", "form"])
+    return syllobench.report(STUDY, items=True).fillna({"fault": ""}).set_index(["condition", "form"])
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,8 @@ def second_tries_are_counted(command, record):
 def a_mistaken_limit_voids_the_run(command, record):
     for run in command.runs.values():
         if run.void(before=command.number):
-            if any(attempt.command == command.number for attempt in run.tries):
+            # A new run whose every try was refused leaves no folder, so its tries are filed under the old one.
+            if any(attempt.command == command.number and attempt.end for attempt in run.tries):
                 yield "A run was resumed after the server had cut 4 of its first 32 replies."
         elif run.void() and command.user.study.extra != "tools":
             if run.row["explained_accuracy"] is not None or run.row.get("horizon") is not None:
