@@ -24,7 +24,7 @@ from .user import KEY_VARIABLE, SECRET, User
 from .world import EPOCH, Stuck, World
 
 _LONGEST_COMMAND = 6 * 3600
-_MOST_REQUESTS = 3000
+_MOST_REQUESTS = 20_000
 _MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None
 
 

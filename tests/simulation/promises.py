@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import groupby
 from math import isclose
 from pathlib import Path
 from typing import NamedTuple
@@ -446,13 +446,14 @@ def _may_be_short_of_money(command, record):
 
 
 def _looks_like_an_outage(command):
-    """By chance eight tries failed, and no reply came for 90 s. No client can tell that from an outage."""
-    replies = sorted(one.worked_until for one in command.tries if one.received is not None)
-    failures = [one.at for one in command.tries if one.received is None]
-    return any(
-        end - start >= 90 and sum(start <= at < end for at in failures) >= 8
-        for start, end in pairwise([command.began, *replies, command.ended])
-    )
+    """By chance several items met nothing but failures for about 90 s. No client can tell that from an outage."""
+    endings = sorted(command.tries, key=lambda one: max(one.at, one.worked_until))
+    for failed, group in groupby(endings, lambda one: one.received is None):
+        tries = list(group)
+        times = [max(one.at, one.worked_until) for one in tries]
+        if failed and times[-1] - times[0] >= 80 and len({one.question for one in tries}) > 1:
+            return True
+    return False
 
 
 def _may_stop(command, record):
