@@ -85,7 +85,7 @@ def _opening(passage: str, model: type[Answer], problem: Problem) -> Marked | No
 
 
 def _stated(passage: str, model: type[Answer], problem: Problem) -> Marked | None:
-    """A decision that is a clause, or ends one after "is", "must be" or the like: "The argument is not logically valid".
+    """A decision that is a clause, or ends one after a verb such as "is": "It is not logically valid".
 
     A passage that also names another decision gives neither.
     """
