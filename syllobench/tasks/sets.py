@@ -128,9 +128,9 @@ class SetTask(Task):
         return [constant, copy, *table_baseline(self, marked, rules, self.decision(True))]
 
     def tables(self, problem: Problem, rules: Rules) -> frozenset[Table]:
-        shape = shape_of(self.set_of(problem))
-        if not rules.explained or _truth(self, shape, rules).group != self.decision(True):
+        if not rules.explained or self.truth(problem, rules).group != self.decision(True):
             return frozenset()
+        shape = shape_of(self.set_of(problem))
         return diagram_tables(shape) if rules.explain == "diagram" else world_tables(shape, rules.empty_terms)
 
     def by_table(self, problem: Problem, rules: Rules, table: Table) -> Claim:

@@ -12,7 +12,7 @@ import syllobench
 from syllobench.draw import Draw
 from syllobench.items.typed import typed_item
 from syllobench.logic import facts_of, search, terms_of
-from syllobench.tasks import sorites_pair
+from syllobench.tasks import sets, sorites_pair
 from syllobench.tasks.twins import twins
 from tests import z3_oracle
 from tests.server import prompt_of
@@ -234,6 +234,7 @@ def test_a_pair_with_a_missing_twin_is_not_counted(cli, imported):
 @pytest.mark.parametrize("form", ["table", "json", "html"])
 def test_a_report_solves_nothing(cli, monkeypatch, form):
     cli("run", *SMALL, "--terms", 50, "--model", "builtin/solver", "--out", "run")
+    sets._truth.cache_clear()  # A report is a process of its own.
     monkeypatch.setattr(solvers, "Minisat22", None)
     monkeypatch.setattr(search.Search, "__init__", None)
     assert cli("report", "run", "--format", form, "--output", "out").code == 0
