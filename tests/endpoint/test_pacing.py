@@ -72,6 +72,11 @@ def test_concurrency_is_fixed_on_request_and_grows_by_default(cli, virtual):
     assert virtual.most_in_flight >= 64
 
 
+def test_a_wide_server_with_even_replies_takes_five_round_trips(cli, virtual, world):
+    virtual.behave = lambda body: asyncio.sleep(1)
+    assert cli("run", "--model", "m").code == 0 and world.now < 5.5
+
+
 def test_one_slot_behind_a_proxy_is_not_flooded(cli, virtual, world):
     free = 0.0
 

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 import aiohttp
 import httpx2
 import openai
+from openai._models import FinalRequestOptions
 
 from .. import blame
 from ..blame import RequestFault
@@ -26,6 +27,8 @@ T = TypeVar("T")
 
 _BREAKS = (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, OSError, json.JSONDecodeError)
 _NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+# Making these anew for each request, as the SDK's `post` does, takes a twentieth of a run's time.
+_POST = FinalRequestOptions.construct(method="post", url="")
 # For the usage that follows the end of a streamed reply.
 _SECONDS_FOR_USAGE = 10
 
@@ -77,9 +80,10 @@ class Client:
     ) -> bytes | None:
         """None if the content has gone to `stream`."""
         # Typed conversion would cost more than all our own work, and so would joining the URL's parts.
-        streamed, content = bool(body.get("stream")), json.dumps(body).encode()
-        post: Any = self.sdk.post
-        response = await post(self.url + path, cast_to=httpx2.Response, content=content, stream=streamed)
+        streamed = bool(body.get("stream"))
+        options = _POST.model_copy(update={"url": self.url + path, "content": json.dumps(body).encode()})
+        request: Any = self.sdk.request
+        response = await request(httpx2.Response, options, stream=streamed)
         try:
             if not (streamed and "event-stream" in response.headers.get("content-type", "")):
                 return bytes(await response.aread())

@@ -29,7 +29,7 @@ class Limiter:
         self._window: float = _FIRST
         self._growth: float = _GROWTH
         self._halved_at = -inf
-        self._replies: deque[float] = deque(maxlen=32)
+        self._replies: deque[float] = deque(maxlen=_MOST)
         self._quickest = inf
         self._slots = 1
 

@@ -150,7 +150,7 @@ class Wire:
             raised.mark(reply)
             fault = raised if raised.cause.then is not Next.SCORE else None
         reply.cost = self.prices.cost(reply)
-        if reply.cost is None and blame.may_be_billed(reply):
+        if self._cap and reply.cost is None and blame.may_be_billed(reply):
             reply.cost_at_most = self.hold(question, self.request(question)).at_most
         return reply, fault
 
