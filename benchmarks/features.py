@@ -136,7 +136,7 @@ def studies(folder, repeats):
         f'surface = "words"\nrepeats = {repeats}\n{models}[conditions.plain]\n[conditions.shots]\nshots = 2\n'
     )
     (folder / "study.toml").write_text(study)
-    yield "run --config, four runs", command(folder, f"run --config study.toml {seed}")
+    yield "run --config, four runs", command(folder, f"run --config study.toml {seed}", 1)
 
 
 def diagnoses(folder, repeats):
