@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import UsageError
@@ -95,10 +94,6 @@ class Scorecard:
             self.add(reply)
         if run.ended_early:
             self.drop_unasked()
-
-    @classmethod
-    def load(cls, folder: Path) -> "Scorecard":
-        return cls(Run(folder))
 
     @property
     def verdicts(self) -> list[Verdict]:

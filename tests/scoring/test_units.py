@@ -10,6 +10,7 @@ from scipy.stats import pearsonr
 from syllobench import UsageError, make_items
 from syllobench.items.spec import ItemSpec
 from syllobench.runs.manifest import Manifest
+from syllobench.runs.store import Run
 from syllobench.runs.writer import Writer
 from syllobench.scoring import changes, comparison, measures
 from syllobench.scoring.judge import OUTCOMES, judge, unanswered
@@ -37,7 +38,7 @@ def card_of(items, replies, feedback=0):
     with closing(Writer(folder, manifest, items)) as writer:
         for reply in replies:
             writer.append(reply)
-    return Scorecard.load(folder)
+    return Scorecard(Run(folder))
 
 
 def right(item, **fields):
